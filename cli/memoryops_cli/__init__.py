@@ -1,0 +1,1 @@
+"""The `memoryops` command."""

@@ -1,0 +1,1 @@
+"""One thin module per Lambda function, and the topology that joins them."""
