@@ -1,0 +1,1 @@
+"""What every capability runs on: the database, the queue, encryption, models and telemetry."""

@@ -1,0 +1,42 @@
+"""The schema, as numbered SQL files applied in order under a lock."""
+
+from importlib.resources import files
+
+import psycopg
+
+from memoryops.platform.database import connect
+from memoryops.platform.errors import SetupError, first_line
+
+
+def scripts() -> dict[int, str]:
+    found = (file for file in files(__name__).iterdir() if file.name.endswith(".sql"))
+    return dict(sorted((int(file.name.partition("_")[0]), file.read_text("utf-8")) for file in found))
+
+
+def migrate(url: str) -> list[int]:
+    """Brings the database up to date, wholly or not at all, and returns the versions applied."""
+    known = scripts()
+    try:
+        with connect(url) as connection, connection.transaction():
+            connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('memoryops migrations', 0))")
+            connection.execute(
+                "CREATE TABLE IF NOT EXISTS schema_migrations"
+                " (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"
+            )
+            applied = {row["version"] for row in connection.execute("SELECT version FROM schema_migrations")}
+            if applied - known.keys():
+                raise SetupError(
+                    f"The database has schema version {max(applied)} and this program reads up to"
+                    f" {max(known)}: upgrade MemoryOps."
+                )
+            missing = [version for version in known if version not in applied]
+            for version in missing:
+                connection.execute(known[version])
+                connection.execute("INSERT INTO schema_migrations (version) VALUES (%s)", [version])
+            return missing
+    except psycopg.ProgrammingError as error:
+        # The driver's own complaint about a malformed URL quotes it, password included.
+        reason = first_line(error) if error.sqlstate else "MEMORYOPS_DATABASE_URL is not a PostgreSQL URL"
+        raise SetupError(f"Cannot prepare the database: {reason}.") from None
+    except psycopg.Error as error:
+        raise SetupError(f"Cannot prepare the database: {first_line(error)}.") from None

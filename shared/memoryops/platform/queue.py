@@ -1,0 +1,19 @@
+"""The queue only delivers. The `jobs` table says what is left to do."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+Priority = Literal["interactive", "bulk"]
+
+MAX_DELAY_SECONDS = 900
+
+
+class Queue(Protocol):
+    def send(self, priority: Priority, bodies: Sequence[str], delay_seconds: int = 0) -> None:
+        """Sends messages to the queue that serves this priority."""
+
+    def postpone(self, queue_arn: str, receipt_handle: str, seconds: int) -> None:
+        """Sets when a message that is being handled is delivered again."""
+
+    def ping(self) -> None:
+        """Raises if messages cannot be sent."""

@@ -1,0 +1,76 @@
+"""Settings, from `MEMORYOPS_*` variables and then `memoryops.toml` in the working folder."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from platformdirs import user_cache_path
+from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from memoryops.platform.errors import SetupError
+from memoryops.platform.text import decode_text
+
+SETTINGS_FILE = Path("memoryops.toml")
+SECRETS = frozenset({"admin_token", "api_key", "database_url"})
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="MEMORYOPS_", env_ignore_empty=True, frozen=True)
+
+    admin_token: SecretStr | None = None
+    database_url: SecretStr | None = None
+    cache_dir: Folder = Field(default_factory=lambda: user_cache_path("memoryops"))
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    rate_limit_factor: int = Field(1, ge=1)
+
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    embedding_pooling: Literal["mean", "cls"] = "mean"
+    embedding_query_prefix: str = ""
+    tokenizer: str = "openai-community/gpt2"
+
+    # The local runtime.
+    data_dir: Folder = Path(".memoryops")
+    host: str = "127.0.0.1"
+    port: int = Field(8080, ge=0, le=65535)
+    conda_channel: str = "conda-forge"
+
+    # Client commands.
+    url: str = "http://127.0.0.1:8080"
+    api_key: SecretStr | None = None
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split_commas(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def load_settings(**options: Any) -> Settings:
+    """Options that are not None win over the environment, which wins over the file."""
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        environment = Settings(**given)
+        chosen = {name: getattr(environment, name) for name in environment.model_fields_set}
+        return Settings(**(_read_file() | chosen))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        reason = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise SetupError(f"Bad setting {problem['loc'][0]}: {reason}.") from None
+
+
+def _read_file() -> dict[str, Any]:
+    try:
+        values = tomllib.loads(decode_text(SETTINGS_FILE.read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot read {SETTINGS_FILE}: {error}.") from None
+    for name in values:
+        if name.lower() in SECRETS:
+            raise SetupError(f"{SETTINGS_FILE} must not hold {name}: set MEMORYOPS_{name.upper()} instead.")
+        if name not in Settings.model_fields:
+            raise SetupError(f"{SETTINGS_FILE} holds {name!r}, and there is no such setting.")
+    return values
