@@ -1,0 +1,1 @@
+"""The shape of a use case, and the guards that every door shares."""

@@ -1,0 +1,84 @@
+"""A workspace's config."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError
+
+from memoryops.core.fields import Label, Share, Source, Tag
+from memoryops.core.schema import Input
+from memoryops.platform.telemetry import logger
+
+Bucket = Literal["ingest", "memory", "api"]
+PerMinute = Annotated[int, Field(ge=1, le=10_000_000)]
+
+DEFAULT_RATE_LIMITS: Mapping[Bucket, int] = {"ingest": 300, "memory": 120, "api": 120}
+
+
+class RateLimits(Input):
+    """Requests a minute. Null means the runtime's default."""
+
+    ingest: PerMinute | None = None
+    memory: PerMinute | None = None
+    api: PerMinute | None = None
+
+    def limit(self, bucket: Bucket, default_factor: int) -> int:
+        configured: int | None = getattr(self, bucket)
+        return configured or DEFAULT_RATE_LIMITS[bucket] * default_factor
+
+
+class ImportanceWeights(Input):
+    """The importance that each kind of event starts with."""
+
+    merge_to_default_branch: Share = 0.90
+    push_to_default_branch: Share = 0.90
+    review_changes_requested: Share = 0.75
+    merge_to_other_branch: Share = 0.60
+    pull_request_opened: Share = 0.60
+    review_approved: Share = 0.55
+    issue_opened: Share = 0.50
+    issue_closed: Share = 0.45
+    pull_request_closed: Share = 0.45
+    comment: Share = 0.35
+    push_to_other_branch: Share = 0.30
+    review_requested: Share = 0.30
+    issue_labeled: Share = 0.25
+    app_notice: Share = 0.20
+
+
+class TagRule(Input):
+    """Tags each event whose text contains a phrase, in any letter case."""
+
+    contains: Label
+    tag: Tag
+    source: Source | None = None
+
+
+class WorkspaceConfig(Input):
+    decay_half_life_days: float = Field(30, ge=1, le=3650)
+    pruning_threshold: float = Field(0.10, ge=0.01, le=0.50)
+    pruning_enabled: bool = True
+    purge_after_days: int = Field(30, ge=0, le=3650)
+    promotion_threshold: Share = 0.85
+    access_count_trigger: int = Field(3, ge=1, le=1_000_000)
+    dedup_cosine_threshold: Share = 0.92
+    importance_weights: ImportanceWeights = Field(default_factory=ImportanceWeights)
+    tag_rules: list[TagRule] = Field([], max_length=100)
+    rate_limits: RateLimits = Field(default_factory=RateLimits)
+    llm_provider: Literal["none"] = "none"
+    embedding_provider: Literal["local"] = "local"
+    single_valued_predicates: list[Label] = Field(["status", "assignee", "priority"], max_length=100)
+    local_models_only: bool = False
+    policy_mode: Literal["standard"] = "standard"
+    jurisdiction: Label | None = None
+
+
+def read_config(stored: object) -> WorkspaceConfig:
+    """A stored value that cannot be read falls back to its default, so a bad one cannot stop a workspace."""
+    values: dict[Any, Any] = stored if isinstance(stored, dict) else {"config": stored}
+    try:
+        return WorkspaceConfig.model_validate(values)
+    except ValidationError as error:
+        unreadable = {problem["loc"][0] for problem in error.errors()}
+    logger.warning("Unreadable config values fall back to their defaults", fields=sorted(unreadable))
+    return WorkspaceConfig.model_validate({key: values[key] for key in values.keys() - unreadable})

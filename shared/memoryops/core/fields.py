@@ -1,0 +1,94 @@
+"""The types of request fields. Each rule about a kind of value stands here once."""
+
+import re
+import unicodedata
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any
+from uuid import UUID
+
+from pydantic import AfterValidator, BeforeValidator, Field, Strict, StringConstraints
+
+from memoryops.core.strict_json import NO_NUL, dotted, unstorable
+
+MAX_CONTENT = 100_000
+MAX_LABEL = 256
+MAX_TAG = 100
+MAX_TAGS = 50
+MAX_URL = 2048
+DEFAULT_NAMESPACE = "default"
+
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_NAMESPACE = re.compile(r"[^\W_]([\w.-]{0,62}[^\W_])?")
+
+
+def _text(value: str) -> str:
+    if "\0" in value:
+        raise ValueError(NO_NUL)
+    if not value.strip():
+        raise ValueError("must not be blank")
+    return value
+
+
+def _line(value: str) -> str:
+    if CONTROL_CHARACTERS.search(_text(value)):
+        raise ValueError("must be one line, with no control characters")
+    # One spelling, so that "José" matches however its accent was typed.
+    return unicodedata.normalize("NFC", value).strip()
+
+
+def _tag(value: str) -> str:
+    if "," in value:
+        raise ValueError("must not contain a comma, which separates tags in a URL")
+    return _line(value)
+
+
+def _namespace(value: str) -> str:
+    name = unicodedata.normalize("NFKC", _text(value)).casefold()
+    if not _NAMESPACE.fullmatch(name):
+        raise ValueError(
+            "must be 1 to 64 letters, digits, '.', '_' or '-', and start and end with a letter or digit"
+        )
+    return name
+
+
+def _moment(value: object, time_of_day: time) -> datetime:
+    try:
+        if isinstance(value, str) and len(value) <= len("2000-01-01"):
+            return datetime.combine(date.fromisoformat(value), time_of_day, UTC)
+        moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+        if isinstance(moment, datetime) and moment.tzinfo is not None:
+            return moment.astimezone(UTC)
+    except (ValueError, OverflowError):
+        pass
+    raise ValueError(
+        "must be a date (2026-03-04) or an ISO 8601 time with an offset (2026-03-04T10:15:00Z);"
+        " in a URL, write + as %2B"
+    )
+
+
+def _storable(value: dict[str, Any]) -> dict[str, Any]:
+    for path, reason in unstorable(value):
+        raise ValueError(f"{dotted(path) or 'a key'} {reason}")
+    return value
+
+
+def _distinct(values: list[str]) -> list[str]:
+    return list(dict.fromkeys(values))
+
+
+Id = Annotated[UUID, Strict(False)]
+Content = Annotated[str, StringConstraints(min_length=1, max_length=MAX_CONTENT), AfterValidator(_text)]
+Query = Annotated[str, StringConstraints(min_length=1, max_length=8000), AfterValidator(_text)]
+Secret = Annotated[str, StringConstraints(min_length=1, max_length=1024), AfterValidator(_text)]
+Label = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LABEL), AfterValidator(_line)]
+Url = Annotated[str, StringConstraints(min_length=1, max_length=MAX_URL), AfterValidator(_line)]
+Tag = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TAG), AfterValidator(_tag)]
+Tags = Annotated[list[Tag], Field(max_length=MAX_TAGS), AfterValidator(_distinct)]
+Namespace = Annotated[str, StringConstraints(min_length=1, max_length=64), AfterValidator(_namespace)]
+Source = Annotated[str, StringConstraints(pattern=r"^\w[\w.:/ -]*$", max_length=64), AfterValidator(_line)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Metadata = Annotated[dict[str, Any], AfterValidator(_storable)]
+
+# A bare date is the start of that day in UTC; as an upper bound, its end.
+Moment = Annotated[datetime, BeforeValidator(lambda value: _moment(value, time.min))]
+UpperMoment = Annotated[datetime, BeforeValidator(lambda value: _moment(value, time.max))]

@@ -1,0 +1,54 @@
+"""`Idempotency-Key`: a repeated request gets the first one's reply, and does nothing again."""
+
+import hashlib
+import hmac
+import json
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from memoryops.core.caller import Caller
+from memoryops.core.transaction import Transaction
+from memoryops.platform.errors import Conflict
+
+KEPT_FOR = timedelta(hours=24)
+SECRET_NOT_KEPT = "This request was already carried out. Its reply held a key, and keys are shown only once."
+
+_THIS_KEY = "workspace_id = %(workspace_id)s AND key_digest = %(key)s"
+
+
+class Idempotency:
+    def __init__(self, caller: Caller, key: str, action: str, arguments: Mapping[str, Any]) -> None:
+        # Per caller: a narrower key must not be able to replay a wider one's reply.
+        self._key = hashlib.sha256(f"{caller.actor} {key}".encode()).digest()
+        # Keyed, so that the stored digest gives away nothing about a secret in the request.
+        request = json.dumps([action, arguments], sort_keys=True)
+        self._request = hmac.digest(key.encode(), request.encode(), "sha256")
+
+    def earlier_reply(self, tx: Transaction) -> str | None:
+        """Claims the key for this transaction, or waits for the one that has it and returns its reply."""
+        if tx.execute(
+            """INSERT INTO idempotent_replies (workspace_id, key_digest, request_digest, expires_at)
+               VALUES (%(workspace_id)s, %(key)s, %(request)s, %(expires_at)s) ON CONFLICT DO NOTHING""",
+            key=self._key,
+            request=self._request,
+            expires_at=tx.now + KEPT_FOR,
+        ):
+            return None
+        earlier = tx.one(f"SELECT * FROM idempotent_replies WHERE {_THIS_KEY}", key=self._key)
+        if earlier["request_digest"] != self._request:
+            raise Conflict("This Idempotency-Key was already used for a different request.")
+        if earlier["reply"] is None:
+            raise Conflict(SECRET_NOT_KEPT)
+        return str(earlier["reply"])
+
+    def keep(self, tx: Transaction, reply: str) -> None:
+        tx.execute(
+            f"UPDATE idempotent_replies SET reply = %(reply)s WHERE {_THIS_KEY}", key=self._key, reply=reply
+        )
+
+
+def expire(tx: Transaction) -> None:
+    tx.execute(
+        "DELETE FROM idempotent_replies WHERE workspace_id = %(workspace_id)s AND expires_at < %(now)s"
+    )

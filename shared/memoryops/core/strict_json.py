@@ -1,0 +1,60 @@
+"""JSON from outside: parsed within limits, and checked for what PostgreSQL cannot store."""
+
+import codecs
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic_core import from_json
+
+from memoryops.platform.errors import InvalidRequest
+
+MAX_NESTING = 100
+NO_NUL = "must not contain a NUL character"
+
+_TOO_DEEP = f"The body nests deeper than {MAX_NESTING} levels."
+
+Path = tuple[str | int, ...]
+
+
+def parse_object(body: bytes) -> dict[str, Any]:
+    try:
+        value = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise InvalidRequest(_TOO_DEEP) from None
+        raise InvalidRequest(f"The body is not valid UTF-8 JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise InvalidRequest("The body must be a JSON object.")
+    if _nesting(value) > MAX_NESTING:
+        raise InvalidRequest(_TOO_DEEP)
+    return value
+
+
+def unstorable(value: object, path: Path = ()) -> Iterator[tuple[Path, str]]:
+    """Where a JSON value holds something that cannot be stored, and why."""
+    if isinstance(value, str) and "\0" in value:
+        yield path, NO_NUL
+    elif isinstance(value, float) and not math.isfinite(value):
+        yield path, "must be a finite number"
+    elif isinstance(value, dict):
+        for key, member in value.items():
+            yield from unstorable(key, path)
+            yield from unstorable(member, (*path, key))
+    elif isinstance(value, list):
+        for index, member in enumerate(value):
+            yield from unstorable(member, (*path, index))
+
+
+def dotted(path: Path) -> str:
+    return ".".join(str(step)[:80] for step in path)
+
+
+def _nesting(value: dict[str, Any]) -> int:
+    level: list[Any] = [value]
+    depth = 0
+    while level:
+        depth += 1
+        members = (container.values() if isinstance(container, dict) else container for container in level)
+        level = [member for group in members for member in group if isinstance(member, dict | list)]
+    return depth
