@@ -1,0 +1,1 @@
+"""The slow path: the jobs outbox, the runner and dead letters."""

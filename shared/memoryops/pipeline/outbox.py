@@ -1,0 +1,80 @@
+"""The `jobs` table: work is stored with the write that needs it, and sent to the queue after the commit."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from memoryops.core.transaction import Transaction
+from memoryops.platform.ids import new_id
+from memoryops.platform.queue import MAX_DELAY_SECONDS, Priority
+
+JobKind = Literal["embed_memory", "embed_workspace", "interpret_event", "decay", "purge_workspace"]
+
+# How long a job may be neither finished nor heard of before the sweep sends it again.
+LEASE = timedelta(seconds=90)
+_LONGEST_LEASE = timedelta(minutes=15)
+_RESEND_BATCH = 5000
+
+THIS_JOB = "workspace_id = %(workspace_id)s AND id = %(job_id)s"
+
+
+class JobMessage(BaseModel):
+    """All that a queue holds: no content, and nothing that the table does not."""
+
+    workspace_id: UUID
+    job_id: UUID
+
+
+def enqueue(
+    tx: Transaction, kind: JobKind, targets: Iterable[UUID | None], priority: Priority, delay_seconds: int = 0
+) -> None:
+    delay_seconds = min(delay_seconds, MAX_DELAY_SECONDS)
+    jobs = {new_id(): target for target in targets}
+    shared = {
+        "workspace_id": tx.workspace_id,
+        "kind": kind,
+        "priority": priority,
+        "created_at": tx.now,
+        "resend_at": tx.now + timedelta(seconds=delay_seconds) + LEASE,
+    }
+    tx.insert("jobs", *(shared | {"id": job_id, "target_id": target} for job_id, target in jobs.items()))
+    for job_id in jobs:
+        send(tx, job_id, priority, delay_seconds)
+
+
+def send(tx: Transaction, job_id: UUID, priority: Priority, delay_seconds: int = 0) -> None:
+    message = JobMessage(workspace_id=tx.workspace_id, job_id=job_id)
+    tx.outbox[priority, delay_seconds].append(message.model_dump_json())
+
+
+def resend_overdue(tx: Transaction, *, queue_was_lost: bool) -> int:
+    """Sends the jobs whose lease has run out, or all of them if the queue is known to be empty."""
+    # The lease grows with a job's age, so that a long backlog is not sent again every minute.
+    jobs = tx.rows(
+        """UPDATE jobs SET resend_at = %(now)s + least(greatest(%(now)s - created_at, %(lease)s), %(longest)s)
+           WHERE id IN (
+               SELECT id FROM jobs
+               WHERE workspace_id = %(workspace_id)s AND failed_at IS NULL
+                 AND (%(everything)s OR resend_at <= %(now)s)
+               ORDER BY resend_at LIMIT %(batch)s FOR UPDATE SKIP LOCKED)
+           RETURNING id, priority""",
+        lease=LEASE,
+        longest=_LONGEST_LEASE,
+        everything=queue_was_lost,
+        batch=None if queue_was_lost else _RESEND_BATCH,
+    )
+    for job in jobs:
+        send(tx, job["id"], job["priority"])
+    return len(jobs)
+
+
+def count_jobs(tx: Transaction) -> tuple[int, int]:
+    """How many are pending, and how many are dead letters."""
+    counts = tx.one(
+        """SELECT count(*) - count(failed_at) AS pending, count(failed_at) AS dead
+           FROM jobs WHERE workspace_id = %(workspace_id)s"""
+    )
+    return counts["pending"], counts["dead"]

@@ -1,0 +1,123 @@
+"""Runs one job. A message may come twice, late, or never: the job's row decides what happens."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from memoryops.core.transaction import Transaction, transaction
+from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage
+from memoryops.platform import telemetry
+from memoryops.platform.services import Services
+
+RETRY_DELAYS_SECONDS = (1, 4, 16)
+MAX_ATTEMPTS = len(RETRY_DELAYS_SECONDS) + 1
+
+
+@dataclass(frozen=True)
+class Job:
+    id: UUID
+    kind: JobKind
+    target_id: UUID | None
+
+
+@dataclass(frozen=True)
+class Continue:
+    """Returned by a job that did one batch and has more. It runs again, with this as its target."""
+
+    after: UUID | None = None
+
+
+JobHandler = Callable[[Transaction, Job], Continue | None]
+
+
+def retry_delay(deliveries: int) -> int:
+    return RETRY_DELAYS_SECONDS[min(deliveries, len(RETRY_DELAYS_SECONDS)) - 1]
+
+
+def run_job(
+    services: Services,
+    message: JobMessage,
+    handlers: Mapping[JobKind, JobHandler],
+    has_time: Callable[[], bool],
+) -> None:
+    """Raises if the job should be delivered again. What is left when time runs out waits for the sweep."""
+    job = _claim(services, message)
+    if job is None:
+        return
+    try:
+        with telemetry.timed("JobDuration"):
+            while progress := _step(services, message, job, handlers[job.kind]):
+                if not has_time():
+                    return
+                job = replace(job, target_id=progress.after)
+    except Exception as error:
+        with transaction(services, message.workspace_id) as tx:
+            tx.execute(
+                f"UPDATE jobs SET error = %(error)s WHERE {THIS_JOB}",
+                job_id=job.id,
+                error=telemetry.describe(error),
+            )
+        raise
+
+
+def give_up(services: Services, message: JobMessage) -> None:
+    """Handles a message that the queue stopped delivering."""
+    with transaction(services, message.workspace_id) as tx:
+        job = tx.first(
+            f"SELECT attempts FROM jobs WHERE {THIS_JOB} AND failed_at IS NULL FOR UPDATE",
+            job_id=message.job_id,
+        )
+        if job is None:
+            return
+        if job["attempts"] >= MAX_ATTEMPTS:
+            _bury(tx, message.job_id)
+        else:
+            # Not its own fault: the database was down, or another job killed the worker first.
+            tx.execute(f"UPDATE jobs SET resend_at = %(now)s WHERE {THIS_JOB}", job_id=message.job_id)
+
+
+def _claim(services: Services, message: JobMessage) -> Job | None:
+    # Committed before the work, so that a job which kills its worker still runs out of attempts.
+    with transaction(services, message.workspace_id, durable=False) as tx:
+        job = tx.first(
+            f"SELECT * FROM jobs WHERE {THIS_JOB} AND failed_at IS NULL FOR UPDATE", job_id=message.job_id
+        )
+        if job is None:
+            return None
+        if job["attempts"] >= MAX_ATTEMPTS:
+            _bury(tx, message.job_id)
+            return None
+        tx.execute(
+            f"UPDATE jobs SET attempts = attempts + 1, resend_at = %(now)s + %(lease)s WHERE {THIS_JOB}",
+            job_id=message.job_id,
+            lease=LEASE,
+        )
+        return Job(job["id"], job["kind"], job["target_id"])
+
+
+def _step(services: Services, message: JobMessage, job: Job, handler: JobHandler) -> Continue | None:
+    # The result and the job's end commit together. If a crash loses both, the job runs again.
+    with transaction(services, message.workspace_id, durable=False) as tx:
+        if tx.first(f"SELECT id FROM jobs WHERE {THIS_JOB} FOR UPDATE", job_id=job.id) is None:
+            return None
+        progress = handler(tx, job)
+        if progress is None:
+            tx.execute(f"DELETE FROM jobs WHERE {THIS_JOB}", job_id=job.id)
+        else:
+            tx.execute(
+                f"""UPDATE jobs SET target_id = %(after)s, attempts = 1, error = NULL, resend_at = %(now)s
+                    WHERE {THIS_JOB}""",
+                job_id=job.id,
+                after=progress.after,
+            )
+        return progress
+
+
+def _bury(tx: Transaction, job_id: UUID) -> None:
+    tx.execute(
+        f"UPDATE jobs SET failed_at = %(now)s, error = coalesce(error, %(silent)s) WHERE {THIS_JOB}",
+        job_id=job_id,
+        silent="The worker died or ran out of time.",
+    )
+    telemetry.count("DeadLetters")
+    telemetry.logger.error("A job became a dead letter", job_id=job_id, workspace_id=tx.workspace_id)
