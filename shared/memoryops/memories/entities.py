@@ -1,0 +1,57 @@
+"""The people, tickets, files and other things that a memory names."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from memoryops.core.fields import MAX_LABEL
+from memoryops.core.schema import Reply
+from memoryops.search.visibility import entity_key
+
+EntityType = Literal["person", "repo", "branch", "topic", "file", "team", "ticket"]
+
+MAX_ENTITIES = 100
+
+_URL = re.compile(r"https?://\S+")
+_TICKET_KEY = re.compile(r"(?<![A-Za-z0-9-])([A-Z][A-Z0-9]{1,9})-\d{1,7}(?![A-Za-z0-9])")
+_STANDARDS = frozenset({"AES", "CVE", "GPT", "HTTP", "ISO", "PEP", "RFC", "RSA", "SHA", "TLS", "UTC", "UTF"})
+_ISSUE_NUMBER = re.compile(r"(?<![\w&/.-])([\w.-]{1,100}/[\w.-]{1,100})?#(\d{1,7})\b")
+_MENTION = re.compile(r"(?<![\w/.`])@([A-Za-z0-9][\w-]{0,38})(/[\w-]{1,100})?")
+_FILE = re.compile(
+    r"(?<![\w./-])[\w./-]{1,200}\."
+    r"(?:c|cpp|cs|css|go|h|html|java|js|json|jsx|kt|md|php|py|rb|rs|sh|sql|swift|tf|toml|ts|tsx|txt|xml|ya?ml)"
+    r"(?!\w)"
+)
+
+
+class Entity(Reply):
+    entity_type: EntityType
+    value: str
+    confidence: float = 1.0
+    """1 where the source states it, and less where it was read from the text."""
+
+
+def entities_of(content: str, stated: Iterable[Entity], repo: str | None) -> list[Entity]:
+    distinct: dict[tuple[str, str], Entity] = {}
+    for entity in (*stated, *_read_from(content, repo)):
+        if 0 < len(entity.value) <= MAX_LABEL:
+            distinct.setdefault((entity.entity_type, entity_key(entity.value)), entity)
+    return list(distinct.values())[:MAX_ENTITIES]
+
+
+def filter_keys(entities: Iterable[Entity]) -> list[str]:
+    spellings = ((entity.value, f"{entity.entity_type}:{entity.value}") for entity in entities)
+    return sorted({entity_key(spelling) for pair in spellings for spelling in pair})
+
+
+def _read_from(content: str, repo: str | None) -> Iterator[Entity]:
+    for match in _TICKET_KEY.finditer(content):
+        if match[1] not in _STANDARDS:
+            yield Entity(entity_type="ticket", value=match[0], confidence=0.9)
+    text = _URL.sub(" ", content)
+    for match in _ISSUE_NUMBER.finditer(text):
+        yield Entity(entity_type="ticket", value=f"{match[1] or repo or ''}#{match[2]}", confidence=0.8)
+    for match in _MENTION.finditer(text):
+        yield Entity(entity_type="team" if match[2] else "person", value=match[0][1:], confidence=0.8)
+    for match in _FILE.finditer(text):
+        yield Entity(entity_type="file", value=match[0], confidence=0.7)

@@ -1,0 +1,110 @@
+"""A memory, as the API shows it and as it is first written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from memoryops.core.caller import NamespacedReach, Reach
+from memoryops.core.fields import Id, Label, Namespace
+from memoryops.core.schema import Reply, Request
+from memoryops.ledger.entries import Subject
+from memoryops.memories.entities import Entity
+from memoryops.search.visibility import Kind, MemoryType
+
+Status = Literal["approved", "draft", "rejected"]
+
+
+class Scope(Reply):
+    agent_id: str | None
+    user_id: str | None
+    repo: str | None
+
+
+class Memory(Reply):
+    id: UUID
+    workspace_id: UUID
+    namespace: str
+    scope: Scope
+    memory_type: MemoryType
+    kind: Kind
+    status: Status
+    content: str
+    summary: str | None
+    source: str
+    source_ref: str | None
+    url: str | None
+    actor: str | None
+    thread: str | None
+    entities: list[Entity]
+    tags: list[str]
+    metadata: dict[str, Any]
+    importance_score: float
+    importance_overridden: bool
+    decay_score: float
+    pinned: bool
+    version: int
+    source_events: list[UUID]
+    embedding_id: UUID | None = Field(description="Null until the memory can be found by meaning.")
+    token_count: int
+    superseded_by: UUID | None
+    occurred_at: datetime
+    created_at: datetime
+    updated_at: datetime
+    last_accessed_at: datetime | None
+    expires_at: datetime | None
+    deleted_at: datetime | None
+    access_count: int
+    governance: dict[str, Any] | None
+
+    @property
+    def stated_entities(self) -> list[Entity]:
+        """Those that hold whatever the text says."""
+        return [entity for entity in self.entities if entity.confidence == 1]
+
+    def as_subject(self, diff: dict[str, Any] | None = None) -> Subject:
+        return Subject("memory", self.id, {self.id: self.version}, self.namespace, self.scope.user_id, diff)
+
+
+def versions_of(memories: Sequence[Memory]) -> dict[UUID, int]:
+    return {memory.id: memory.version for memory in memories}
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewMemory:
+    place: NamespacedReach
+    kind: Kind
+    content: str
+    source: str
+    importance_score: float
+    occurred_at: datetime
+    memory_type: MemoryType = "episodic"
+    status: Status = "approved"
+    source_ref: str | None = None
+    url: str | None = None
+    actor: str | None = None
+    thread: str | None = None
+    expires_at: datetime | None = None
+    entities: Sequence[Entity] = ()
+    """Those that the source states. More are read from the content."""
+    tags: Sequence[str] = ()
+    metadata: dict[str, Any] = field(default_factory=dict)
+    source_events: Sequence[UUID] = ()
+
+
+class MemoryRequest(Request):
+    id: Id
+
+
+class ScopedRequest(Request):
+    namespace: Namespace | None = Field(None, description="`default`, or the one the key is bound to.")
+    agent_id: Label | None = None
+    user_id: Label | None = None
+    repo: Label | None = None
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.namespace, self.agent_id, self.user_id, self.repo)

@@ -1,0 +1,52 @@
+"""Getting and listing memories."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller
+from memoryops.core.fields import Id, Moment, Share
+from memoryops.core.operation import operation
+from memoryops.core.paging import Direction, Order, Page, PageRequest, fetch_page
+from memoryops.core.transaction import Transaction
+from memoryops.ledger.entries import Subject
+from memoryops.memories import store
+from memoryops.memories.models import Memory, MemoryRequest, ScopedRequest, versions_of
+from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
+
+
+class GetRequest(MemoryRequest):
+    include_drafts: bool = False
+
+
+class ListRequest(PageRequest, Filters, ScopedRequest):
+    sort: Literal["importance_score", "decay_score", "updated_at", "created_at", "occurred_at"] = "created_at"
+    direction: Direction = "desc"
+    include_drafts: bool = Field(False, description="Also list what proposer keys wrote.")
+
+
+@operation("memory.get", "RETRIEVE", role="reader", bucket="memory")
+def get(tx: Transaction, caller: Caller, request: GetRequest) -> Memory:
+    """Get one memory. A superseded one is still here, and names what replaced it."""
+    memory = store.get(
+        tx, request.id, Visibility(caller.reach, drafts=request.include_drafts, superseded=True)
+    )
+    tx.subject = memory.as_subject()
+    return memory
+
+
+@operation("memory.list", "SEARCH", role="reader", bucket="memory")
+def list_memories(tx: Transaction, caller: Caller, request: ListRequest) -> Page[Memory]:
+    """List a namespace's memories."""
+    reach = caller.confine(request.reach)
+    filters = request.model_copy(update={"kinds": request.kinds or PLAIN_KINDS})
+    visibility = Visibility(reach, filters, drafts=request.include_drafts)
+    order = Order(
+        {request.sort: Moment if request.sort.endswith("_at") else Share, "id": Id}, request.direction
+    )
+    rows, cursor = fetch_page(
+        tx, request, order, f"SELECT * FROM memories m WHERE {visibility.where}", **visibility.values
+    )
+    memories = [store.to_memory(row) for row in rows]
+    tx.subject = Subject("memory", None, versions_of(memories), reach.namespace, reach.user_id)
+    return Page[Memory](items=memories, next_cursor=cursor)

@@ -1,0 +1,154 @@
+"""The SQL of memories. Every write keeps the keyword index in step and leaves a job for the vectors."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from psycopg.types.json import Jsonb
+
+from memoryops.core.transaction import Transaction
+from memoryops.memories.entities import Entity, entities_of, filter_keys
+from memoryops.memories.models import Memory, NewMemory
+from memoryops.pipeline.outbox import enqueue
+from memoryops.platform.database import Row
+from memoryops.platform.errors import NotFound
+from memoryops.platform.ids import new_id
+from memoryops.platform.queue import Priority
+from memoryops.search import keywords, vectors
+from memoryops.search.visibility import Visibility
+
+THIS_MEMORY = "m.workspace_id = %(workspace_id)s AND m.id = %(id)s"
+
+
+def to_memory(row: Row) -> Memory:
+    return Memory.model_validate(row | {"scope": row})
+
+
+def add(tx: Transaction, new: Sequence[NewMemory], *, by: str, priority: Priority) -> list[Memory]:
+    if not new:
+        return []
+    # In one order for all writers, so that two batches cannot deadlock over new namespaces.
+    tx.execute(
+        """INSERT INTO namespaces SELECT %(workspace_id)s, unnest(%(names)s::text[]), %(now)s
+           ON CONFLICT DO NOTHING""",
+        names=sorted({memory.place.namespace for memory in new}),
+    )
+    rows = [_new_row(tx, memory, by) for memory in new]
+    tx.insert("memories", *rows)
+    added = _load(tx, [row["id"] for row in rows], "m.workspace_id = %(workspace_id)s")
+    keywords.add(tx, [_document(memory) for memory in added])
+    enqueue(tx, "embed_memory", [memory.id for memory in added], priority)
+    return added
+
+
+def load(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) -> list[Memory]:
+    """The visible ones among these memories, in the order given."""
+    return _load(tx, ids, visibility.where, **visibility.values)
+
+
+def get(tx: Transaction, memory_id: UUID, visibility: Visibility, *, for_update: bool = False) -> Memory:
+    lock = "FOR NO KEY UPDATE" if for_update else ""
+    row = tx.first(
+        f"SELECT * FROM memories m WHERE m.id = %(id)s AND {visibility.where} {lock}",
+        id=memory_id,
+        **visibility.values,
+    )
+    if row is None:
+        raise NotFound("memory")
+    return to_memory(row)
+
+
+def revise(tx: Transaction, memory: Memory, changes: dict[str, Any], *, by: str) -> Memory:
+    """Makes a new version of a memory that the caller has locked, and keeps the old one."""
+    tx.execute(
+        f"""INSERT INTO memory_versions
+            SELECT workspace_id, id, version, content, tags, importance_score, pinned,
+                   edited_by, updated_at, %(now)s
+            FROM memories m WHERE {THIS_MEMORY}""",
+        id=memory.id,
+    )
+    columns = changes | {"version": memory.version + 1, "edited_by": by, "updated_at": tx.now}
+    if "content" in changes:
+        columns |= _derived_from(tx, changes["content"], memory.stated_entities, memory.scope.repo)
+        columns |= {"embedding_id": None, "embedding_model": None}
+    revised = update(tx, memory.id, **columns)
+    if revised.deleted_at is None and changes.keys() & {"content", "tags"}:
+        keywords.remove(tx, memory.id)
+        keywords.add(tx, [_document(revised)])
+    if "content" in changes:
+        # At once, so that the old meaning is not served while the job waits.
+        vectors.remove(tx, memory.id)
+        enqueue(tx, "embed_memory", [memory.id], "interactive")
+    return revised
+
+
+def soft_delete(tx: Transaction, memory: Memory) -> None:
+    update(tx, memory.id, deleted_at=tx.now)
+    keywords.remove(tx, memory.id)
+
+
+def update(tx: Transaction, memory_id: UUID, **columns: Any) -> Memory:
+    """Sets columns without making a version: for bookkeeping, not for edits."""
+    assignments = ", ".join(f"{column} = %({column})s" for column in columns)
+    return to_memory(
+        tx.one(
+            f"UPDATE memories m SET {assignments} WHERE {THIS_MEMORY} RETURNING *", id=memory_id, **columns
+        )
+    )
+
+
+def record_access(tx: Transaction, memories: Sequence[Memory]) -> list[Memory]:
+    # Locked in one order, so that two reads with hits in common cannot deadlock.
+    rows = tx.rows(
+        """UPDATE memories SET access_count = access_count + 1, last_accessed_at = %(now)s
+           WHERE id = ANY(ARRAY(
+               SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)
+               ORDER BY id FOR NO KEY UPDATE))
+           RETURNING id, access_count, last_accessed_at""",
+        ids=[memory.id for memory in memories],
+    )
+    accessed = {row["id"]: row for row in rows}
+    return [memory.model_copy(update=accessed.get(memory.id)) for memory in memories]
+
+
+def _load(tx: Transaction, ids: Sequence[UUID], where: str, **values: Any) -> list[Memory]:
+    rows = tx.rows(f"SELECT * FROM memories m WHERE m.id = ANY(%(ids)s) AND {where}", ids=list(ids), **values)
+    found = {row["id"]: row for row in rows}
+    return [to_memory(found[memory_id]) for memory_id in ids if memory_id in found]
+
+
+def _new_row(tx: Transaction, memory: NewMemory, by: str) -> Row:
+    given = {name: value for name, value in vars(memory).items() if name != "place"}
+    stated = list(memory.entities)
+    if memory.actor:
+        stated.insert(0, Entity(entity_type="person", value=memory.actor))
+    if memory.place.repo:
+        stated.insert(0, Entity(entity_type="repo", value=memory.place.repo))
+    return {
+        **given,
+        **vars(memory.place),
+        **_derived_from(tx, memory.content, stated, memory.place.repo),
+        "id": new_id(),
+        "workspace_id": tx.workspace_id,
+        "tags": list(memory.tags),
+        "metadata": Jsonb(memory.metadata),
+        "source_events": list(memory.source_events),
+        "decay_score": memory.importance_score,
+        "edited_by": by,
+        "created_at": tx.now,
+        "updated_at": tx.now,
+    }
+
+
+def _derived_from(tx: Transaction, content: str, stated: Sequence[Entity], repo: str | None) -> Row:
+    entities = entities_of(content, stated, repo)
+    return {
+        "entities": Jsonb([entity.model_dump() for entity in entities]),
+        "entity_keys": filter_keys(entities),
+        "token_count": tx.services.count_tokens(content),
+    }
+
+
+def _document(memory: Memory) -> keywords.Document:
+    text = "\n".join([memory.content, memory.actor or "", *memory.tags])
+    return keywords.Document(memory.id, memory.namespace, text)

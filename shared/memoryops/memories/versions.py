@@ -1,0 +1,78 @@
+"""A memory's past."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller
+from memoryops.core.operation import operation
+from memoryops.core.paging import Order, Page, PageRequest, fetch_page
+from memoryops.core.schema import Reply
+from memoryops.core.transaction import Transaction
+from memoryops.memories import store
+from memoryops.memories.entities import entities_of
+from memoryops.memories.models import Memory
+from memoryops.memories.reads import GetRequest
+from memoryops.search.visibility import Visibility
+
+_VERSIONED = "version, content, tags, importance_score, pinned"
+_NEWEST_VERSION_FIRST = Order({"version": Annotated[int, Field(ge=1, lt=2**31)]})
+
+
+class Version(Reply):
+    version: int
+    content: str
+    tags: list[str]
+    importance_score: float
+    pinned: bool
+    edited_by: str
+    edited_at: datetime
+
+
+class HistoryRequest(PageRequest, GetRequest):
+    pass
+
+
+@operation("memory.history", "RETRIEVE", role="reader", bucket="memory")
+def history(tx: Transaction, caller: Caller, request: HistoryRequest) -> Page[Version]:
+    """List a memory's versions, the current one first."""
+    memory = store.get(
+        tx, request.id, Visibility(caller.reach, drafts=request.include_drafts, superseded=True)
+    )
+    rows, cursor = fetch_page(
+        tx,
+        request,
+        _NEWEST_VERSION_FIRST,
+        f"""SELECT {_VERSIONED}, edited_by, updated_at AS edited_at FROM memories m WHERE {store.THIS_MEMORY}
+            UNION ALL
+            SELECT {_VERSIONED}, edited_by, edited_at FROM memory_versions
+            WHERE workspace_id = %(workspace_id)s AND memory_id = %(id)s""",
+        id=memory.id,
+    )
+    tx.subject = memory.as_subject()
+    return Page[Version](items=[Version(**row) for row in rows], next_cursor=cursor)
+
+
+def as_they_were(tx: Transaction, memories: Sequence[Memory], moment: datetime) -> list[Memory]:
+    """Each memory in the version that was current at that moment."""
+    rows = tx.rows(
+        f"""SELECT DISTINCT ON (memory_id) memory_id AS id, {_VERSIONED}, edited_at AS updated_at
+            FROM memory_versions
+            WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s) AND replaced_at > %(moment)s
+            ORDER BY memory_id, version""",
+        ids=[memory.id for memory in memories],
+        moment=moment,
+    )
+    earlier = {row["id"]: row for row in rows}
+
+    def rewind(memory: Memory) -> Memory:
+        content = earlier[memory.id]["content"]
+        derived = {
+            "token_count": tx.services.count_tokens(content),
+            "entities": entities_of(content, memory.stated_entities, memory.scope.repo),
+        }
+        return memory.model_copy(update=earlier[memory.id] | derived)
+
+    return [rewind(memory) if memory.id in earlier else memory for memory in memories]

@@ -1,0 +1,146 @@
+"""The keyword index in PostgreSQL: a postings table, written in the same transaction as the memory."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from psycopg.types.json import Jsonb
+
+from memoryops.core.transaction import Transaction
+from memoryops.search import bm25
+from memoryops.search.analyser import analyse
+from memoryops.search.bm25 import KeywordQuery
+from memoryops.search.visibility import Visibility
+
+# Beyond its rarest terms, a long query costs time and changes little.
+_MAX_QUERY_TERMS = 48
+
+_IN_NAMESPACE = "workspace_id = %(workspace_id)s AND namespace = %(namespace)s"
+
+
+@dataclass(frozen=True)
+class Document:
+    memory_id: UUID
+    namespace: str
+    text: str
+
+
+def add(tx: Transaction, documents: Sequence[Document]) -> None:
+    analysed = [(document, analyse(document.text)) for document in documents]
+    tx.execute(
+        """WITH added AS (
+               INSERT INTO keyword_documents
+               SELECT memory_id, %(workspace_id)s, namespace, length, frequencies
+               FROM jsonb_to_recordset(%(documents)s)
+                    AS given (memory_id uuid, namespace text, length integer, frequencies jsonb)
+               RETURNING *),
+           posted AS (
+               INSERT INTO postings
+               SELECT workspace_id, memory_id, value::integer, length, namespace, key
+               FROM added, jsonb_each(frequencies))
+           INSERT INTO corpus_changes
+           SELECT workspace_id, namespace, count(*), sum(length) FROM added GROUP BY 1, 2""",
+        documents=Jsonb([_record(document, terms) for document, terms in analysed]),
+    )
+
+
+def remove(tx: Transaction, memory_id: UUID) -> None:
+    document = tx.first(
+        """DELETE FROM keyword_documents WHERE workspace_id = %(workspace_id)s AND memory_id = %(memory_id)s
+           RETURNING namespace, length, frequencies""",
+        memory_id=memory_id,
+    )
+    if document is None:
+        return
+    tx.execute(
+        f"""WITH unposted AS (
+                DELETE FROM postings
+                WHERE {_IN_NAMESPACE} AND term = ANY(%(terms)s::text[]) AND memory_id = %(memory_id)s)
+            INSERT INTO corpus_changes VALUES (%(workspace_id)s, %(namespace)s, -1, -%(length)s::bigint)""",
+        memory_id=memory_id,
+        namespace=document["namespace"],
+        length=document["length"],
+        terms=list(document["frequencies"]),
+    )
+
+
+def weigh(tx: Transaction, namespace: str, query: str) -> KeywordQuery:
+    terms = list(analyse(query))
+    corpus = tx.one(
+        f"""SELECT coalesce(sum(documents), 0)::bigint AS documents,
+                   coalesce(sum(length), 0)::bigint AS length,
+                   ARRAY(SELECT (SELECT count(*) FROM postings WHERE {_IN_NAMESPACE} AND term = asked)
+                         FROM unnest(%(terms)s::text[]) AS asked) AS holding
+            FROM corpus_changes WHERE {_IN_NAMESPACE}""",
+        namespace=namespace,
+        terms=terms,
+    )
+    holding = dict(zip(terms, corpus["holding"], strict=True))
+    # An unknown term weighs as the rarest known one could, or it would drown the rest in a small store.
+    rarity = {term: bm25.rarity(corpus["documents"], max(count, 1)) for term, count in holding.items()}
+    known = sorted((term for term in terms if holding[term]), key=holding.__getitem__)
+    left_out = sum(rarity[term] for term in known[_MAX_QUERY_TERMS:])
+    return KeywordQuery(
+        weights={term: rarity[term] for term in known[:_MAX_QUERY_TERMS]},
+        total_weight=sum(rarity.values()) - left_out,
+        mean_length=max(corpus["length"], 1) / max(corpus["documents"], 1),
+    )
+
+
+def nominate(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit: int) -> list[UUID]:
+    """The visible memories with the highest BM25."""
+    damping = "%(k1)s * (1 - %(b)s + %(b)s * p.length / %(mean_length)s)"
+    return tx.column(
+        f"""SELECT ranked.memory_id
+            FROM (SELECT p.memory_id, sum(q.weight * p.frequency / (p.frequency + {damping})) AS score
+                  FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS q (asked, weight),
+                       LATERAL (SELECT * FROM postings WHERE {_IN_NAMESPACE} AND term = asked OFFSET 0) p
+                  GROUP BY p.memory_id ORDER BY score DESC, p.memory_id DESC) ranked,
+                 {visibility.check("ranked.memory_id")}
+            ORDER BY ranked.score DESC LIMIT %(limit)s""",
+        terms=list(query.weights),
+        weights=list(query.weights.values()),
+        k1=bm25.K1,
+        b=bm25.B,
+        mean_length=query.mean_length,
+        limit=limit,
+        **visibility.values,
+    )
+
+
+def matches(tx: Transaction, query: KeywordQuery, ids: Sequence[UUID]) -> dict[UUID, tuple[float, list[str]]]:
+    """For each memory, its keyword score and the query's terms that it holds, rarest first."""
+    terms = list(query.weights)
+    found = {}
+    for row in tx.rows(
+        """SELECT memory_id, length,
+                  ARRAY(SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term) AS counts
+           FROM keyword_documents WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s)""",
+        terms=terms,
+        ids=list(ids),
+    ):
+        frequencies = {term: count for term, count in zip(terms, row["counts"], strict=True) if count}
+        found[row["memory_id"]] = query.score(frequencies, row["length"]), list(frequencies)
+    return found
+
+
+def fold_corpus_changes(tx: Transaction) -> None:
+    tx.execute(
+        """WITH folded AS (
+               DELETE FROM corpus_changes WHERE workspace_id = %(workspace_id)s AND namespace IN (
+                   SELECT namespace FROM corpus_changes WHERE workspace_id = %(workspace_id)s
+                   GROUP BY namespace HAVING count(*) > 1)
+               RETURNING *)
+           INSERT INTO corpus_changes
+           SELECT workspace_id, namespace, sum(documents), sum(length) FROM folded GROUP BY 1, 2"""
+    )
+
+
+def _record(document: Document, terms: Counter[str]) -> dict[str, object]:
+    return {
+        "memory_id": str(document.memory_id),
+        "namespace": document.namespace,
+        "length": terms.total(),
+        "frequencies": terms,
+    }

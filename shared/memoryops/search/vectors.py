@@ -1,0 +1,93 @@
+"""Vectors in PostgreSQL, one per passage. Only those of the current model are ever compared."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from memoryops.core.transaction import Transaction
+from memoryops.platform.models.embedder import Vector
+from memoryops.search.visibility import Visibility
+
+_CURRENT = "workspace_id = %(workspace_id)s AND model = %(model)s"
+
+# A whole memory's meaning: the mean of its passages.
+_WHOLE = f"""SELECT memory_id, avg(embedding) AS embedding FROM passages
+             WHERE {_CURRENT} AND memory_id = ANY(%(ids)s) GROUP BY memory_id"""
+
+
+def replace(tx: Transaction, memory_id: UUID, namespace: str, passages: Sequence[Vector]) -> None:
+    remove(tx, memory_id)
+    shared = {
+        "workspace_id": tx.workspace_id,
+        "memory_id": memory_id,
+        "namespace": namespace,
+        "model": _model(tx),
+    }
+    tx.insert(
+        "passages",
+        *(
+            shared | {"ordinal": ordinal, "embedding": _literal(vector)}
+            for ordinal, vector in enumerate(passages)
+        ),
+    )
+
+
+def remove(tx: Transaction, memory_id: UUID) -> None:
+    tx.execute(
+        "DELETE FROM passages WHERE workspace_id = %(workspace_id)s AND memory_id = %(id)s", id=memory_id
+    )
+
+
+def nominate(tx: Transaction, query: Vector, visibility: Visibility, limit: int) -> list[UUID]:
+    """The visible memories with the nearest passages. Exact, so no filter can starve it."""
+    return tx.column(
+        f"""SELECT ranked.memory_id
+            FROM (SELECT memory_id, min(embedding <#> %(query)s::halfvec) AS distance FROM passages
+                  WHERE {_CURRENT} AND namespace = %(namespace)s
+                  GROUP BY memory_id ORDER BY distance, memory_id DESC) ranked,
+                 {visibility.check("ranked.memory_id")}
+            ORDER BY ranked.distance LIMIT %(limit)s""",
+        query=_literal(query),
+        model=_model(tx),
+        limit=limit,
+        **visibility.values,
+    )
+
+
+def similarities(tx: Transaction, query: Vector, ids: Sequence[UUID]) -> dict[UUID, float]:
+    """The cosine of each memory's best passage. A memory that is not embedded yet is left out."""
+    rows = tx.rows(
+        f"""SELECT memory_id, max(1 - (embedding <=> %(query)s::halfvec)) AS cosine FROM passages
+            WHERE {_CURRENT} AND memory_id = ANY(%(ids)s) GROUP BY memory_id""",
+        query=_literal(query),
+        model=_model(tx),
+        ids=list(ids),
+    )
+    return {row["memory_id"]: row["cosine"] for row in rows}
+
+
+def close_pairs(tx: Transaction, ids: Sequence[UUID], threshold: float) -> dict[frozenset[UUID], float]:
+    """The pairs among these memories whose cosine, taken whole, reaches the threshold."""
+    rows = tx.rows(
+        f"""WITH whole AS MATERIALIZED ({_WHOLE})
+            SELECT a.memory_id AS a, b.memory_id AS b, 1 - (a.embedding <=> b.embedding) AS cosine
+            FROM whole a JOIN whole b
+              ON a.memory_id < b.memory_id AND 1 - (a.embedding <=> b.embedding) >= %(threshold)s""",
+        model=_model(tx),
+        ids=list(ids),
+        threshold=threshold,
+    )
+    return {frozenset((row["a"], row["b"])): row["cosine"] for row in rows}
+
+
+def mean(vectors: Sequence[Vector]) -> Vector:
+    if len(vectors) == 1:
+        return vectors[0]
+    return [sum(components) / len(vectors) for components in zip(*vectors, strict=True)]
+
+
+def _model(tx: Transaction) -> str:
+    return tx.services.embedder.model
+
+
+def _literal(vector: Vector) -> str:
+    return f"[{','.join([f'{component:.5g}' for component in vector])}]"

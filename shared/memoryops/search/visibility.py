@@ -1,0 +1,90 @@
+"""The one rule for which memories a read may see. Every query on `memories m` takes its WHERE from here."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from memoryops.core.caller import Reach
+from memoryops.core.fields import MAX_TAGS, Label, Moment, Share, Source, Tags, UpperMoment
+from memoryops.core.schema import Input
+
+MemoryType = Literal["episodic", "semantic"]
+Kind = Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]
+
+# What lists and counts cover by default, and what can be edited as a memory.
+PLAIN_KINDS: list[Kind] = ["event", "note", "merge"]
+
+
+class Filters(Input):
+    tags: Tags | None = Field(None, description="A memory must have all of these.")
+    entities: Annotated[list[Label], Field(max_length=MAX_TAGS)] | None = Field(
+        None, description="A memory must name all of these. Each is a value or `type:value`, in any case."
+    )
+    memory_type: MemoryType | None = None
+    kinds: Annotated[list[Kind], Field(min_length=1)] | None = None
+    sources: Annotated[list[Source], Field(min_length=1, max_length=MAX_TAGS)] | None = None
+    since: Moment | None = Field(None, description="The earliest `occurred_at`.")
+    until: UpperMoment | None = Field(None, description="The latest `occurred_at`. A date includes that day.")
+    min_importance: Share | None = None
+    pinned: bool | None = None
+
+
+_CONDITIONS = {
+    "namespace": "m.namespace = %(namespace)s",
+    "agent_id": "(m.agent_id = %(agent_id)s OR m.agent_id IS NULL)",
+    "user_id": "(m.user_id = %(user_id)s OR m.user_id IS NULL)",
+    "repo": "(lower(m.repo) = lower(%(repo)s) OR m.repo IS NULL)",
+    "tags": "m.tags @> %(tags)s::text[]",
+    "entities": "m.entity_keys @> %(entities)s::text[]",
+    "memory_type": "m.memory_type = %(memory_type)s",
+    "kinds": "m.kind = ANY(%(kinds)s)",
+    "sources": "m.source = ANY(%(sources)s)",
+    "since": "m.occurred_at >= %(since)s",
+    "until": "m.occurred_at <= %(until)s",
+    "min_importance": "m.importance_score >= %(min_importance)s",
+    "pinned": "m.pinned = %(pinned)s",
+    "as_of": "m.occurred_at <= %(as_of)s",
+}
+
+
+def entity_key(spelling: str) -> str:
+    return unicodedata.normalize("NFC", spelling).casefold()
+
+
+@dataclass(frozen=True)
+class Visibility:
+    reach: Reach
+    filters: Filters = field(default_factory=Filters)
+    as_of: datetime | None = None
+    drafts: bool = False
+    superseded: bool = False
+    deleted: bool = False
+    """Deleted memories in place of live ones."""
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        """What `where` needs bound."""
+        given = vars(self.reach) | {name: getattr(self.filters, name) for name in Filters.model_fields}
+        if self.filters.entities is not None:
+            given["entities"] = [entity_key(entity) for entity in self.filters.entities]
+        return {name: value for name, value in (given | {"as_of": self.as_of}).items() if value is not None}
+
+    @cached_property
+    def where(self) -> str:
+        conditions = ["m.workspace_id = %(workspace_id)s", *(_CONDITIONS[name] for name in self.values)]
+        conditions.append("m.status <> 'rejected'" if self.drafts else "m.status = 'approved'")
+        if self.deleted:
+            return " AND ".join([*conditions, "m.deleted_at IS NOT NULL"])
+        moment = "%(now)s" if self.as_of is None else "%(as_of)s"
+        conditions += ["m.deleted_at IS NULL", f"(m.expires_at IS NULL OR m.expires_at > {moment})"]
+        if not self.superseded:
+            conditions.append(f"(m.superseded_at IS NULL OR m.superseded_at > {moment})")
+        return " AND ".join(conditions)
+
+    def check(self, memory_id: str) -> str:
+        """A join that keeps visible rows. It checks them in their order, so a LIMIT ends the work early."""
+        return f"LATERAL (SELECT FROM memories m WHERE m.id = {memory_id} AND {self.where} LIMIT 1) visible"
