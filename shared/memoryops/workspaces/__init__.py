@@ -1,0 +1,1 @@
+"""Tenants: their keys, config, integrations and counts."""

@@ -1,0 +1,82 @@
+"""Turns an API key or the admin token into a caller."""
+
+import hmac
+from datetime import timedelta
+from uuid import UUID
+
+from memoryops.core.audit import Audit
+from memoryops.core.caller import Caller, Origin, Reach
+from memoryops.core.config import read_config
+from memoryops.core.transaction import transaction
+from memoryops.platform.database import Session
+from memoryops.platform.errors import Unauthorized
+from memoryops.platform.services import Services
+from memoryops.workspaces import credentials
+
+_INVALID = "The API key is not valid."
+_LAST_USED_PRECISION = timedelta(minutes=1)
+_MAX_REMEMBERED = 10_000
+
+# Argon2id is slow by design, so a warm process remembers the keys that passed it: digest -> workspace.
+_verified: dict[bytes, UUID] = {}
+
+
+def authenticate(services: Services, key: str | None, origin: Origin) -> Caller:
+    """Revocation and expiry are read on every call."""
+    if not key:
+        raise Unauthorized("Send an API key in X-API-Key, or as a Bearer token.")
+    digest = credentials.digest(key)
+    workspace_id = _verified.get(digest) or _find_workspace(services, key)
+    with transaction(services, workspace_id, durable=False) as tx:
+        row = tx.first(
+            """SELECT k.*, w.config FROM api_keys k JOIN workspaces w USING (workspace_id)
+               WHERE workspace_id = %(workspace_id)s AND k.lookup = %(lookup)s AND w.deleted_at IS NULL""",
+            lookup=credentials.lookup(key),
+        )
+        if row is None or not (digest in _verified or credentials.matches(key, row["secret_hash"])):
+            raise Unauthorized(_INVALID)
+        expired = row["expires_at"] is not None and row["expires_at"] <= tx.now
+        refusal = "was revoked" if row["revoked_at"] else "has expired" if expired else None
+        if not refusal and (
+            row["last_used_at"] is None or tx.now - row["last_used_at"] > _LAST_USED_PRECISION
+        ):
+            tx.execute(
+                """UPDATE api_keys SET last_used_at = %(now)s
+                   WHERE workspace_id = %(workspace_id)s AND id = %(id)s""",
+                id=row["id"],
+            )
+    if len(_verified) >= _MAX_REMEMBERED:
+        _verified.clear()
+    _verified[digest] = workspace_id
+    reach = Reach(row["namespace"], row["agent_id"], row["user_id"])
+    caller = Caller(workspace_id, f"key:{row['id']}", row["role"], origin, read_config(row["config"]), reach)
+    if refusal:
+        error = Unauthorized(f"The API key {refusal}.")
+        Audit(services, caller, "key.authenticate", "RETRIEVE").record_failure(error)
+        raise error
+    return caller
+
+
+def authenticate_operator(
+    services: Services, token: str | None, workspace_id: UUID, origin: Origin
+) -> Caller:
+    """Whoever holds the admin token, as an admin of the given workspace."""
+    expected = services.settings.admin_token
+    if (
+        not token
+        or expected is None
+        or not hmac.compare_digest(token.encode(), expected.get_secret_value().encode())
+    ):
+        raise Unauthorized("X-Admin-Token is missing or wrong.")
+    return Caller(workspace_id, "operator", "admin", origin)
+
+
+def _find_workspace(services: Services, key: str) -> UUID:
+    if credentials.KEY_PATTERN.fullmatch(key):
+        with services.database.begin(None) as connection:
+            (found,) = Session(connection).column(
+                "SELECT key_workspace(%(key)s)", key=credentials.lookup(key)
+            )
+        if isinstance(found, UUID):
+            return found
+    raise Unauthorized(_INVALID)

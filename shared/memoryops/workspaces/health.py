@@ -1,0 +1,64 @@
+"""Whether the service can do its work."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from pydantic import Field
+
+from memoryops import __version__
+from memoryops.core.schema import Reply
+from memoryops.platform import telemetry
+from memoryops.platform.database import Session
+from memoryops.platform.services import Services
+
+Outcome = Literal["ok", "failing"]
+
+
+class Liveness(Reply):
+    status: Literal["ok"] = "ok"
+    version: str = __version__
+
+
+class Checks(Reply):
+    database: Outcome
+    queue: Outcome
+    index: Outcome
+    jobs: Outcome = Field(description="Failing while any job waits for a retry or is a dead letter.")
+
+
+class Readiness(Reply):
+    status: Literal["ok", "degraded", "unavailable"] = Field(
+        description="Degraded means that requests are served, and that background work is failing."
+    )
+    checks: Checks
+
+
+def readiness(services: Services) -> Readiness:
+    def ask(query: str) -> object:
+        with services.database.begin(None) as connection:
+            return Session(connection).column(query)
+
+    def queue_answers() -> bool:
+        services.queue.ping()
+        return True
+
+    database = _check(lambda: ask("SELECT true") == [True])
+    # Each further attempt on a database that is down would cost another connection time-out.
+    index_probe = "SELECT EXISTS (SELECT FROM postings, passages), '[1]'::halfvec <=> '[1]'"
+    checks = Checks(
+        database=database,
+        queue=_check(queue_answers),
+        index=_check(lambda: database == "ok" and bool(ask(index_probe))),
+        jobs=_check(lambda: database == "ok" and ask("SELECT jobs_are_failing()") == [False]),
+    )
+    if "failing" in (checks.database, checks.queue, checks.index):
+        return Readiness(status="unavailable", checks=checks)
+    return Readiness(status="ok" if checks.jobs == "ok" else "degraded", checks=checks)
+
+
+def _check(passes: Callable[[], bool]) -> Outcome:
+    try:
+        return "ok" if passes() else "failing"
+    except Exception as error:
+        telemetry.log_failure("A readiness check failed", error)
+        return "failing"

@@ -1,0 +1,76 @@
+"""A workspace's counts. They use the lists' own visibility rule, so the two always agree."""
+
+from collections import Counter
+from datetime import timedelta
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller, Reach
+from memoryops.core.operation import operation
+from memoryops.core.schema import Reply, Request
+from memoryops.core.transaction import Transaction
+from memoryops.ledger.entries import Subject
+from memoryops.pipeline.outbox import count_jobs
+from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
+
+_DAYS_SHOWN = 90
+
+
+class Stats(Reply):
+    memories: int = Field(description="Live events, notes and merges that the key can see.")
+    deleted: int
+    drafts: int
+    pending_jobs: int
+    dead_letters: int
+    events: int = Field(description="Webhook deliveries stored.")
+    ignored_events: int = Field(description="Those among them that make no memory.")
+    by_type: dict[str, int]
+    by_source: dict[str, int]
+    by_day: dict[str, int] = Field(description=f"By the UTC day of `created_at`, for {_DAYS_SHOWN} days.")
+
+
+@operation("workspace.stats", "RETRIEVE", role="reader")
+def stats(tx: Transaction, caller: Caller, request: Request) -> Stats:
+    """Count the workspace's memories, events and jobs."""
+    live = _plain(caller.reach)
+    first_day = (tx.now - timedelta(days=_DAYS_SHOWN - 1)).date()
+    by_type, by_source, by_day = Counter[str](), Counter[str](), Counter[str]()
+    for group in tx.rows(
+        f"""SELECT memory_type, source, created_at::date AS day, count(*) FROM memories m
+            WHERE {live.where} GROUP BY 1, 2, 3 ORDER BY day""",
+        **live.values,
+    ):
+        by_type[group["memory_type"]] += group["count"]
+        by_source[group["source"]] += group["count"]
+        if group["day"] >= first_day:
+            by_day[group["day"].isoformat()] += group["count"]
+    pending_jobs, dead_letters = count_jobs(tx)
+    events = tx.one(
+        """SELECT count(*) AS events, count(*) FILTER (WHERE ignored) AS ignored_events
+           FROM raw_events WHERE workspace_id = %(workspace_id)s"""
+    )
+    tx.subject = Subject("workspace", tx.workspace_id)
+    return Stats(
+        memories=by_type.total(),
+        deleted=_count(tx, _plain(caller.reach, deleted=True, drafts=True)),
+        drafts=_count(tx, _plain(caller.reach, drafts=True), "m.status = 'draft'"),
+        pending_jobs=pending_jobs,
+        dead_letters=dead_letters,
+        by_type=by_type,
+        by_source=by_source,
+        by_day=by_day,
+        **events,
+    )
+
+
+def count_memories(tx: Transaction) -> int:
+    return _count(tx, _plain(Reach()))
+
+
+def _plain(reach: Reach, *, drafts: bool = False, deleted: bool = False) -> Visibility:
+    return Visibility(reach, Filters(kinds=PLAIN_KINDS), drafts=drafts, deleted=deleted)
+
+
+def _count(tx: Transaction, visibility: Visibility, condition: str = "true") -> int:
+    query = f"SELECT count(*) FROM memories m WHERE {visibility.where} AND {condition}"
+    return int(tx.one(query, **visibility.values)["count"])
