@@ -1,0 +1,1 @@
+"""Webhooks in, raw events and memories out."""

@@ -1,0 +1,42 @@
+"""GitHub's webhooks."""
+
+import hmac
+from urllib.parse import parse_qsl
+
+from memoryops.ingest.github import discussions, pushes
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.source import Activity, Delivery, Envelope, Source
+from memoryops.platform.errors import InvalidRequest
+
+
+def is_authentic(delivery: Delivery, secret: str) -> bool:
+    expected = "sha256=" + hmac.digest(secret.encode(), delivery.body, "sha256").hex()
+    return hmac.compare_digest(expected.encode(), delivery.headers.get("x-hub-signature-256", "").encode())
+
+
+def unwrap(delivery: Delivery) -> Envelope:
+    event_type = delivery.headers.get("x-github-event")
+    if not event_type:
+        raise InvalidRequest("X-GitHub-Event: required")
+    return Envelope(event_type, delivery.headers.get("x-github-delivery"), _json_of(delivery))
+
+
+def interpret(event_type: str, payload: Payload) -> Activity | None:
+    if event_type == "push":
+        return pushes.push(payload)
+    reader = discussions.READERS.get((event_type, payload["action"].text))
+    return reader(payload) if reader else None
+
+
+def _json_of(delivery: Delivery) -> bytes:
+    # Told apart by the signed bytes, since the Content-Type header is not signed.
+    if delivery.body.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"{":
+        return delivery.body
+    # Latin-1 maps each byte to itself, so the JSON parser sees exactly what was sent.
+    form = dict(parse_qsl(delivery.body.decode("latin-1"), encoding="latin-1"))
+    if "payload" not in form:
+        raise InvalidRequest("The body is neither a JSON object nor a form with a `payload` field.")
+    return form["payload"].encode("latin-1")
+
+
+GITHUB = Source("github", is_authentic, unwrap, interpret)

@@ -1,0 +1,183 @@
+"""Issues and pull requests, and the reviews and comments on them. Each is one thread."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from memoryops.ingest.github.common import is_default_branch, login, repository, stated
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.source import Activity
+from memoryops.memories.entities import Entity
+
+_VERDICTS = {
+    "approved": ("approved", "review_approved"),
+    "changes_requested": ("requested changes on", "review_changes_requested"),
+}
+
+
+class Discussion:
+    """The issue or pull request that a payload is about."""
+
+    def __init__(self, payload: Payload) -> None:
+        self.payload = payload
+        self.item = payload["pull_request"] or payload["issue"]
+        is_pull_request = bool(payload["pull_request"] or self.item["pull_request"])
+        self.kind = "pull_request" if is_pull_request else "issue"
+        self.reference = f"{repository(payload)}#{self.item['number'].text}"
+        self.author = login(self.item["user"], payload["sender"])
+        self.sender = login(payload["sender"], self.item["user"])
+
+    def activity(
+        self,
+        action: str,
+        weight: str,
+        *,
+        actor: str,
+        did: str,
+        at: datetime | None,
+        detail: str = "",
+        text: str = "",
+        entities: Sequence[Entity] = (),
+    ) -> Activity:
+        """Reads "<actor> <did> pull request <repo>#<number> <detail>: <title>"."""
+        item = self.item
+        labels = [label["name"].text for label in (self.payload["label"], *item["labels"].items)]
+        what = " ".join(filter(None, [actor, did, self.kind.replace("_", " "), self.reference, detail]))
+        return Activity(
+            type=f"{self.kind}.{action}",
+            weight=weight,
+            record=f"{self.reference}/{action}",
+            headline=": ".join(filter(None, [what, item["title"].text])),
+            text=text,
+            url=item["html_url"].text,
+            actor=actor,
+            repo=repository(self.payload),
+            thread=f"github:{self.reference}",
+            occurred_at=at or item["updated_at"].time,
+            entities=[
+                *stated("ticket", [self.reference]),
+                *stated("person", [self.author]),
+                *stated("branch", [item["head"]["ref"].text, item["base"]["ref"].text]),
+                *stated("topic", labels),
+                *entities,
+            ],
+            tags=[self.kind, action, *labels],
+            metadata={"title": item["title"].text},
+        )
+
+
+def opened(payload: Payload) -> Activity:
+    discussion = Discussion(payload)
+    return discussion.activity(
+        "opened",
+        f"{discussion.kind}_opened",
+        actor=discussion.author,
+        did="opened",
+        at=discussion.item["created_at"].time,
+        text=discussion.item["body"].text,
+    )
+
+
+def closed(payload: Payload) -> Activity:
+    discussion = Discussion(payload)
+    item = discussion.item
+    # GitHub has no "merged" action.
+    if item["merged"] or item["merged_at"]:
+        return _merged(discussion)
+    reason = item["state_reason"].text.replace("_", " ")
+    return discussion.activity(
+        "closed",
+        f"{discussion.kind}_closed",
+        actor=discussion.sender,
+        did="closed",
+        at=item["closed_at"].time,
+        detail="without merging" if discussion.kind == "pull_request" else reason and f"as {reason}",
+    )
+
+
+def _merged(discussion: Discussion) -> Activity:
+    item = discussion.item
+    base = item["base"]["ref"].text
+    activity = discussion.activity(
+        "merged",
+        "merge_to_default_branch" if is_default_branch(discussion.payload, base) else "merge_to_other_branch",
+        actor=login(item["merged_by"], discussion.payload["sender"]),
+        did="merged",
+        at=item["merged_at"].time or item["closed_at"].time,
+        detail=f"by {discussion.author}" + (base and f" into {base}"),
+        text=item["body"].text,
+    )
+    return replace(activity, metadata={**activity.metadata, "commit": item["merge_commit_sha"].text})
+
+
+def review_requested(payload: Payload) -> Activity:
+    discussion = Discussion(payload)
+    team = payload["requested_team"]["slug"].text or payload["requested_team"]["name"].text
+    reviewer = team or login(payload["requested_reviewer"])
+    return discussion.activity(
+        "review_requested",
+        "review_requested",
+        actor=discussion.sender,
+        did=f"asked {reviewer} to review",
+        at=None,
+        entities=stated("team" if team else "person", [reviewer]),
+    )
+
+
+def labeled(payload: Payload) -> Activity:
+    discussion = Discussion(payload)
+    did = f'added the label "{payload["label"]["name"].text}" to'
+    return discussion.activity("labeled", "issue_labeled", actor=discussion.sender, did=did, at=None)
+
+
+def reviewed(payload: Payload) -> Activity:
+    review = payload["review"]
+    state = review["state"].text.lower()
+    did, weight = _VERDICTS.get(state, ("reviewed", "comment"))
+    activity = Discussion(payload).activity(
+        state if state in _VERDICTS else "reviewed",
+        weight,
+        actor=login(review["user"], payload["sender"]),
+        did=did,
+        at=review["submitted_at"].time,
+        text=review["body"].text,
+    )
+    record = f"{activity.record}/{review['id'].text}"
+    return replace(activity, record=record, url=review["html_url"].text or activity.url)
+
+
+def commented(payload: Payload) -> Activity:
+    """An edit reads as the comment itself would, so that it can take the original's place."""
+    comment = payload["comment"]
+    path = comment["path"].text
+    activity = Discussion(payload).activity(
+        "review_comment" if path else "comment",
+        "app_notice" if comment["user"]["type"].text == "Bot" else "comment",
+        actor=login(comment["user"], payload["sender"]),
+        did=f"commented on {path} in" if path else "commented on",
+        at=comment["created_at"].time,
+        text=comment["body"].text,
+        entities=stated("file", [path]),
+    )
+    is_edit = payload["action"].text == "edited"
+    return replace(
+        activity,
+        record=f"{activity.record}/{comment['id'].text}",
+        revised_at=(comment["updated_at"].time or activity.occurred_at) if is_edit else None,
+        url=comment["html_url"].text or activity.url,
+    )
+
+
+READERS: dict[tuple[str, str], Callable[[Payload], Activity]] = {
+    ("pull_request", "opened"): opened,
+    ("pull_request", "closed"): closed,
+    ("pull_request", "review_requested"): review_requested,
+    ("pull_request_review", "submitted"): reviewed,
+    ("pull_request_review_comment", "created"): commented,
+    ("pull_request_review_comment", "edited"): commented,
+    ("issues", "opened"): opened,
+    ("issues", "closed"): closed,
+    ("issues", "labeled"): labeled,
+    ("issue_comment", "created"): commented,
+    ("issue_comment", "edited"): commented,
+}

@@ -1,0 +1,38 @@
+"""Reads a source's JSON, where any field may be missing, null or of a type it did not use to have."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+
+class Payload:
+    """`payload["issue"]["title"].text` never raises: what is not there reads as empty."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __getitem__(self, name: str) -> "Payload":
+        return Payload(self._value.get(name) if isinstance(self._value, dict) else None)
+
+    def __bool__(self) -> bool:
+        return bool(self._value)
+
+    @property
+    def text(self) -> str:
+        if isinstance(self._value, bool) or not isinstance(self._value, str | int):
+            return ""
+        return str(self._value).replace("\r\n", "\n").strip()
+
+    @property
+    def items(self) -> list["Payload"]:
+        return [Payload(item) for item in self._value] if isinstance(self._value, list) else []
+
+    @property
+    def time(self) -> datetime | None:
+        """From ISO 8601 or from seconds since 1970."""
+        with suppress(ValueError, OverflowError, OSError):
+            if isinstance(self._value, str):
+                moment = datetime.fromisoformat(self._value)
+                return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            if type(self._value) is int:
+                return datetime.fromtimestamp(self._value, UTC)
+        return None
