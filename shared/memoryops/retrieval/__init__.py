@@ -1,0 +1,1 @@
+"""Ranking, packing and explaining."""

@@ -1,0 +1,81 @@
+"""What search and retrieve take, and the explanations that they give."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field, field_validator
+
+from memoryops.core.fields import Moment, Query, Share, UpperMoment
+from memoryops.core.schema import Reply
+from memoryops.memories.models import ScopedRequest
+from memoryops.search.visibility import Filters
+
+Mode = Literal["hybrid", "keyword", "vector"]
+Fusion = Literal["weighted", "rrf"]
+Leg = Literal["keyword", "vector"]
+Exclusion = Literal["below_min_score", "duplicate", "token_budget", "limit", "no_longer_visible"]
+
+
+class SearchRequest(ScopedRequest):
+    query: Query
+    mode: Mode = "hybrid"
+    fusion: Fusion = "weighted"
+    limit: int = Field(20, ge=1, le=100)
+    filters: Filters = Field(default_factory=Filters)
+    as_of: UpperMoment | None = Field(
+        None, description="Hides what happened later; shows what was current then."
+    )
+    reference_time: Moment | None = Field(
+        None, description="Recency is measured from here. It hides nothing."
+    )
+    min_score: Share = 0
+    rerank: bool = False
+    record_access: bool = True
+
+    @field_validator("rerank")
+    @classmethod
+    def _needs_a_reranker(cls, rerank: bool) -> bool:
+        if rerank:
+            raise ValueError("no reranker is configured")
+        return rerank
+
+
+class RetrieveRequest(SearchRequest):
+    token_budget: int = Field(4096, ge=1, le=1_000_000)
+    include_trace: bool = False
+
+
+class ScoreBreakdown(Reply):
+    """Each from 0 to 1. `relevance` fuses the first two; the rest move a score by a tenth at most."""
+
+    semantic_similarity: float
+    keyword: float
+    relevance: float
+    importance: float
+    recency: float
+    source_authority: float
+    memory_type_weight: float
+    scope: float
+
+
+class TracedCandidate(Reply):
+    memory_id: UUID
+    score: float
+    score_breakdown: ScoreBreakdown
+    included: bool
+    exclusion_reason: Exclusion | None
+    duplicate_of: UUID | None
+
+
+class Trace(Reply):
+    query_id: UUID
+    created_at: datetime
+    query: str
+    mode: Mode
+    fusion: Fusion
+    degraded: list[Leg]
+    token_budget: int | None
+    total_tokens: int | None
+    timings: dict[str, float] = Field(description="Milliseconds by step.")
+    candidates: list[TracedCandidate]

@@ -1,0 +1,118 @@
+"""Packs ranked memories into a context, free of I/O.
+
+Three rules hold: the context never exceeds the budget, it holds no two duplicates, and every memory
+offered is either in it or has a reason why not.
+"""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from uuid import UUID
+
+from memoryops.memories.models import Memory
+from memoryops.platform.models.tokens import TokenCounter
+from memoryops.retrieval.excerpts import best_offset, window
+from memoryops.retrieval.models import Exclusion
+
+_SEPARATOR = "\n\n"
+_MIN_EXCERPT_CHARACTERS = 80
+
+_WORD = re.compile(r"\w+(?:[-./'\u2019]\w+)*")
+_IDENTIFIER = re.compile(r"\d|_|\w[./]\w|[a-z][A-Z]|[A-Z]{2}|[a-z]-[a-z]")
+_NEGATION = re.compile(r"not?|never|none|nothing|nobody|neither|nor|cannot|without|\w+n['\u2019]t")
+
+
+@dataclass(frozen=True)
+class Packed:
+    memory: Memory
+    text: str
+    """Its content, or the part of it that fits."""
+
+
+@dataclass
+class Packing:
+    included: list[Packed] = field(default_factory=list)
+    excluded: dict[UUID, Exclusion] = field(default_factory=dict)
+    duplicate_of: dict[UUID, UUID] = field(default_factory=dict)
+
+    @property
+    def context(self) -> str:
+        return _SEPARATOR.join(_block(packed.memory, packed.text) for packed in self.included)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packer:
+    budget: int
+    limit: int
+    count_tokens: TokenCounter
+    close_pairs: Collection[frozenset[UUID]]
+    """Pairs whose cosine reaches the workspace's threshold."""
+    term_weights: Mapping[str, float]
+
+    def pack(self, ranked: Sequence[Memory]) -> Packing:
+        packing, used = Packing(), 0
+        for memory in ranked:
+            if len(packing.included) == self.limit:
+                packing.excluded[memory.id] = "limit"
+            elif twin := next((kept for kept in packing.included if self._same(kept.memory, memory)), None):
+                packing.excluded[memory.id] = "duplicate"
+                packing.duplicate_of[memory.id] = twin.memory.id
+            elif (text := self._fit(memory, self.budget - used, is_first=not packing.included)) is None:
+                packing.excluded[memory.id] = "token_budget"
+            else:
+                packing.included.append(Packed(memory, text))
+                used += self.count_tokens(_block(memory, text)) + len(_SEPARATOR)
+        # Blocks were counted apart, and a tokenizer may count them differently when joined.
+        while packing.included and self.count_tokens(packing.context) > self.budget:
+            packing.excluded[packing.included.pop().memory.id] = "token_budget"
+        return packing
+
+    def _fit(self, memory: Memory, room: int, *, is_first: bool) -> str | None:
+        content = memory.content
+        if self.count_tokens(_block(memory, content)) <= room:
+            return content
+        if self.count_tokens(_block(memory, content[:1])) >= room:
+            return None
+        # An excerpt leaves half of the room to the hits below it, unless nothing would fit at all.
+        offset = best_offset(content, self.term_weights)
+        for allowed in [room // 2, room] if is_first else [room // 2]:
+            length = min(len(content), allowed * 6)
+            while length >= _MIN_EXCERPT_CHARACTERS:
+                text = window(content, offset, length)
+                if self.count_tokens(_block(memory, text)) <= allowed:
+                    return text
+                length = length * 4 // 5
+        return None
+
+    def _same(self, one: Memory, other: Memory) -> bool:
+        if one.content == other.content:
+            return True
+        return (
+            frozenset((one.id, other.id)) in self.close_pairs
+            and _particulars(one.content) == _particulars(other.content)
+            and _deed(one) == _deed(other)
+        )
+
+
+@lru_cache(maxsize=64)
+def _particulars(text: str) -> tuple[frozenset[str], int]:
+    """What an embedding blurs and a reader must not miss: numbers, identifiers, and negations."""
+    words = _WORD.findall(text)
+    identifiers = frozenset(word.casefold() for word in words if _IDENTIFIER.search(word))
+    return identifiers, sum(1 for word in words if _NEGATION.fullmatch(word.casefold()))
+
+
+def _deed(memory: Memory) -> object:
+    """Opening a pull request and merging it read almost alike, as do two people's approvals."""
+    return (memory.metadata.get("event"), memory.actor) if memory.kind == "event" else None
+
+
+def _block(memory: Memory, text: str) -> str:
+    """Every line that is not ours is quoted, so that none can pose as a heading."""
+    if memory.actor and not text.startswith(memory.actor):
+        text = f"{memory.actor}: {text}"
+    if memory.url and memory.url not in text:
+        text = f"{text}\n{memory.url}"
+    heading = f"[{memory.occurred_at.date().isoformat()} | {memory.source} | {memory.id}]"
+    return "\n".join([heading, *(f"> {line}" for line in text.splitlines() if line.strip())])

@@ -1,0 +1,35 @@
+"""Says in words why a memory was chosen."""
+
+import re
+
+from memoryops.retrieval.scoring import Scored
+from memoryops.search.analyser import analyse
+
+_WORDS_SHOWN = 6
+_QUERY_WORD = re.compile(r"\w+(?:[-./]\w+)*")
+
+
+class Reasons:
+    def __init__(self, query: str) -> None:
+        self._words = {word: analyse(word).keys() for word in dict.fromkeys(_QUERY_WORD.findall(query))}
+
+    def why(self, hit: Scored) -> str:
+        breakdown, reasons = hit.breakdown, []
+        matched = [
+            word for word, terms in self._words.items() if not terms.isdisjoint(hit.candidate.matched_terms)
+        ]
+        if matched:
+            quoted = ", ".join(f'"{word}"' for word in matched[:_WORDS_SHOWN])
+            reasons.append(f"matches {quoted} ({breakdown.keyword:.2f})")
+        if hit.candidate.cosine is not None:
+            similarity = breakdown.semantic_similarity
+            closeness = "close" if similarity >= 0.5 else "related" if similarity >= 0.25 else "distant"
+            reasons.append(f"{closeness} in meaning ({similarity:.2f})")
+        if breakdown.importance >= 0.75:
+            reasons.append(f"important ({breakdown.importance:.2f})")
+        if breakdown.recency >= 0.8:
+            reasons.append("recent")
+        if breakdown.scope:
+            reasons.append("specific to the scope asked for")
+        sentence = "; ".join(reasons) or "matches a word of the query"
+        return f"{sentence[0].upper()}{sentence[1:]}."

@@ -1,0 +1,94 @@
+"""Retrieve: a context that fits a token budget, with the reason for each memory in it."""
+
+from uuid import UUID
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller
+from memoryops.core.operation import operation
+from memoryops.core.schema import Reply
+from memoryops.core.transaction import Transaction
+from memoryops.memories.models import Memory
+from memoryops.platform import telemetry
+from memoryops.retrieval.excerpts import excerpt
+from memoryops.retrieval.inquiry import Inquiry
+from memoryops.retrieval.models import Leg, RetrieveRequest, ScoreBreakdown, Trace
+from memoryops.retrieval.packing import Packer, Packing
+from memoryops.retrieval.reasons import Reasons
+from memoryops.search import vectors
+
+
+class RetrievedMemory(Memory):
+    score: float
+    score_breakdown: ScoreBreakdown
+    why_retrieved: str
+    excerpt: str
+    truncated: bool = Field(description="The context holds only `excerpt`, since the whole did not fit.")
+
+
+class RetrieveReply(Reply):
+    query_id: UUID
+    memories: list[RetrievedMemory]
+    context: str = Field(description="Ready for a prompt: each memory quoted under its date, source and id.")
+    total_tokens: int
+    over_budget: int = Field(
+        description="How many hits did not fit. With no memories, 0 means none was found."
+    )
+    degraded: list[Leg] = Field(description="The legs that could not run.")
+    trace: Trace | None
+
+
+@operation("retrieval.retrieve", "RETRIEVE", role="reader")
+def retrieve(tx: Transaction, caller: Caller, request: RetrieveRequest) -> RetrieveReply:
+    """Get a prompt-ready context for a query, within a token budget."""
+    with telemetry.timed("RetrievalDuration"):
+        inquiry = Inquiry(tx, caller, request)
+        packing = _pack(tx, caller, request, inquiry)
+        context = packing.context
+        total_tokens = tx.services.count_tokens(context)
+        returned = [packed.memory for packed in packing.included]
+        memories, trace = inquiry.conclude(returned, request.token_budget, total_tokens)
+        reasons = Reasons(request.query)
+
+        def explained(memory: Memory, text: str) -> RetrievedMemory:
+            hit, truncated = inquiry.hits[memory.id], text != memory.content
+            return RetrievedMemory(
+                **dict(memory),
+                score=hit.score,
+                score_breakdown=hit.breakdown,
+                why_retrieved=reasons.why(hit),
+                excerpt=text if truncated else excerpt(text, inquiry.term_weights),
+                truncated=truncated,
+            )
+
+        return RetrieveReply(
+            query_id=trace.query_id,
+            memories=[
+                explained(m, packed.text) for m, packed in zip(memories, packing.included, strict=True)
+            ],
+            context=context,
+            total_tokens=total_tokens,
+            over_budget=list(packing.excluded.values()).count("token_budget"),
+            degraded=trace.degraded,
+            trace=trace if request.include_trace else None,
+        )
+
+
+def _pack(tx: Transaction, caller: Caller, request: RetrieveRequest, inquiry: Inquiry) -> Packing:
+    memories = inquiry.load(inquiry.eligible)
+    try:
+        with tx.attempt():
+            close_pairs = vectors.close_pairs(tx, inquiry.eligible, caller.config.dedup_cosine_threshold)
+    except Exception as error:
+        telemetry.log_failure("Only identical texts count as duplicates, since vectors cannot be read", error)
+        close_pairs = {}
+    packing = Packer(
+        budget=request.token_budget,
+        limit=request.limit,
+        count_tokens=tx.services.count_tokens,
+        close_pairs=close_pairs,
+        term_weights=inquiry.term_weights,
+    ).pack(memories)
+    inquiry.excluded |= packing.excluded
+    inquiry.duplicate_of |= packing.duplicate_of
+    return packing

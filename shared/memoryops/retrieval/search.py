@@ -1,0 +1,50 @@
+"""Search: ranked memories."""
+
+from uuid import UUID
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller
+from memoryops.core.operation import operation
+from memoryops.core.schema import Reply
+from memoryops.core.transaction import Transaction
+from memoryops.memories.models import Memory
+from memoryops.platform import telemetry
+from memoryops.retrieval.excerpts import excerpt
+from memoryops.retrieval.inquiry import Inquiry
+from memoryops.retrieval.models import Leg, SearchRequest
+
+
+class SearchResult(Reply):
+    memory: Memory
+    score: float
+    rank: int
+    excerpt: str
+
+
+class SearchReply(Reply):
+    query_id: UUID
+    results: list[SearchResult]
+    total: int = Field(description="The number of results.")
+    degraded: list[Leg] = Field(description="The legs that could not run.")
+
+
+@operation("retrieval.search", "SEARCH", role="reader", bucket="memory")
+def search(tx: Transaction, caller: Caller, request: SearchRequest) -> SearchReply:
+    """Find memories by keyword, by meaning, or both."""
+    with telemetry.timed("RetrievalDuration"):
+        inquiry = Inquiry(tx, caller, request)
+        inquiry.excluded |= dict.fromkeys(inquiry.eligible[request.limit :], "limit")
+        memories, trace = inquiry.conclude(inquiry.load(inquiry.eligible[: request.limit]))
+        results = [
+            SearchResult(
+                memory=memory,
+                score=inquiry.hits[memory.id].score,
+                rank=place,
+                excerpt=excerpt(memory.content, inquiry.term_weights),
+            )
+            for place, memory in enumerate(memories, start=1)
+        ]
+        return SearchReply(
+            query_id=trace.query_id, results=results, total=len(results), degraded=trace.degraded
+        )
