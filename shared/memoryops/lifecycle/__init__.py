@@ -1,0 +1,1 @@
+"""What happens to stored data as time passes."""

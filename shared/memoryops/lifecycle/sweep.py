@@ -1,0 +1,43 @@
+"""The minute's housekeeping. It finds stranded work without waiting for a new write."""
+
+import random
+
+from memoryops.core import idempotency, rate_limits
+from memoryops.core.transaction import Transaction, transaction
+from memoryops.memories.embedding import follow_model_change
+from memoryops.pipeline import dead_letters, outbox
+from memoryops.platform import telemetry
+from memoryops.platform.services import Services
+from memoryops.retrieval import traces
+from memoryops.search.keywords import fold_corpus_changes
+from memoryops.workspaces.stats import count_memories
+from memoryops.workspaces.store import workspace_ids
+
+
+def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
+    memories = pending_jobs = 0
+    workspaces = workspace_ids(services)
+    # If time runs out, it is not always the same workspaces that are missed.
+    random.shuffle(workspaces)
+    for workspace_id in workspaces:
+        try:
+            # Apart from the rest, so that slow tidying cannot hold up the jobs.
+            with transaction(services, workspace_id, durable=False) as tx:
+                outbox.resend_overdue(tx, queue_was_lost=queue_was_lost)
+                follow_model_change(tx)
+            with transaction(services, workspace_id, durable=False) as tx:
+                _tidy(tx)
+                memories += count_memories(tx)
+                pending_jobs += outbox.count_jobs(tx)[0]
+        except Exception as error:
+            telemetry.log_failure("The sweep skipped a workspace", error, workspace_id=workspace_id)
+    telemetry.count("MemoryCount", memories)
+    telemetry.count("PendingJobs", pending_jobs)
+
+
+def _tidy(tx: Transaction) -> None:
+    dead_letters.expire(tx)
+    idempotency.expire(tx)
+    rate_limits.expire(tx)
+    traces.expire(tx)
+    fold_corpus_changes(tx)
