@@ -1,0 +1,56 @@
+"""Workspaces, keys, integrations, dead letters, health and the spec."""
+
+from importlib.resources import files
+
+from aws_lambda_powertools.event_handler import Response
+
+from memoryops.pipeline import dead_letters
+from memoryops.workspaces import health, integrations, keys, management, stats
+from memoryops_functions import topology
+from memoryops_functions.http.api import Api
+from memoryops_functions.http.endpoints import plain_endpoint
+from memoryops_functions.http.replies import json_response
+from memoryops_functions.http.requests import HttpRequest
+from memoryops_functions.invocation import services
+
+
+@plain_endpoint("health.live")
+def live(request: HttpRequest) -> health.Liveness:
+    """Check that the API answers."""
+    return health.Liveness()
+
+
+@plain_endpoint("health.ready", gives=health.Readiness)
+def ready(request: HttpRequest) -> Response[str]:
+    """Check the database, the queue and the index. If one fails, the same body comes with 503."""
+    readiness = health.readiness(services())
+    return json_response(503 if readiness.status == "unavailable" else 200, readiness.model_dump_json())
+
+
+@plain_endpoint("spec.get")
+def spec(request: HttpRequest) -> Response[str]:
+    """Get this OpenAPI file."""
+    return json_response(200, files("memoryops_functions").joinpath("openapi.json").read_text("utf-8"))
+
+
+api = Api(
+    topology.ADMIN,
+    live,
+    ready,
+    spec,
+    management.create,
+    management.get,
+    management.configure,
+    management.delete,
+    stats.stats,
+    keys.create,
+    keys.list_keys,
+    keys.revoke,
+    integrations.create,
+    integrations.list_integrations,
+    integrations.delete,
+    dead_letters.list_dead_letters,
+    dead_letters.retry,
+    dead_letters.discard,
+)
+handler = api.handler

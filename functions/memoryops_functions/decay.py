@@ -1,0 +1,11 @@
+"""Each night: starts a decay job for every workspace."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from memoryops.lifecycle.decay import start_decay
+from memoryops_functions.invocation import Event, observed, services
+
+
+@observed
+def handler(event: Event, context: LambdaContext) -> None:
+    start_decay(services())

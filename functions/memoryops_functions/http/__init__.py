@@ -1,0 +1,1 @@
+"""The HTTP door: API Gateway events in, use cases called, replies out."""

@@ -1,0 +1,56 @@
+"""Replies and errors as HTTP."""
+
+import json
+
+from aws_lambda_powertools.event_handler import Response
+
+from memoryops.core.schema import ErrorDetail, Reply
+from memoryops.platform.errors import MemoryOpsError, PayloadTooLarge, RateLimited, Unauthorized, Unavailable
+from memoryops_functions.topology import PAYLOAD_LIMIT_BYTES
+
+# Room for the status and the headers, which share Lambda's payload with the body.
+_MAX_BODY_BYTES = PAYLOAD_LIMIT_BYTES - 4096
+
+
+class ErrorReply(Reply):
+    error: ErrorDetail
+
+
+def standard_headers(request_id: str) -> dict[str, str]:
+    return {
+        "X-Request-ID": request_id,
+        "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+        "X-Frame-Options": "DENY",
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-store",
+    }
+
+
+def json_response(status: int, body: str, headers: dict[str, str] | None = None) -> Response[str]:
+    return Response(status, "application/json", body, headers)
+
+
+def reply_response(status: int, reply: Reply | None) -> Response[str]:
+    if reply is None:
+        return Response(status, body="")
+    body = reply.model_dump_json()
+    # Lambda carries the body as a JSON string, in which a character takes four bytes at most.
+    if (
+        len(body) * 4 > _MAX_BODY_BYTES
+        and len(json.dumps(body, ensure_ascii=False).encode()) > _MAX_BODY_BYTES
+    ):
+        raise PayloadTooLarge("The answer would be larger than 6 MB. Ask again with a lower limit.")
+    version = getattr(reply, "version", None)
+    return json_response(status, body, {"ETag": f'"{version}"'} if isinstance(version, int) else None)
+
+
+def error_response(error: MemoryOpsError, request_id: str) -> Response[str]:
+    headers = {}
+    if isinstance(error, RateLimited):
+        headers["Retry-After"] = str(error.retry_after)
+    elif isinstance(error, Unavailable):
+        headers["Retry-After"] = "1"
+    elif isinstance(error, Unauthorized):
+        headers["WWW-Authenticate"] = "Bearer"
+    body = ErrorReply(error=ErrorDetail.of(error, request_id)).model_dump_json()
+    return json_response(error.status, body, headers)

@@ -1,0 +1,105 @@
+"""Reads a use case's arguments from an API Gateway 2.0 event."""
+
+import base64
+from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import Any
+from urllib.parse import parse_qsl, unquote
+
+from pydantic import BaseModel
+
+from memoryops.core.caller import Origin
+from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL
+from memoryops.core.strict_json import parse_object
+from memoryops.platform.errors import InvalidRequest, NotFound, PayloadTooLarge
+from memoryops_functions.invocation import Event
+from memoryops_functions.topology import Route
+
+MAX_BODY_BYTES = 2 * 1024 * 1024
+METHODS_WITH_BODY = ("POST", "PUT", "PATCH")
+
+
+def argument_name(header: str) -> str:
+    return header.lower().replace("-", "_")
+
+
+class HttpRequest:
+    def __init__(self, event: Event, route: Route, path_arguments: Mapping[str, str]) -> None:
+        self._event = event
+        self.route = route
+        self.headers: dict[str, str] = event.get("headers") or {}
+        self.path_arguments = {name: unquote(value) for name, value in path_arguments.items()}
+        # "me" stands for the key's own workspace, which is what no workspace_id means.
+        if self.path_arguments.get("workspace_id") == "me":
+            del self.path_arguments["workspace_id"]
+
+    @cached_property
+    def body(self) -> bytes:
+        body: str = self._event.get("body") or ""
+        return base64.b64decode(body) if self._event.get("isBase64Encoded") else body.encode()
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self._event["requestContext"]["requestId"], self.short_header("X-Session-ID"))
+
+    @property
+    def api_key(self) -> str | None:
+        scheme, _, token = self.headers.get("authorization", "").partition(" ")
+        return self.headers.get("x-api-key") or (token.strip() if scheme.lower() == "bearer" else None)
+
+    def short_header(self, name: str) -> str | None:
+        value = self.headers.get(name.lower())
+        if value is not None and (not 0 < len(value) <= MAX_LABEL or CONTROL_CHARACTERS.search(value)):
+            raise InvalidRequest(f"{name}: must be 1 to {MAX_LABEL} characters, with no control characters")
+        return value
+
+    def arguments(self, model: type[BaseModel]) -> dict[str, Any]:
+        """The path, the query string, the body and the route's headers, as one object for `model`."""
+        if len(self.body) > MAX_BODY_BYTES:
+            raise PayloadTooLarge(
+                f"The body is {len(self.body):,} bytes, and the limit is {MAX_BODY_BYTES:,}."
+            )
+        query = self._query(model)
+        if self.route.method in METHODS_WITH_BODY and (misplaced := query.keys() - {"workspace_id"}):
+            raise InvalidRequest(
+                f"{min(misplaced)[:80]}: unknown query parameter; this route takes a JSON body"
+            )
+        body = parse_object(self.body) if self.body else {}
+        given = {argument_name(name): self.headers.get(name.lower()) for name in self.route.headers}
+        if misplaced := given.keys() & (query.keys() | body.keys()):
+            raise InvalidRequest(f"{min(misplaced)}: unknown field; send it as a header")
+        headers = {name: value for name, value in given.items() if value is not None}
+        return _merged(self.path_arguments, query, body, headers)
+
+    def _query(self, model: type[BaseModel]) -> dict[str, Any]:
+        try:
+            pairs = parse_qsl(self._event.get("rawQueryString", ""), keep_blank_values=True, errors="strict")
+        except UnicodeDecodeError:
+            raise InvalidRequest("The query string is not valid UTF-8.") from None
+        query: dict[str, Any] = {}
+        for name, value in pairs:
+            if name in _list_fields(model):
+                query.setdefault(name, []).extend(value.split(","))
+            elif name in query:
+                raise InvalidRequest(f"{name[:80]}: given more than once")
+            else:
+                query[name] = value
+        return query
+
+
+def _merged(*parts: Mapping[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for name, value in (item for part in parts for item in part.items()):
+        if merged.setdefault(name, value) != value:
+            raise NotFound("workspace") if name == "workspace_id" else InvalidRequest(f"{name}: given twice")
+    return merged
+
+
+@cache
+def _list_fields(model: type[BaseModel]) -> frozenset[str]:
+    fields = model.model_json_schema()["properties"]
+    return frozenset(
+        name
+        for name, schema in fields.items()
+        if any(option.get("type") == "array" for option in schema.get("anyOf", [schema]))
+    )

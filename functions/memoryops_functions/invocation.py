@@ -1,0 +1,44 @@
+"""What surrounds every handler: its services, and its logs, trace and metrics."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from memoryops.platform import telemetry
+from memoryops.platform.errors import SetupError
+from memoryops.platform.services import Services
+
+Event = dict[str, Any]
+Handler = Callable[[Event, LambdaContext], Any]
+
+_services: Services | None = None
+
+
+def use_services(services: Services) -> None:
+    """Called once by the runtime that starts the process."""
+    global _services
+    _services = services
+    telemetry.logger.setLevel(services.settings.log_level)
+
+
+def services() -> Services:
+    if _services is None:
+        raise SetupError("The runtime has not provided this process with services.")
+    return _services
+
+
+def observed(handler: Handler) -> Handler:
+    @wraps(handler)
+    def observe(event: Event, context: LambdaContext) -> Any:
+        # A warm process keeps its logger, and must not carry one tenant's ids into the next call.
+        telemetry.logger.clear_state()
+        telemetry.logger.append_keys(function=context.function_name, request_id=context.aws_request_id)
+        try:
+            with telemetry.span(context.function_name):
+                return handler(event, context)
+        finally:
+            telemetry.flush_metrics()
+
+    return observe

@@ -1,0 +1,140 @@
+"""The system as plain data: its functions, and the routes, queues and schedules that call them.
+
+Every runtime is built from this. It imports no handler, so reading it costs nothing.
+"""
+
+from dataclasses import dataclass
+from datetime import time
+from typing import Literal
+
+Auth = Literal["api_key", "admin_token", "signature"]
+Need = Literal["send_jobs", "cipher", "admin_token", "tokenizer", "embedder"]
+
+# What Lambda admits in a synchronous event, and in its answer.
+PAYLOAD_LIMIT_BYTES = 6 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    endpoint: str
+    """The name of the use case behind it."""
+    status: int = 200
+    auth: tuple[Auth, ...] = ("api_key",)
+    headers: tuple[str, ...] = ()
+    """Headers that are arguments: `If-Match` arrives as `if_match`."""
+
+
+@dataclass(frozen=True)
+class Queue:
+    name: str
+    batch_size: int = 10
+    dead_letter_queue: str | None = None
+    max_receives: int = 4
+
+
+@dataclass(frozen=True)
+class EveryMinutes:
+    minutes: int
+
+
+@dataclass(frozen=True)
+class DailyAt:
+    utc: time
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    timeout_seconds: int
+    needs: frozenset[Need] = frozenset()
+    """Besides the database, which all need."""
+    routes: tuple[Route, ...] = ()
+    takes_other_routes: bool = False
+    """API Gateway's `$default`: unknown paths and CORS preflights."""
+    queues: tuple[Queue, ...] = ()
+    """The most urgent first."""
+    schedule: EveryMinutes | DailyAt | None = None
+
+    @property
+    def module(self) -> str:
+        """Where its `handler` is."""
+        return f"memoryops_functions.{self.name}"
+
+
+_WORKSPACE = "/v1/workspaces/{workspace_id}"
+
+INGEST = Function(
+    "ingest",
+    timeout_seconds=10,
+    needs=frozenset({"send_jobs", "cipher", "tokenizer"}),
+    routes=(Route("POST", "/v1/ingest/{source}/{workspace_id}", "event.ingest", 202, auth=("signature",)),),
+)
+
+RETRIEVE = Function(
+    "retrieve",
+    timeout_seconds=15,
+    needs=frozenset({"tokenizer", "embedder"}),
+    routes=(
+        Route("POST", "/v1/retrieve", "retrieval.retrieve"),
+        Route("GET", "/v1/retrieve/trace/{query_id}", "retrieval.trace"),
+        Route("POST", "/v1/memory/search", "retrieval.search"),
+    ),
+)
+
+MEMORY = Function(
+    "memory",
+    timeout_seconds=29,
+    needs=frozenset({"send_jobs", "tokenizer", "embedder"}),
+    routes=(
+        Route("POST", "/v1/memory", "memory.create", 201),
+        Route("POST", "/v1/memory/batch", "memory.batch"),
+        Route("GET", "/v1/memory", "memory.list"),
+        Route("GET", "/v1/memory/{id}", "memory.get"),
+        Route("PATCH", "/v1/memory/{id}", "memory.edit", headers=("If-Match",)),
+        Route("DELETE", "/v1/memory/{id}", "memory.delete", 204, headers=("If-Match",)),
+        Route("GET", "/v1/memory/{id}/history", "memory.history"),
+    ),
+)
+
+ADMIN = Function(
+    "admin",
+    timeout_seconds=29,
+    needs=frozenset({"send_jobs", "cipher", "admin_token"}),
+    takes_other_routes=True,
+    routes=(
+        Route("GET", "/health", "health.live", auth=()),
+        Route("GET", "/health/ready", "health.ready", auth=()),
+        Route("GET", "/openapi.json", "spec.get", auth=()),
+        Route("POST", "/v1/workspaces", "workspace.create", 201, ("admin_token",), ("Idempotency-Key",)),
+        Route("GET", _WORKSPACE, "workspace.get"),
+        Route("DELETE", _WORKSPACE, "workspace.delete", 204),
+        Route("PATCH", f"{_WORKSPACE}/config", "workspace.configure"),
+        Route("GET", f"{_WORKSPACE}/stats", "workspace.stats"),
+        Route("POST", f"{_WORKSPACE}/keys", "key.create", 201, auth=("api_key", "admin_token")),
+        Route("GET", f"{_WORKSPACE}/keys", "key.list"),
+        Route("DELETE", f"{_WORKSPACE}/keys/{{key_id}}", "key.revoke", 204),
+        Route("POST", f"{_WORKSPACE}/integrations", "integration.create", 201),
+        Route("GET", f"{_WORKSPACE}/integrations", "integration.list"),
+        Route("DELETE", f"{_WORKSPACE}/integrations/{{source}}", "integration.delete", 204),
+        Route("GET", f"{_WORKSPACE}/dlq", "dlq.list"),
+        Route("POST", f"{_WORKSPACE}/dlq/{{job_id}}/retry", "dlq.retry", 202),
+        Route("DELETE", f"{_WORKSPACE}/dlq/{{job_id}}", "dlq.discard", 204),
+    ),
+)
+
+SLOW_PATH = Function(
+    "slow_path",
+    timeout_seconds=60,
+    needs=frozenset({"send_jobs", "tokenizer", "embedder"}),
+    queues=(Queue("interactive", dead_letter_queue="dead"), Queue("bulk", dead_letter_queue="dead")),
+)
+
+DEAD_LETTERS = Function("dead_letters", timeout_seconds=30, queues=(Queue("dead"),))
+
+SWEEP = Function("sweep", timeout_seconds=55, needs=frozenset({"send_jobs"}), schedule=EveryMinutes(1))
+
+DECAY = Function("decay", timeout_seconds=60, needs=frozenset({"send_jobs"}), schedule=DailyAt(time(2)))
+
+FUNCTIONS = (INGEST, RETRIEVE, MEMORY, ADMIN, SLOW_PATH, DEAD_LETTERS, SWEEP, DECAY)
