@@ -1,0 +1,1 @@
+"""A tour of the main path on invented data."""

@@ -1,0 +1,41 @@
+"""The `memoryops` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from memoryops import __version__
+from memoryops.platform.errors import MemoryOpsError
+from memoryops_cli import local_commands, memory_commands
+from memoryops_cli.api import ApiError
+from memoryops_cli.display import plain
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(local_commands.serve)
+app.command()(memory_commands.remember)
+app.command()(memory_commands.ask)
+app.command()(local_commands.setup)
+app.command()(local_commands.demo)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"memoryops {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """The control plane for what an engineering team's AI agents remember."""
+
+
+def main() -> None:
+    try:
+        app()
+    except (ApiError, MemoryOpsError) as error:
+        sys.exit(f"Error: {' '.join(plain(str(error)).split())}")

@@ -1,0 +1,1 @@
+"""The local runtime: API Gateway, Lambda, SQS, EventBridge and PostgreSQL on one machine."""

@@ -1,0 +1,108 @@
+"""The events that API Gateway, SQS and EventBridge would send."""
+
+import base64
+import re
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+from urllib.parse import parse_qsl, unquote
+
+from memoryops.platform.ids import new_id
+from memoryops_functions.topology import Function
+
+Event = dict[str, Any]
+
+_TEXT_TYPES = ("application/json", "text/")
+
+
+class Router:
+    def __init__(self, functions: Iterable[Function]) -> None:
+        functions = list(functions)
+        routes = [(route, function) for function in functions for route in function.routes]
+        # As in API Gateway, a fixed path beats one with parameters.
+        routes.sort(key=lambda pair: pair[0].path.count("{"))
+        self._routes = [(route, _pattern(route.path), function) for route, function in routes]
+        self._default = next(function for function in functions if function.takes_other_routes)
+
+    def route(
+        self,
+        method: str,
+        path: str,
+        query: str,
+        headers: Iterable[tuple[str, str]],
+        body: bytes,
+        request_id: str,
+    ) -> tuple[Function, Event]:
+        """The function that serves a request, and the payload-format 2.0 event that it gets."""
+        function, route_key, parameters = self._match(method, path)
+        joined = _comma_joined((name.lower(), value) for name, value in headers)
+        event = {
+            "version": "2.0",
+            "routeKey": route_key,
+            "rawPath": path,
+            "rawQueryString": query,
+            "headers": joined,
+            "queryStringParameters": _comma_joined(parse_qsl(query, keep_blank_values=True)),
+            "pathParameters": parameters,
+            "requestContext": {
+                "http": {"method": method, "path": path, "protocol": "HTTP/1.1"},
+                "requestId": request_id,
+                "routeKey": route_key,
+                "stage": "$default",
+                "timeEpoch": int(time.time() * 1000),
+            },
+        }
+        return function, event | _body(body, joined.get("content-type", ""))
+
+    def _match(self, method: str, path: str) -> tuple[Function, str, dict[str, str]]:
+        for route, pattern, function in self._routes:
+            if route.method == method and (match := pattern.fullmatch(path)):
+                parameters = {name: unquote(value) for name, value in match.groupdict().items()}
+                return function, f"{method} {route.path}", parameters
+        return self._default, "$default", {}
+
+
+def sqs_record(queue: str, message_id: str, body: str, receives: int) -> Event:
+    return {
+        "messageId": message_id,
+        "receiptHandle": message_id,
+        "body": body,
+        "attributes": {"ApproximateReceiveCount": str(receives)},
+        "messageAttributes": {},
+        "eventSource": "aws:sqs",
+        "eventSourceARN": f"arn:aws:sqs:local:000000000000:{queue}",
+        "awsRegion": "local",
+    }
+
+
+def scheduled_event(now: datetime, **detail: object) -> Event:
+    return {
+        "version": "0",
+        "id": str(new_id()),
+        "detail-type": "Scheduled Event",
+        "source": "aws.events",
+        "time": now.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "detail": detail,
+    }
+
+
+def _pattern(path: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(path)))
+
+
+def _comma_joined(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    grouped: dict[str, list[str]] = {}
+    for name, value in pairs:
+        grouped.setdefault(name, []).append(value)
+    return {name: ",".join(values) for name, values in grouped.items()}
+
+
+def _body(body: bytes, content_type: str) -> Event:
+    if not body:
+        return {"isBase64Encoded": False}
+    if content_type.lower().startswith(_TEXT_TYPES):
+        with suppress(UnicodeDecodeError):
+            return {"body": body.decode(), "isBase64Encoded": False}
+    return {"body": base64.b64encode(body).decode(), "isBase64Encoded": True}

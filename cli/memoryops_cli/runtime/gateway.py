@@ -1,0 +1,76 @@
+"""API Gateway, locally: an ASGI app that only turns requests into events and results into responses."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import Any
+
+from memoryops.platform.errors import MemoryOpsError, PayloadTooLarge
+from memoryops.platform.ids import new_id
+from memoryops.platform.telemetry import Stopwatch
+from memoryops_cli.runtime.events import Router
+from memoryops_cli.runtime.pools import TOO_LARGE, Pool
+from memoryops_functions.http.api import log_request
+from memoryops_functions.http.replies import error_response, standard_headers
+from memoryops_functions.topology import PAYLOAD_LIMIT_BYTES
+
+Message = Mapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+
+class Gateway:
+    def __init__(self, pools: Iterable[Pool]) -> None:
+        self._pools = {pool.function: pool for pool in pools}
+        self._router = Router(self._pools)
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        watch, request_id = Stopwatch(), str(new_id())
+        method, path = scope["method"], _text(scope["raw_path"])
+        try:
+            body = await _read_body(receive)
+            if body is None:
+                return
+            headers = [(_text(name), _text(value)) for name, value in scope["headers"]]
+            result = await self.request(method, path, _text(scope["query_string"]), headers, body, request_id)
+        except MemoryOpsError as error:
+            response = error_response(error, request_id)
+            headers_out = response.headers | standard_headers(request_id)
+            result = {"statusCode": error.status, "headers": headers_out, "body": response.body}
+            log_request(method, path, error.status, watch, request_id=request_id, error_code=error.code)
+        await _respond(send, result)
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        query: str,
+        headers: Iterable[tuple[str, str]],
+        body: bytes,
+        request_id: str,
+    ) -> Any:
+        function, event = self._router.route(method, path, query, headers, body, request_id)
+        return await self._pools[function].invoke(event)
+
+
+async def _read_body(receive: Receive) -> bytes | None:
+    """None if the client went away, since half a request must not be acted on."""
+    body = bytearray()
+    while (message := await receive())["type"] == "http.request":
+        body += message["body"]
+        if len(body) > PAYLOAD_LIMIT_BYTES:
+            raise PayloadTooLarge(TOO_LARGE)
+        if not message["more_body"]:
+            return bytes(body)
+    return None
+
+
+async def _respond(send: Send, result: Message) -> None:
+    body = result["body"].encode()
+    headers = [(name.encode(), value.encode()) for name, value in result["headers"].items()]
+    if result["statusCode"] != 204:
+        headers.append((b"Content-Length", str(len(body)).encode()))
+    await send({"type": "http.response.start", "status": result["statusCode"], "headers": headers})
+    await send({"type": "http.response.body", "body": body})
+
+
+def _text(raw: bytes) -> str:
+    return raw.decode(errors="replace")

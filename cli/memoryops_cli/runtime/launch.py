@@ -1,0 +1,124 @@
+"""Starts the local runtime, and takes it down in reverse order however it ends."""
+
+import asyncio
+import errno
+import signal
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+
+from pydantic import SecretStr
+
+from memoryops.platform import telemetry
+from memoryops.platform.database import connect
+from memoryops.platform.errors import SetupError
+from memoryops.platform.migrations import migrate
+from memoryops.platform.settings import Settings
+from memoryops_cli.runtime import downloads, pools
+from memoryops_cli.runtime.data_folder import DataFolder, locked_data_folder
+from memoryops_cli.runtime.postgres import Postgres, running_postgres
+from memoryops_cli.runtime.supervisor import Supervisor
+from memoryops_cli.runtime.worker import Environment
+from memoryops_functions.topology import FUNCTIONS
+
+# One machine has no bill to protect.
+_RATE_LIMIT_FACTOR = 100
+
+
+@dataclass(frozen=True)
+class Running:
+    url: str
+    workspace_id: str
+    """The oldest workspace."""
+    first_key: str | None = field(repr=False)
+    """Its key, if this start created it."""
+
+
+Session = Callable[[Running], Awaitable[None]]
+
+
+def launch(settings: Settings, session: Session) -> None:
+    """Serves until `session` returns or a signal arrives."""
+    telemetry.logger.setLevel(settings.log_level)
+    signals = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # It is ignored under nohup.
+        signals.append(signal.SIGHUP)
+    for each in signals:
+        signal.signal(each, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        try:
+            folder = stack.enter_context(locked_data_folder(settings.data_dir))
+            listener = stack.enter_context(_listen(settings.host, settings.port))
+            pools.preload(FUNCTIONS)
+            downloads.install_models(settings)
+            postgres, database_url = _start_database(settings, folder, stack)
+            migrate(database_url)
+            local = _with_local_defaults(settings, folder)
+            environment = Environment(local, database_url, folder.encryption_key(), folder.metrics_file)
+            asyncio.run(_until_signalled(_serve(environment, postgres, listener, session), signals))
+        except OSError as error:
+            raise SetupError(f"The local runtime cannot go on: {error}.") from None
+        finally:
+            # A second Ctrl-C must not leave the database running.
+            for each in signals:
+                signal.signal(each, signal.SIG_IGN)
+
+
+def _start_database(settings: Settings, folder: DataFolder, stack: ExitStack) -> tuple[Postgres | None, str]:
+    if settings.database_url is not None:
+        return None, settings.database_url.get_secret_value()
+    postgres = stack.enter_context(running_postgres(downloads.install_postgres(settings), folder.path))
+    return postgres, postgres.url
+
+
+def _with_local_defaults(settings: Settings, folder: DataFolder) -> Settings:
+    defaults: dict[str, object] = {"admin_token": settings.admin_token or SecretStr(folder.admin_token())}
+    if "rate_limit_factor" not in settings.model_fields_set:
+        defaults["rate_limit_factor"] = _RATE_LIMIT_FACTOR
+    return settings.model_copy(update=defaults)
+
+
+async def _serve(
+    environment: Environment, postgres: Postgres | None, listener: socket.socket, session: Session
+) -> None:
+    supervisor = Supervisor(environment, postgres)
+    async with supervisor.serving(listener):
+        workspace_id, key = _oldest_workspace(environment.database_url), None
+        if workspace_id is None:
+            workspace_id, key = await supervisor.create_workspace("default")
+        await session(Running(_url(listener), workspace_id, key))
+
+
+async def _until_signalled(work: Awaitable[None], signals: list[signal.Signals]) -> None:
+    task = asyncio.ensure_future(work)
+    for each in signals:
+        asyncio.get_running_loop().add_signal_handler(each, lambda: task.cancelling() or task.cancel())
+    with suppress(asyncio.CancelledError):
+        await task
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(f"Port {port} is already in use. Choose another with --port.") from None
+        raise SetupError(f"Cannot listen on {host} port {port}: {error.strerror}.") from None
+    # Connections inherit this. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _oldest_workspace(database_url: str) -> str | None:
+    with connect(database_url) as connection:
+        query = "SELECT workspace_id FROM workspaces WHERE deleted_at IS NULL ORDER BY workspace_id LIMIT 1"
+        row = connection.execute(query).fetchone()
+    return str(row["workspace_id"]) if row else None

@@ -1,0 +1,129 @@
+"""Runs the topology: the gateway, the pools, the queues and the schedules, and keeps them running."""
+
+import asyncio
+import json
+import os
+import shutil
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+
+from memoryops.platform import telemetry
+from memoryops.platform.errors import SetupError
+from memoryops.platform.ids import new_id
+from memoryops_cli.runtime.gateway import Gateway
+from memoryops_cli.runtime.pools import Pool
+from memoryops_cli.runtime.postgres import Postgres
+from memoryops_cli.runtime.queues import Queues
+from memoryops_cli.runtime.schedules import keep_schedule
+from memoryops_cli.runtime.worker import Environment
+from memoryops_functions.topology import FUNCTIONS, Function
+
+_TEND_SECONDS = 0.5
+_GRACE_SECONDS = 5
+_MAX_METRICS_BYTES = 10_000_000
+
+
+class Supervisor:
+    def __init__(self, environment: Environment, postgres: Postgres | None) -> None:
+        self._environment = environment
+        self._postgres = postgres
+        self._queues = Queues()
+        self._pools = [Pool(each, environment, self._queues.call, *_pool_size(each)) for each in FUNCTIONS]
+        self._gateway = Gateway(self._pools)
+
+    @asynccontextmanager
+    async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
+        """On leaving, requests in progress finish first, and the workers end last."""
+        background: list[asyncio.Task[None]] = []
+        try:
+            await asyncio.gather(*(pool.tend() for pool in self._pools))
+            background += [asyncio.create_task(work) for work in self._background_work()]
+            config = uvicorn.Config(
+                self._gateway,
+                interface="asgi3",
+                lifespan="off",
+                ws="none",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+            )
+            server = _Server(config)
+            http = asyncio.create_task(server.serve([listener]))
+            try:
+                yield
+            finally:
+                server.should_exit = True
+                await http
+        finally:
+            for task in background:
+                task.cancel()
+            await asyncio.gather(*background, return_exceptions=True)
+            await asyncio.gather(*(pool.close() for pool in self._pools))
+
+    async def create_workspace(self, name: str) -> tuple[str, str]:
+        """Through the API, like anyone else. Returns its id and its key."""
+        body = json.dumps({"name": name}).encode()
+        token = self._environment.settings.admin_token
+        headers = [("X-Admin-Token", token.get_secret_value())] if token else []
+        result = await self._gateway.request("POST", "/v1/workspaces", "", headers, body, str(new_id()))
+        reply = json.loads(result["body"])
+        if "error" in reply:
+            raise SetupError(f"Cannot create the first workspace: {reply['error']['message']}")
+        return reply["workspace_id"], reply["api_key"]
+
+    def _background_work(self) -> Iterator[Coroutine[None, None, None]]:
+        folder = self._environment.settings.data_dir
+        for pool in self._pools:
+            function = pool.function
+            yield _repeat(pool.tend)
+            if function.queues:
+                yield from (self._queues.feed(function, pool.invoke) for _ in range(pool.size))
+            if function.schedule:
+                yield keep_schedule(function.schedule, pool.invoke, folder / f"{function.name}.last-run")
+        yield _repeat(partial(asyncio.to_thread, _rotate, self._environment.metrics_file))
+        yield _repeat(self._revive_postgres)
+
+    async def _revive_postgres(self) -> None:
+        if self._postgres is not None and not self._postgres.is_running:
+            telemetry.logger.error("PostgreSQL stopped, and is being started again")
+            await asyncio.to_thread(self._postgres.start)
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals stop more than the HTTP server, so they are handled above it."""
+        yield
+
+
+def _pool_size(function: Function) -> tuple[int, int]:
+    """The most workers that a function may have, and how many are kept warm."""
+    cores = os.cpu_count() or 2
+    if function.routes:
+        return min(max(cores, 2), 8), 1
+    if "embedder" in function.needs:
+        return min(max(cores // 2, 2), 4), 1
+    return 1, 0
+
+
+async def _repeat(chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await asyncio.sleep(_TEND_SECONDS)
+        try:
+            await chore()
+        except Exception as error:
+            telemetry.log_failure("The runtime failed at a chore, and will try again", error)
+            await asyncio.sleep(5)
+
+
+def _rotate(file: Path) -> None:
+    # Copied and emptied, since the workers hold it open.
+    if file.exists() and file.stat().st_size > _MAX_METRICS_BYTES:
+        shutil.copyfile(file, file.with_suffix(".1.jsonl"))
+        os.truncate(file, 0)

@@ -1,0 +1,108 @@
+"""A worker process: Lambda's execution environment. It runs one invocation at a time."""
+
+import json
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+from memoryops.platform import telemetry
+from memoryops.platform.cipher import KeyCipher
+from memoryops.platform.database import Database
+from memoryops.platform.models.embedder import LocalEmbedder
+from memoryops.platform.models.tokens import token_counter
+from memoryops.platform.queue import Priority, Queue
+from memoryops.platform.services import Services
+from memoryops.platform.settings import Settings
+from memoryops_cli.runtime.frames import HEADER, Kind, encode
+from memoryops_functions.invocation import use_services
+from memoryops_functions.topology import Function
+
+
+@dataclass(frozen=True)
+class Environment:
+    settings: Settings
+    database_url: str = field(repr=False)
+    encryption_key: bytes = field(repr=False)
+    metrics_file: Path
+
+    def services(self, queue: Queue) -> Services:
+        return Services(
+            settings=self.settings,
+            database=Database(self.database_url),
+            queue=queue,
+            cipher=KeyCipher(self.encryption_key),
+            embedder=LocalEmbedder(self.settings),
+            count_tokens=token_counter(self.settings, self.settings.tokenizer),
+        )
+
+
+class Context:
+    """As much of Lambda's context object as the handlers use."""
+
+    def __init__(self, function: Function) -> None:
+        self.function_name = function.name
+        self.aws_request_id = os.urandom(16).hex()
+        self._deadline = time.monotonic() + function.timeout_seconds
+
+    def get_remaining_time_in_millis(self) -> int:
+        return max(0, int((self._deadline - time.monotonic()) * 1000))
+
+
+@dataclass(frozen=True)
+class _RuntimeQueue:
+    """The queues live in the runtime's process, at the other end of the socket."""
+
+    channel: socket.socket
+
+    def send(self, priority: Priority, bodies: Sequence[str], delay_seconds: int = 0) -> None:
+        self.channel.sendall(encode(Kind.SEND, [priority, bodies, delay_seconds]))
+
+    def postpone(self, queue_arn: str, receipt_handle: str, seconds: int) -> None:
+        self.channel.sendall(encode(Kind.POSTPONE, [receipt_handle, seconds]))
+
+    def ping(self) -> None:
+        self.send("interactive", [])
+
+
+def work(channel: socket.socket, function: Function, environment: Environment) -> None:
+    """Serves invocations until the runtime closes the socket, or dies."""
+    # Ctrl-C reaches the whole process group. The runtime lets requests finish, and then ends us.
+    for interruption in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(interruption, signal.SIG_IGN)
+    if not function.routes:
+        os.nice(5)
+    # Powertools prints metrics for CloudWatch to pick up. Logs go to standard error.
+    sys.stdout = environment.metrics_file.open("a", buffering=1)
+    services = environment.services(_RuntimeQueue(channel))
+    use_services(services)
+    handler = import_module(function.module).handler
+    _warm_up(function, services)
+    with suppress(ConnectionError), channel, channel.makefile("rb") as incoming:
+        channel.sendall(encode(Kind.READY))
+        while header := incoming.read(HEADER.size):
+            event = json.loads(incoming.read(HEADER.unpack(header)[1]))
+            try:
+                answer = encode(Kind.RESULT, handler(event, Context(function)))
+            except Exception as error:
+                telemetry.log_failure("The function failed", error)
+                answer = encode(Kind.FAILED)
+            channel.sendall(answer)
+    services.database.close()
+
+
+def _warm_up(function: Function, services: Services) -> None:
+    try:
+        if "tokenizer" in function.needs:
+            services.count_tokens("")
+        if "embedder" in function.needs:
+            services.embedder.embed_query("warm-up")
+    except Exception as error:
+        telemetry.log_failure("A model did not load; it is tried again at each use", error)
+    telemetry.metrics.clear_metrics()
