@@ -20,6 +20,10 @@ _MIN_EXCERPT_CHARACTERS = 80
 
 _WORD = re.compile(r"\w+(?:[-./'\u2019]\w+)*")
 _IDENTIFIER = re.compile(r"\d|_|\w[./]\w|[a-z][A-Z]|[A-Z]{2}|[a-z]-[a-z]")
+_NUMBER = re.compile(
+    r"-?\d+|\b(?:zero|once|twice|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[bm]illion)\b"
+)
 _NEGATION = re.compile(r"not?|never|none|nothing|nobody|neither|nor|cannot|without|\w+n['\u2019]t")
 
 
@@ -96,11 +100,12 @@ class Packer:
 
 
 @lru_cache(maxsize=64)
-def _particulars(text: str) -> tuple[frozenset[str], int]:
+def _particulars(text: str) -> tuple[list[str], set[str], int]:
     """What an embedding blurs and a reader must not miss: numbers, identifiers, and negations."""
     words = _WORD.findall(text)
-    identifiers = frozenset(word.casefold() for word in words if _IDENTIFIER.search(word))
-    return identifiers, sum(1 for word in words if _NEGATION.fullmatch(word.casefold()))
+    identifiers = {word.casefold() for word in words if _IDENTIFIER.search(word)}
+    negations = sum(1 for word in words if _NEGATION.fullmatch(word.casefold()))
+    return _NUMBER.findall(text.casefold()), identifiers, negations
 
 
 def _deed(memory: Memory) -> object:
