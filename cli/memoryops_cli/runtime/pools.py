@@ -23,7 +23,6 @@ QueueCall = Callable[[Kind, Any], None]
 TOO_LARGE = f"The request is larger than the {PAYLOAD_LIMIT_BYTES:,} bytes that a function can receive."
 
 _START_SECONDS = 60
-_IDLE_SECONDS = 120
 # API Gateway waits no longer than this.
 _QUEUEING_SECONDS = 30
 
@@ -104,6 +103,8 @@ class Pool:
         self._environment = environment
         self._queues = queues
         self._warm = warm
+        # A worker without models starts in milliseconds, so there is little point in keeping one.
+        self._idle_seconds = 30 if warm else 3
         self._slots = asyncio.Semaphore(size)
         self._workers: set[_Worker] = set()
         self._idle: list[_Worker] = []
@@ -128,7 +129,7 @@ class Pool:
         """Replaces dead workers, and retires those that have been idle for long."""
         while len(self._workers) < self._warm:
             self._idle.append(await self._spawn())
-        is_stale = self._idle and time.monotonic() - self._idle[0].idle_since > _IDLE_SECONDS
+        is_stale = self._idle and time.monotonic() - self._idle[0].idle_since > self._idle_seconds
         if is_stale and len(self._workers) > self._warm:
             self._idle.pop(0).retire()
 

@@ -31,6 +31,7 @@ _OPTIONS = {
     "random_page_cost": 1.1,
     "max_parallel_workers_per_gather": 0,
     "io_method": "sync",
+    "max_logical_replication_workers": 0,
     "default_toast_compression": "lz4",
     # Ends the statement of a worker that was killed.
     "client_connection_check_interval": "1s",
