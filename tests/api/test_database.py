@@ -1,0 +1,64 @@
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
+import psycopg
+import pytest
+from psycopg.conninfo import make_conninfo
+
+from memoryops.core.transaction import transaction
+from memoryops.platform.database import Database, connect
+from memoryops.platform.errors import SetupError
+from memoryops.platform.migrations import migrate, scripts
+from tests.support.client import ME, ok
+
+
+def test_migrations_apply_once_even_when_started_together(new_database):
+    url = new_database("")
+    with ThreadPoolExecutor(3) as threads:
+        assert sorted(threads.map(migrate, [url] * 3)) == [[], [], list(scripts())]
+
+
+def test_a_newer_database_is_refused(system):
+    system.sql("INSERT INTO schema_migrations (version) VALUES (9999)")
+    with pytest.raises(SetupError, match=r"schema version 9999.*upgrade"):
+        migrate(system.database_url)
+
+
+def test_a_malformed_url_is_not_repeated():
+    with pytest.raises(SetupError, match="not a PostgreSQL URL") as failure:
+        migrate("postgres:/user:hunter2@nowhere")
+    assert "hunter2" not in str(failure.value)
+
+
+def test_an_owner_that_is_no_superuser_can_migrate_and_serve(server, new_database):
+    owner = f"owner_{uuid.uuid4().hex}"
+    with connect(server.url) as connection:
+        connection.execute(
+            f"CREATE ROLE {owner} LOGIN; GRANT memoryops_app TO {owner} WITH ADMIN OPTION, SET FALSE"
+        )
+    url = new_database(f"OWNER {owner}")
+    with connect(url) as connection:
+        connection.execute("CREATE EXTENSION vector")
+    url = make_conninfo(url, user=owner)
+    migrate(url)
+    with closing(Database(url)) as database, database.begin(None) as connection:
+        assert connection.execute("SELECT current_user").fetchone() == {"current_user": "memoryops_app"}
+
+
+def test_a_connection_that_died_while_idle_is_replaced(system, team):
+    assert system.sql(
+        """SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
+           WHERE datname = current_database() AND backend_type = 'client backend'
+             AND pid <> pg_backend_pid()"""
+    )
+    ok(team.get(ME))
+
+
+def test_a_swallowed_error_is_not_reported_as_a_commit(system, team):
+    with (
+        pytest.raises(RuntimeError, match="swallowed"),
+        transaction(system.services, team.workspace_id) as tx,
+        suppress(psycopg.Error),
+    ):
+        tx.execute("SELECT 1 / 0")

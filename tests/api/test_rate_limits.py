@@ -1,0 +1,50 @@
+from tests.support import github
+from tests.support.client import ME, ok, refused
+
+
+def test_the_limit_slides_and_says_when_to_come_back(system, team):
+    system.now = system.now.replace(second=45, microsecond=0)
+    team.configure(rate_limits={"memory": 3})
+    team.memories()
+    system.advance(seconds=20)
+    team.memories()
+    team.memories()
+
+    limited = team.get("/v1/memory")
+    refused(limited, 429, "rate_limited")
+    assert limited.headers["Retry-After"] == "40"
+    system.advance(seconds=39)
+    refused(team.get("/v1/memory"), 429, "rate_limited")
+    system.advance(seconds=1)
+    team.memories()
+    refused(team.get("/v1/memory"), 429, "rate_limited")
+
+
+def test_buckets_and_workspaces_are_counted_apart(system):
+    limits = {"memory": 1}
+    team, neighbour = (system.anonymous.new_workspace(rate_limits=limits) for _ in range(2))
+    team.search("anything")
+    refused(team.post("/v1/memory", json={"content": "x"}), 429, "rate_limited")
+    team.retrieve("anything")
+    ok(team.get(ME))
+    neighbour.remember("x")
+
+
+def test_the_defaults_without_the_local_factor(system, team):
+    system.swap(settings=system.services.settings.model_copy(update={"rate_limit_factor": 1}))
+    assert ok(team.get(ME))["config"]["rate_limits"] == {"ingest": 300, "memory": 120, "api": 120}
+    assert [team.get("/v1/memory").status_code for _ in range(121)] == [200] * 120 + [429]
+
+
+def test_webhooks_over_the_limit_are_kept_for_later_up_to_ten_times_it(system, team):
+    team.configure(rate_limits={"ingest": 2})
+    team.connect_github()
+    for _ in range(30):
+        refused(team.deliver("ping", {}, secret="wrong"), 401, "unauthorized")
+
+    events = [github.event("opened", issue=github.issue(number=number)) for number in range(21)]
+    assert [team.deliver("issues", event).status_code for event in events] == [202] * 20 + [429]
+    assert (team.stats()["events"], team.stats()["memories"]) == (20, 2)
+    assert [message.delay for message in system.queue.messages[1:5]] == [0, 60, 60, 120]
+    system.drain()
+    assert team.stats()["memories"] == 20

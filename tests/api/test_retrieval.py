@@ -1,0 +1,252 @@
+import pytest
+
+from memoryops.retrieval import candidates
+from memoryops.search import keywords
+from tests.support import github
+from tests.support.client import invalid, ok, refused
+from tests.support.system import FaultyEmbedder
+
+MODES = ["hybrid", "keyword", "vector"]
+DATABASE = "We picked PostgreSQL because billing needs transactions."
+FREEZE = "Deploys are frozen on Friday afternoons."
+CORPUS = [
+    DATABASE,
+    FREEZE,
+    "The office plants need water twice a week.",
+    "Rotate the TLS certificates in June.",
+]
+
+
+@pytest.fixture
+def stocked(system, team):
+    team.remember_many(CORPUS)
+    system.drain()
+    return team
+
+
+def test_each_mode_finds_what_it_should(stocked):
+    assert stocked.found("which relational database do we use?", mode="keyword") == []
+    for mode in ("vector", "hybrid"):
+        assert stocked.found("which relational database do we use?", mode=mode)[0] == DATABASE
+    assert stocked.found("deploy friday", mode="keyword") == [FREEZE]
+
+
+@pytest.mark.parametrize("fusion", ["weighted", "rrf"])
+def test_scores_are_absolute_so_min_score_rejects_an_off_topic_query(stocked, fusion):
+    reply = stocked.search("when are deploys frozen?", fusion=fusion)
+    scores = [result["score"] for result in reply["results"]]
+    assert scores == sorted(scores, reverse=True)
+    assert 0 <= scores[-1] < scores[0] <= 1
+    assert [result["rank"] for result in reply["results"]] == [1, 2, 3, 4]
+    assert stocked.found("when are deploys frozen?", fusion=fusion, min_score=0.3)[0] == FREEZE
+    assert stocked.found("medieval falconry", fusion=fusion, min_score=0.3) == []
+
+
+def test_keyword_search_knows_more_than_english_words(team):
+    texts = {
+        "ENG-123": "Blocked by ENG-123.",
+        "ERR_CONN_RESET": "It failed with ERR_CONN_RESET again",
+        "getUserById": "Slow in getUserById()",
+        "db_pool.py": "See src/storage/db_pool.py:14",
+        "cafe": "Meet at the café",
+        "接続": "データベースの接続が切れました",
+        "база": "Наша База упала",
+        "to be": "To be",
+    }
+    decoys = [
+        "ENG-124 and OPS-123 are open",
+        "ERR_CONN_REFUSED then a reset",
+        "get the user by name and id",
+        "db pool",
+    ]
+    team.remember_many([*texts.values(), *decoys])
+    assert {query: team.found(query, mode="keyword")[0] for query in texts} == texts
+
+
+FILTERS = [
+    {"tags": ["Jose\u0301", "two"]},
+    {"memory_type": "semantic"},
+    {"sources": ["wiki"]},
+    {"entities": ["ticket:ops-9", "JOSÉ"]},
+    {"since": "2026-03-04"},
+    {"since": "2026-03-02T00:00:00-08:00", "until": "2026-03-04"},
+    {"min_importance": 0.9},
+    {"pinned": True},
+    {"kinds": ["note"], "tags": ["two"]},
+]
+
+
+def test_each_filter_works_in_each_mode_and_in_lists(system, team):
+    team.connect_github()
+    ok(
+        team.deliver(
+            "issues", github.event("opened", issue=github.issue(title="pool", created_at="2026-01-01"))
+        )
+    )
+    wanted = team.remember(
+        "pool size for OPS-9",
+        tags=["José", "two"],
+        memory_type="semantic",
+        source="wiki",
+        actor="José",
+        occurred_at="2026-03-04T15:00:00Z",
+        importance_score=0.9,
+    )
+    ok(team.patch(f"/v1/memory/{wanted['id']}", json={"pinned": True}))
+    team.remember("pool size", tags=["José"], occurred_at="2026-03-01")
+    system.drain()
+    for filters in FILTERS:
+        assert [memory["id"] for memory in team.memories(**filters)] == [wanted["id"]], filters
+        for mode in MODES:
+            assert team.found("pool", mode=mode, filters=filters) == [wanted["content"]], (mode, filters)
+    assert len(team.found("pool", filters={"until": "2026-03-03"})) == 2
+    assert len(team.found("pool", filters={"kinds": ["event"]})) == len(team.memories(tags="José,two")) == 1
+
+
+@pytest.mark.parametrize(
+    "filters", [{"tags": "a"}, {"kinds": []}, {"pinned": "true"}, {"tag": ["a"]}, {"since": 5}]
+)
+def test_a_bad_filter_is_refused_and_never_widens_the_query(team, filters):
+    assert invalid(team.post("/v1/retrieve", json={"query": "x", "filters": filters})).startswith("filters.")
+
+
+def test_a_selective_filter_still_fills_the_limit(system, team):
+    team.remember_many([f"connection pool note {n}" for n in range(200)])
+    team.remember_many(
+        [{"content": f"pool party number {n} with snacks and games", "tags": ["rare"]} for n in range(3)]
+    )
+    system.drain()
+    for mode in MODES:
+        assert len(team.found("connection pool", mode=mode, limit=3, filters={"tags": ["rare"]})) == 3
+
+
+def test_a_named_scope_matches_equal_or_unset_and_the_narrower_wins(team):
+    scopes = [{"agent_id": "a"}, {"user_id": "u"}, {"repo": "O/R"}, {}, {"agent_id": "b"}, {"user_id": "v"}]
+    ids = team.remember_many([{"content": "prefers tabs", **scope} for scope in scopes])
+    results = team.search("tabs", agent_id="a", user_id="u", repo="o/r")["results"]
+    assert [result["memory"]["id"] for result in results] == ids[:4]
+    assert team.search("tabs")["total"] == 6
+
+
+def test_reference_time_moves_recency_and_hides_nothing(team):
+    ids = team.remember_many(
+        [{"content": "stand-up notes", "occurred_at": day} for day in ("2026-01-10", "2026-06-10")]
+    )
+    for reference_time, expected in [("2026-01-11", ids), ("2026-06-11", ids[::-1])]:
+        results = team.search("notes", reference_time=reference_time)["results"]
+        assert [result["memory"]["id"] for result in results] == expected
+
+
+def test_only_returned_hits_count_as_accessed(stocked):
+    stocked.retrieve("deploys", record_access=False)
+    (hit,) = stocked.retrieve("deploys", limit=1)["memories"]
+    assert hit["access_count"] == 1
+    assert [memory["id"] for memory in stocked.memories() if memory["last_accessed_at"]] == [hit["id"]]
+
+
+def test_retrieve_explains_itself_and_keeps_its_trace_for_30_days(system, stocked, count_tokens):
+    reply = stocked.retrieve("when are deploys frozen?", limit=1, min_score=0.01, include_trace=True)
+    (hit,) = reply["memories"]
+    assert reply["context"] == f"[{hit['occurred_at'][:10]} | api | {hit['id']}]\n> {FREEZE}"
+    assert reply["total_tokens"] == count_tokens(reply["context"])
+    assert hit["why_retrieved"].startswith('Matches "deploys", "frozen"')
+    signals = {
+        "semantic_similarity",
+        "keyword",
+        "importance",
+        "recency",
+        "source_authority",
+        "memory_type_weight",
+    }
+    assert hit["score_breakdown"].keys() >= signals
+    first, *others = reply["trace"]["candidates"]
+    assert (first["memory_id"], first["included"], first["score"]) == (hit["id"], True, hit["score"])
+    assert len(others) == 3
+    assert {each["exclusion_reason"] for each in others} == {"limit", "below_min_score"}
+
+    path = f"/v1/retrieve/trace/{reply['query_id']}"
+    system.advance(days=29.9)
+    system.sweep()
+    assert ok(stocked.get(path)) == reply["trace"]
+    system.advance(days=0.2)
+    refused(stocked.get(path), 404, "not_found")
+    system.sweep()
+    assert system.count("retrieval_traces") == 0
+
+
+def test_duplicates_are_packed_once_but_a_different_number_or_a_negation_is_kept(system, team):
+    limit = "The connection pool limit for the billing service in production is {}."
+    restart = "The nightly billing job {} restart the payment workers in production after a deploy."
+    same = ["The deploy runs every night at midnight.", "The deploy runs each night at midnight."]
+    team.remember_many(
+        [*same, limit.format(20), limit.format(50), restart.format("does"), restart.format("does not")]
+    )
+    system.drain()
+    team.configure(dedup_cosine_threshold=0.85)
+    reply = team.retrieve("production", include_trace=True)
+    assert len(reply["memories"]) == 5
+    (dropped,) = (each for each in reply["trace"]["candidates"] if not each["included"])
+    assert dropped["exclusion_reason"] == "duplicate"
+    assert ok(team.get(f"/v1/memory/{dropped['duplicate_of']}"))["content"] in same
+
+
+def test_the_end_of_a_long_text_is_found_by_meaning_and_excerpted(system, team):
+    filler = "The quarterly planning meeting covered the roadmap and hiring. " * 600
+    team.remember_many(
+        [f"{filler}\n" + "Our kitten purrs and chases the laser pointer all day. " * 25, *CORPUS]
+    )
+    system.drain()
+    assert "kitten" in team.found("cat", mode="vector")[0]
+
+    reply = team.retrieve("kitten laser", token_budget=300)
+    assert reply["memories"][0]["truncated"]
+    assert "kitten" in reply["memories"][0]["excerpt"]
+    assert "kitten" in reply["context"]
+    assert len(reply["memories"]) > 1
+    assert reply["total_tokens"] <= 300
+
+
+def test_nothing_fits_differs_from_nothing_found(stocked):
+    tight, absent = stocked.retrieve("deploys", token_budget=5), stocked.retrieve("zzz", mode="keyword")
+    assert (tight["context"], tight["total_tokens"], tight["over_budget"]) == ("", 0, 4)
+    assert (absent["context"], absent["over_budget"]) == ("", 0)
+
+
+@pytest.mark.parametrize("mode", ["hybrid", "vector"])
+def test_keyword_results_come_back_when_the_model_is_down(system, stocked, embedder, mode):
+    system.swap(embedder=FaultyEmbedder(embedder))
+    searched, retrieved = stocked.search("deploys", mode=mode), stocked.retrieve("deploys", mode=mode)
+    assert searched["degraded"] == retrieved["degraded"] == ["vector"]
+    assert searched["results"][0]["memory"]["content"] == retrieved["memories"][0]["content"] == FREEZE
+    assert stocked.search("deploys", mode="keyword")["degraded"] == []
+
+
+def test_keyword_results_come_back_when_the_vectors_cannot_be_read(system, stocked):
+    system.sql("REVOKE SELECT ON passages FROM memoryops_app")
+    reply = stocked.retrieve("deploys")
+    assert (reply["degraded"], reply["memories"][0]["content"]) == (["vector"], FREEZE)
+    assert ok(stocked.get("/health/ready"), 503)["checks"]["index"] == "failing"
+
+
+def test_a_slow_leg_is_dropped_at_its_deadline(stocked, monkeypatch):
+    monkeypatch.setattr(candidates, "LEG_DEADLINE", "500ms")
+    monkeypatch.setattr(keywords, "weigh", lambda tx, *_: tx.execute("SELECT pg_sleep(20)"))
+    reply = stocked.retrieve("deploys")
+    assert (reply["degraded"], reply["memories"][0]["content"]) == (["keyword"], FREEZE)
+    refused(stocked.post("/v1/retrieve", json={"query": "deploys", "mode": "keyword"}), 503, "unavailable")
+
+
+def test_the_sweep_folds_the_corpus_counts_without_changing_a_score(system, team):
+    ids = [team.remember(text)["id"] for text in CORPUS]
+    ok(team.delete(f"/v1/memory/{ids[-1]}"))
+    before = team.retrieve("deploys")["memories"][0]["score_breakdown"]
+    system.sweep()
+    assert system.sql("SELECT documents FROM corpus_changes") == [{"documents": 3}]
+    assert team.retrieve("deploys")["memories"][0]["score_breakdown"] == before
+
+
+def test_asking_for_a_reranker_says_that_there_is_none(team):
+    assert (
+        invalid(team.post("/v1/retrieve", json={"query": "x", "rerank": True}))
+        == "rerank: no reranker is configured"
+    )

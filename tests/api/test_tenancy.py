@@ -1,0 +1,125 @@
+import re
+import uuid
+
+import psycopg
+import pytest
+
+from memoryops.core.transaction import transaction
+from memoryops.platform.database import Session
+from memoryops_functions import topology
+from tests.support import github
+from tests.support.client import ME, ok, refused
+from tests.support.system import FaultyEmbedder
+
+ROUTES = [route for function in topology.FUNCTIONS for route in function.routes if "api_key" in route.auth]
+NOTE = {"content": "The launch code word is marker.", "tags": ["shared-tag"]}
+BODIES = {
+    "retrieval.retrieve": {"query": "launch code word", "include_trace": True},
+    "retrieval.search": {"query": "launch code word"},
+    "memory.create": NOTE,
+    "memory.batch": {"items": [NOTE]},
+    "memory.edit": {"pinned": True},
+    "workspace.configure": {"purge_after_days": 3},
+    "workspace.delete": {"name": "team"},
+    "key.create": {"name": "another"},
+    "integration.create": {"source": "github", "webhook_secret": "s"},
+}
+
+
+def populate(system, marker):
+    """A workspace with a row in every table, and the ids that routes take."""
+    team = system.anonymous.new_workspace()
+    team.connect_github(webhook_secret=marker)
+    ok(team.deliver("issues", github.event("opened", issue=github.issue(body=marker)), secret=marker))
+    memory = ok(team.post("/v1/memory", json=NOTE, headers={"Idempotency-Key": marker}))
+    ok(team.patch(f"/v1/memory/{memory['id']}", json={"content": f"The launch code word is {marker}."}))
+    team.remember_many([f"poison {marker}"])
+    system.drain()
+    team.ids = {
+        "workspace_id": team.workspace_id,
+        "id": memory["id"],
+        "query_id": team.search(marker)["query_id"],
+        "key_id": team.new_key(name=marker).key_id,
+        "job_id": ok(team.get(f"{ME}/dlq"))["items"][0]["job_id"],
+        "source": "github",
+    }
+    team.marker = marker
+    return team
+
+
+@pytest.fixture
+def teams(system, embedder):
+    system.swap(embedder=FaultyEmbedder(embedder, "poison"))
+    return populate(system, "aardvark"), populate(system, "zeppelin")
+
+
+@pytest.fixture(params=["with row-level security", "by the queries alone"])
+def either_guard(request, system):
+    if request.param == "by the queries alone":
+        for table in system.tables():
+            system.sql(f"ALTER TABLE {table} DISABLE ROW LEVEL SECURITY")
+
+
+def call(client, route, ids, **extra):
+    body = BODIES.get(route.endpoint, {}) | extra
+    return client.request(route.method, route.path.format(**ids), json=body or None)
+
+
+def snapshot(system, team):
+    query = "SELECT t::text AS row FROM {} t WHERE workspace_id = %s ORDER BY 1"
+    return {table: system.sql(query.format(table), team.workspace_id) for table in system.tables()}
+
+
+@pytest.mark.usefixtures("either_guard")
+def test_interleaved_workspaces_see_nothing_of_each_other_on_any_route(system, teams):
+    ordered = sorted(
+        ROUTES, key=lambda route: (route.endpoint == "workspace.delete", route.method == "DELETE")
+    )
+    for route in ordered:
+        for team, other in (teams, teams[::-1]):
+            untouched = snapshot(system, other)
+            response = call(team, route, team.ids)
+            assert response.status_code in (200, 201, 202, 204, 404, 409), (route, response.text)
+            assert snapshot(system, other) == untouched, route
+            theirs = set(re.findall(r"[0-9a-f-]{36}", str(untouched))) | {other.marker}
+            assert not [value for value in theirs if value in response.text], route
+
+
+@pytest.mark.usefixtures("either_guard")
+def test_counts_and_scores_do_not_move_with_a_neighbours_data(system, teams):
+    team, other = teams
+
+    def view():
+        hits = team.retrieve("launch code word", record_access=False)["memories"]
+        return team.stats(), [(hit["id"], hit["score_breakdown"]) for hit in hits]
+
+    before = view()
+    other.remember_many(["launch code word"] * 30)
+    system.drain()
+    assert view() == before
+
+
+@pytest.mark.usefixtures("either_guard")
+def test_anothers_id_is_answered_as_an_absent_one(system, teams):
+    team, other = teams
+    untouched = snapshot(system, other)
+    for route in ROUTES:
+        for name in set(re.findall(r"{(\w+)}", route.path)) - {"source"}:
+            theirs = refused(call(team, route, team.ids | {name: other.ids[name]}), 404, "not_found")
+            assert theirs == refused(call(team, route, team.ids | {name: uuid.uuid4()}), 404, "not_found")
+        refused(call(team, route, team.ids, workspace_id=other.workspace_id), 404, "not_found")
+    refused(team.post("/v1/memory", json=NOTE | {"supersedes": other.ids["id"]}), 404, "not_found")
+    refused(other.deliver("ping", {}, secret=team.marker), 401, "unauthorized")
+    assert snapshot(system, other) == untouched
+    team.remember("its own id is accepted", workspace_id=team.workspace_id)
+
+
+def test_row_level_security_holds_for_a_query_that_forgets_the_workspace(system, teams):
+    team, other = (uuid.UUID(each.workspace_id) for each in teams)
+    for table in system.tables():
+        with transaction(system.services, team) as tx:
+            assert tx.column(f"SELECT DISTINCT workspace_id FROM {table}") == [team], table
+        with system.services.database.begin(None) as connection:
+            assert Session(connection).rows(f"SELECT * FROM {table}") == [], table
+    with pytest.raises(psycopg.errors.InsufficientPrivilege), transaction(system.services, team) as tx:
+        tx.insert("namespaces", {"workspace_id": other, "name": "planted", "created_at": tx.now})

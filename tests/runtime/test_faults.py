@@ -1,0 +1,106 @@
+import shutil
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+from memoryops.platform.models.files import WEIGHT_FILES, model_file
+from tests.support import github
+from tests.support.client import ME, eventually, ok, refused
+from tests.support.runtime import Runtime, is_alive, settle
+
+WAITING_FOR_A_LOCK = "SELECT 1 FROM pg_locks WHERE NOT granted"
+
+
+def assert_all_embedded(team, count):
+    settle(team)
+    assert team.stats()["dead_letters"] == 0
+    assert [memory["embedding_id"] is not None for memory in team.memories()] == [True] * count
+
+
+def test_killing_a_worker_mid_job_loses_nothing(runtime):
+    with runtime.database() as database, database.transaction():
+        # Holds each job after its model has run and its first write is made.
+        database.execute("LOCK TABLE passages")
+        runtime.team.remember_many([f"note number {n}" for n in range(40)])
+        eventually(lambda: database.execute(WAITING_FOR_A_LOCK).fetchone())
+        victims = runtime.workers("slow_path")
+        assert victims
+        for worker in victims:
+            worker.kill()
+    assert_all_embedded(runtime.team, 40)
+
+
+def test_a_dead_worker_is_replaced_and_costs_no_request(runtime):
+    for _ in range(3):
+        for worker in eventually(lambda: runtime.workers("admin")):
+            worker.kill()
+        ok(runtime.team.get(ME))
+    (victim,) = runtime.workers("retrieve")
+    victim.kill()
+    eventually(lambda: [worker for worker in runtime.workers("retrieve") if worker != victim])
+
+
+def test_a_function_that_overruns_is_killed_and_its_work_undone(runtime):
+    team = runtime.team
+    team.connect_github()
+    (worker,) = runtime.workers("ingest")
+    with runtime.database() as database, database.transaction():
+        database.execute("LOCK TABLE ledger_entries")
+        assert "more than 10 seconds" in refused(team.deliver(*github.small_week()[0]), 503, "unavailable")
+        eventually(lambda: not is_alive(worker))
+    assert team.stats()["events"] == 0
+    assert not ok(team.deliver(*github.small_week()[0]))["duplicate"]
+
+
+def test_a_request_in_progress_finishes_before_a_stop(runtime):
+    with ThreadPoolExecutor(1) as thread:
+        with runtime.database() as database, database.transaction():
+            database.execute("LOCK TABLE memories")
+            storing = thread.submit(runtime.team.remember, "last words")
+            eventually(lambda: database.execute(WAITING_FOR_A_LOCK).fetchone())
+            runtime.process.send_signal(signal.SIGTERM)
+        assert storing.result()["content"] == "last words"
+    assert runtime.process.wait(60) == 0
+
+
+def test_after_kill_9_it_starts_unaided_and_finishes_its_jobs(runtime):
+    with runtime.database() as database, database.transaction():
+        database.execute("LOCK TABLE passages")
+        runtime.team.remember_many([f"note number {n}" for n in range(60)])
+        left_behind = runtime.descendants()
+        runtime.stop(signal.SIGKILL)
+    runtime.start()
+    assert_all_embedded(runtime.team, 60)
+    eventually(lambda: not any(map(is_alive, left_behind)))
+
+
+def test_a_crashed_database_is_started_again(runtime):
+    runtime.team.remember("acknowledged")
+    server_id = int((runtime.data / "postgres" / "postmaster.pid").read_text().split()[0])
+    (server,) = (process for process in runtime.descendants() if process.pid == server_id)
+    server.kill()
+    eventually(
+        lambda: runtime.log_text.count("PostgreSQL stopped") and runtime.team.get("/health/ready").is_success
+    )
+    eventually(lambda: runtime.team.get(ME).is_success)
+    assert runtime.team.found("acknowledged") == ["acknowledged"]
+
+
+def test_a_broken_model_degrades_search_until_it_is_mended(settings, tmp_path):
+    weights = model_file(settings, settings.embedding_model, WEIGHT_FILES)
+    model = tmp_path / "model"
+    model.mkdir()
+    shutil.copy(weights.parents[1] / "tokenizer.json", model)
+    (model / "model.onnx").write_text("damaged")
+    with Runtime(tmp_path, MEMORYOPS_EMBEDDING_MODEL=str(model)) as runtime:
+        team = runtime.team
+        team.remember("Our kitten purrs.")
+        reply = team.retrieve("kitten")
+        assert (reply["degraded"], len(reply["memories"])) == (["vector"], 1)
+        (letter,) = eventually(lambda: ok(team.get(f"{ME}/dlq"))["items"])
+        assert "embedding model failed" in letter["error"]
+        assert ok(team.get("/health/ready"))["status"] == "degraded"
+
+        shutil.copy(weights, model / "model.onnx")
+        ok(team.post(f"{ME}/dlq/{letter['job_id']}/retry"))
+        settle(team)
+        assert team.found("cat", mode="vector") == ["Our kitten purrs."]

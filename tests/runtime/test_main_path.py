@@ -1,0 +1,11 @@
+from tests.support import github
+from tests.support.runtime import check_main_path
+
+
+def test_with_small_payloads(runtime):
+    check_main_path(runtime, github.small_week(), f"{github.SITE}/pull/8")
+
+
+def test_with_githubs_public_samples(runtime):
+    check_main_path(runtime, github.samples(), "https://github.com/Codertocat/Hello-World/pull/2")
+    assert [log for log in runtime.logs if log["level"] != "INFO"] == []

@@ -1,0 +1,110 @@
+"""An API client for tests, alike in process and over HTTP."""
+
+import hmac
+import json
+import time
+import uuid
+
+import httpx
+
+ADMIN_TOKEN = "an admin token for tests"
+WEBHOOK_SECRET = "a webhook secret for tests"
+ME = "/v1/workspaces/me"
+
+
+def ok(response, status=None):
+    assert response.status_code == status if status else response.is_success, response.text
+    return response.json() if response.content else None
+
+
+def refused(response, status, code):
+    """Checks the error's shape, and returns its message."""
+    assert response.status_code == status, response.text
+    error = response.json()["error"]
+    assert error.keys() == {"code", "message", "request_id"}
+    assert (error["code"], error["request_id"]) == (code, response.headers["X-Request-ID"])
+    return error["message"]
+
+
+def invalid(response):
+    return refused(response, 400, "validation_error")
+
+
+def signature(body, secret=WEBHOOK_SECRET):
+    return "sha256=" + hmac.digest(secret.encode(), body, "sha256").hex()
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return result
+
+
+class Client(httpx.Client):
+    def __init__(self, transport, url, key=None, workspace_id=None):
+        headers = {"X-API-Key": key} if key else {}
+        super().__init__(transport=transport, base_url=url, headers=headers, timeout=60, trust_env=False)
+        self.key, self.workspace_id = key, workspace_id
+
+    def using(self, key, workspace_id=None):
+        return Client(self._transport, self.base_url, key, workspace_id or self.workspace_id)
+
+    def new_workspace(self, name="team", **config):
+        body = {"name": name, "config": config}
+        created = ok(self.post("/v1/workspaces", json=body, headers={"X-Admin-Token": ADMIN_TOKEN}), 201)
+        return self.using(created["api_key"], created["workspace_id"])
+
+    def new_key(self, **fields):
+        issued = ok(self.post(f"{ME}/keys", json={"name": "a key", **fields}), 201)
+        client = self.using(issued["key"])
+        client.key_id = issued["id"]
+        return client
+
+    def configure(self, **config):
+        return ok(self.patch(f"{ME}/config", json=config))["config"]
+
+    def stats(self):
+        return ok(self.get(f"{ME}/stats"))
+
+    def remember(self, content, **fields):
+        return ok(self.post("/v1/memory", json={"content": content, **fields}), 201)
+
+    def remember_many(self, items):
+        notes = [{"content": item} if isinstance(item, str) else item for item in items]
+        unchecked = [{"check_duplicates": False, **note} for note in notes]
+        return [item["id"] for item in ok(self.post("/v1/memory/batch", json={"items": unchecked}))["items"]]
+
+    def memories(self, **params):
+        return ok(self.get("/v1/memory", params={"limit": 100, **params}))["items"]
+
+    def search(self, query, **fields):
+        return ok(self.post("/v1/memory/search", json={"query": query, **fields}))
+
+    def found(self, query, **fields):
+        return [result["memory"]["content"] for result in self.search(query, **fields)["results"]]
+
+    def retrieve(self, query, **fields):
+        return ok(self.post("/v1/retrieve", json={"query": query, **fields}))
+
+    def connect_github(self, **fields):
+        body = {"source": "github", "webhook_secret": WEBHOOK_SECRET, **fields}
+        return ok(self.post(f"{ME}/integrations", json=body), 201)
+
+    def deliver(self, event, payload, secret=WEBHOOK_SECRET, **headers):
+        body = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+        standard = {
+            "Content-Type": "application/json",
+            "X-GitHub-Event": event,
+            "X-GitHub-Delivery": str(uuid.uuid4()),
+            "X-Hub-Signature-256": signature(body, secret),
+        }
+        request = httpx.Request(
+            "POST",
+            self.base_url.join(f"/v1/ingest/github/{self.workspace_id}"),
+            content=body,
+            headers=standard | {name.replace("_", "-"): value for name, value in headers.items()},
+            extensions={"timeout": self.timeout.as_dict()},
+        )
+        return self.send(request)

@@ -1,0 +1,143 @@
+"""The real handlers in one warm process, on a real database, with a clock and a queue that a test drives."""
+
+import uuid
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from importlib import import_module
+
+import httpx
+
+from memoryops.platform.cipher import KeyCipher
+from memoryops.platform.database import Database, connect
+from memoryops.platform.errors import ProviderError
+from memoryops.platform.services import Services, utc_now
+from memoryops_cli.runtime.events import Router, scheduled_event, sqs_record
+from memoryops_cli.runtime.worker import Context
+from memoryops_functions import topology
+from memoryops_functions.invocation import use_services
+from tests.support.client import Client
+
+
+@dataclass
+class Message:
+    queue: str
+    body: str
+    delay: int = 0
+    receives: int = 0
+
+
+class HeldQueue:
+    def __init__(self):
+        self.messages = []
+        self.postponements = []
+        self.is_down = False
+
+    def send(self, priority, bodies, delay_seconds=0):
+        self.ping()
+        self.messages += [Message(priority, body, delay_seconds) for body in bodies]
+
+    def postpone(self, queue_arn, receipt_handle, seconds):
+        self.postponements.append(seconds)
+
+    def ping(self):
+        if self.is_down:
+            raise ConnectionError
+
+
+class FaultyEmbedder:
+    """The real model, but it fails on texts that hold `poison`. The empty string is in every text."""
+
+    def __init__(self, real, poison=""):
+        self.real, self.poison, self.model = real, poison, real.model
+
+    def embed_document(self, text):
+        if self.poison in text:
+            raise ProviderError("The model is down.")
+        return self.real.embed_document(text)
+
+    embed_query = embed_document
+
+
+class System:
+    def __init__(self, settings, database_url, embedder, count_tokens):
+        self.database_url = database_url
+        self.queue = HeldQueue()
+        self.now = utc_now()
+        self._owner = connect(database_url)
+        self._router = Router(topology.FUNCTIONS)
+        self.services = Services(
+            settings,
+            Database(database_url),
+            self.queue,
+            KeyCipher(bytes(32)),
+            embedder,
+            count_tokens,
+            self._tick,
+        )
+        use_services(self.services)
+        self.anonymous = Client(httpx.MockTransport(self._respond), "http://memoryops.test")
+
+    def _tick(self):
+        self.now += timedelta(microseconds=1)
+        return self.now
+
+    def advance(self, **duration):
+        self.now += timedelta(**duration)
+
+    def swap(self, **parts):
+        self.services = replace(self.services, **parts)
+        use_services(self.services)
+
+    def sql(self, query, *values):
+        """As the owner, whom row-level security does not restrict."""
+        cursor = self._owner.execute(query, values or None)
+        return cursor.fetchall() if cursor.description else None
+
+    def count(self, table):
+        return self.sql(f"SELECT count(*) FROM {table}")[0]["count"]
+
+    def tables(self):
+        rows = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        return {row["tablename"] for row in rows} - {"schema_migrations"}
+
+    def invoke(self, function, event, context=None):
+        return import_module(function.module).handler(event, context or Context(function))
+
+    def sweep(self, **detail):
+        self.invoke(topology.SWEEP, scheduled_event(self.now, **detail))
+
+    def deliver(self, function, messages, context=None):
+        """One batch. Returns the messages that failed."""
+        for message in messages:
+            message.receives += 1
+        records = [
+            sqs_record(each.queue, str(at), each.body, each.receives) for at, each in enumerate(messages)
+        ]
+        failures = self.invoke(function, {"Records": records}, context)["batchItemFailures"]
+        return [messages[int(failure["itemIdentifier"])] for failure in failures]
+
+    def take_messages(self):
+        messages, self.queue.messages = self.queue.messages, []
+        return messages
+
+    def drain(self):
+        """Delivers until the queues are empty, without waiting out the delays."""
+        while messages := self.take_messages():
+            for message in self.deliver(topology.SLOW_PATH, messages):
+                if message.receives < topology.SLOW_PATH.queues[0].max_receives:
+                    self.queue.messages.append(message)
+                else:
+                    assert not self.deliver(topology.DEAD_LETTERS, [Message("dead", message.body)])
+
+    def close(self):
+        self.services.database.close()
+        self._owner.close()
+
+    def _respond(self, request):
+        path, _, query = request.url.raw_path.decode().partition("?")
+        headers = request.headers.multi_items()
+        function, event = self._router.route(
+            request.method, path, query, headers, request.read(), str(uuid.uuid4())
+        )
+        result = self.invoke(function, event)
+        return httpx.Response(result["statusCode"], headers=result["headers"], content=result["body"])
