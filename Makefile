@@ -38,7 +38,7 @@ lock: $(BIN)/uv  ## Pin the dependencies again. ARGS=--upgrade moves them on.
 	$(COMPILE) $(ARGS) --extra aws --group dev --constraint requirements/runtime.txt --output-file requirements/dev.txt
 
 audit: $(BIN)/uv  ## Look the pinned dependencies up in the vulnerability database.
-	$(BIN)/uv tool run pip-audit --disable-pip --no-deps --requirement requirements/dev.txt
+	$(BIN)/uv tool run pip-audit --strict --disable-pip --no-deps --requirement requirements/dev.txt
 
 wheel: $(BIN)/uv
 	$(BIN)/uv build --wheel
