@@ -85,8 +85,8 @@ def new_database(server):
 
 
 @pytest.fixture
-def system(settings, new_database, embedder, count_tokens):
-    system = System(settings, new_database(), embedder, count_tokens)
+def system(settings, new_database, embedder, tmp_path):
+    system = System(settings.model_copy(update={"data_dir": tmp_path}), new_database(), embedder)
     yield system
     system.close()
 

@@ -51,7 +51,13 @@ def demo() -> None:
     from memoryops_cli.runtime.launch import launch
 
     with tempfile.TemporaryDirectory(prefix="memoryops-demo-") as folder:
-        throwaway = {"data_dir": Path(folder), "host": "127.0.0.1", "port": 0, "database_url": None}
+        throwaway = {
+            "data_dir": Path(folder),
+            "host": "127.0.0.1",
+            "port": 0,
+            "database_url": None,
+            "opensearch_url": None,
+        }
         settings = load_settings(log_level="WARNING").model_copy(update=throwaway)
         launch(settings, lambda running: asyncio.to_thread(give_tour, running))
 

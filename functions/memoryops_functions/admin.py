@@ -4,6 +4,7 @@ from importlib.resources import files
 
 from aws_lambda_powertools.event_handler import Response
 
+from memoryops.lifecycle.reindex import reindex
 from memoryops.pipeline import dead_letters
 from memoryops.workspaces import health, integrations, keys, management, stats
 from memoryops_functions import topology
@@ -43,6 +44,7 @@ api = Api(
     management.configure,
     management.delete,
     stats.stats,
+    reindex,
     keys.create,
     keys.list_keys,
     keys.revoke,

@@ -3,8 +3,8 @@
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from memoryops.pipeline.runner import give_up
+from memoryops_functions.batches import for_each_job
 from memoryops_functions.invocation import Event, observed, services
-from memoryops_functions.job_batches import for_each_job
 
 
 @observed

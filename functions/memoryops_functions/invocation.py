@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -9,6 +10,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from memoryops.platform import telemetry
 from memoryops.platform.errors import SetupError
 from memoryops.platform.services import Services
+from memoryops_functions.topology import Function
 
 Event = dict[str, Any]
 Handler = Callable[[Event, LambdaContext], Any]
@@ -16,8 +18,23 @@ Handler = Callable[[Event, LambdaContext], Any]
 _services: Services | None = None
 
 
+def load_handler(function: Function, given: Services) -> Handler:
+    """What a runtime calls, once, as it starts a process."""
+    use_services(given)
+    handler: Handler = import_module(function.module).handler
+    telemetry.warm_up()
+    try:
+        if "tokenizer" in function.needs:
+            given.count_tokens("")
+        if "embedder" in function.needs:
+            given.embedder.embed_query("warm-up")
+    except Exception as error:
+        telemetry.log_failure("A model did not load; it is tried again at each use", error)
+    telemetry.metrics.clear_metrics()
+    return handler
+
+
 def use_services(services: Services) -> None:
-    """Called once by the runtime that starts the process."""
     global _services
     _services = services
     telemetry.logger.setLevel(services.settings.log_level)

@@ -3,14 +3,15 @@
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from memoryops.ingest.webhooks import interpret_event
+from memoryops.ingest.raw_events import interpret_event
 from memoryops.lifecycle.decay import decay
 from memoryops.lifecycle.purge import purge_workspace
 from memoryops.memories.embedding import embed_memory, embed_workspace
 from memoryops.pipeline.outbox import JobKind, JobMessage
 from memoryops.pipeline.runner import MAX_ATTEMPTS, JobHandler, retry_delay, run_job
+from memoryops.search.opensearch.sync import sync_index
+from memoryops_functions.batches import for_each_job
 from memoryops_functions.invocation import Event, observed, services
-from memoryops_functions.job_batches import for_each_job
 
 HANDLERS: dict[JobKind, JobHandler] = {
     "embed_memory": embed_memory,
@@ -18,6 +19,7 @@ HANDLERS: dict[JobKind, JobHandler] = {
     "interpret_event": interpret_event,
     "decay": decay,
     "purge_workspace": purge_workspace,
+    "sync_index": sync_index,
 }
 
 # Enough for one more step at the database's statement time-out.

@@ -8,7 +8,22 @@ from datetime import time
 from typing import Literal
 
 Auth = Literal["api_key", "admin_token", "signature"]
-Need = Literal["send_jobs", "cipher", "admin_token", "tokenizer", "embedder"]
+Need = Literal[
+    # Layers.
+    "tokenizer",
+    "embedder",
+    # Rights.
+    "send_jobs",
+    "admin_token",
+    "store_webhook_secrets",
+    "read_webhook_secrets",
+    "write_spool",
+    "list_spool",
+    "replay_spool",
+    "read_index",
+    "write_index",
+    "own_database",
+]
 
 # What Lambda admits in a synchronous event, and in its answer.
 PAYLOAD_LIMIT_BYTES = 6 * 1024 * 1024
@@ -32,6 +47,7 @@ class Queue:
     batch_size: int = 10
     dead_letter_queue: str | None = None
     max_receives: int = 4
+    """Then it moves to the dead-letter queue. Without one it may be dropped: the sweep sends it anew."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +64,10 @@ class DailyAt:
 class Function:
     name: str
     timeout_seconds: int
+    memory_mb: int
+    """At least twice its peak. Lambda also hands out CPU by it: a whole core at 1,769."""
+    concurrency: int
+    """Its share of the database's connections, where no proxy pools them."""
     needs: frozenset[Need] = frozenset()
     """Besides the database, which all need."""
     routes: tuple[Route, ...] = ()
@@ -56,6 +76,7 @@ class Function:
     queues: tuple[Queue, ...] = ()
     """The most urgent first."""
     schedule: EveryMinutes | DailyAt | None = None
+    runs_at_deploy: bool = False
 
     @property
     def module(self) -> str:
@@ -68,14 +89,18 @@ _WORKSPACE = "/v1/workspaces/{workspace_id}"
 INGEST = Function(
     "ingest",
     timeout_seconds=10,
-    needs=frozenset({"send_jobs", "cipher", "tokenizer"}),
+    memory_mb=1024,
+    concurrency=25,
+    needs=frozenset({"send_jobs", "read_webhook_secrets", "write_spool", "tokenizer"}),
     routes=(Route("POST", "/v1/ingest/{source}/{workspace_id}", "event.ingest", 202, auth=("signature",)),),
 )
 
 RETRIEVE = Function(
     "retrieve",
     timeout_seconds=15,
-    needs=frozenset({"tokenizer", "embedder"}),
+    memory_mb=1769,
+    concurrency=20,
+    needs=frozenset({"read_index", "tokenizer", "embedder"}),
     routes=(
         Route("POST", "/v1/retrieve", "retrieval.retrieve"),
         Route("GET", "/v1/retrieve/trace/{query_id}", "retrieval.trace"),
@@ -86,6 +111,8 @@ RETRIEVE = Function(
 MEMORY = Function(
     "memory",
     timeout_seconds=29,
+    memory_mb=1769,
+    concurrency=15,
     needs=frozenset({"send_jobs", "tokenizer", "embedder"}),
     routes=(
         Route("POST", "/v1/memory", "memory.create", 201),
@@ -101,7 +128,9 @@ MEMORY = Function(
 ADMIN = Function(
     "admin",
     timeout_seconds=29,
-    needs=frozenset({"send_jobs", "cipher", "admin_token"}),
+    memory_mb=1024,
+    concurrency=5,
+    needs=frozenset({"send_jobs", "admin_token", "store_webhook_secrets", "read_index"}),
     takes_other_routes=True,
     routes=(
         Route("GET", "/health", "health.live", auth=()),
@@ -112,6 +141,7 @@ ADMIN = Function(
         Route("DELETE", _WORKSPACE, "workspace.delete", 204),
         Route("PATCH", f"{_WORKSPACE}/config", "workspace.configure"),
         Route("GET", f"{_WORKSPACE}/stats", "workspace.stats"),
+        Route("POST", f"{_WORKSPACE}/reindex", "workspace.reindex"),
         Route("POST", f"{_WORKSPACE}/keys", "key.create", 201, auth=("api_key", "admin_token")),
         Route("GET", f"{_WORKSPACE}/keys", "key.list"),
         Route("DELETE", f"{_WORKSPACE}/keys/{{key_id}}", "key.revoke", 204),
@@ -127,14 +157,58 @@ ADMIN = Function(
 SLOW_PATH = Function(
     "slow_path",
     timeout_seconds=60,
-    needs=frozenset({"send_jobs", "tokenizer", "embedder"}),
+    memory_mb=1769,
+    concurrency=8,
+    needs=frozenset({"send_jobs", "write_index", "tokenizer", "embedder"}),
     queues=(Queue("interactive", dead_letter_queue="dead"), Queue("bulk", dead_letter_queue="dead")),
 )
 
-DEAD_LETTERS = Function("dead_letters", timeout_seconds=30, queues=(Queue("dead"),))
+DEAD_LETTERS = Function(
+    "dead_letters", timeout_seconds=30, memory_mb=512, concurrency=2, queues=(Queue("dead"),)
+)
 
-SWEEP = Function("sweep", timeout_seconds=55, needs=frozenset({"send_jobs"}), schedule=EveryMinutes(1))
+REPLAY = Function(
+    "replay",
+    timeout_seconds=60,
+    memory_mb=1024,
+    concurrency=2,
+    needs=frozenset({"send_jobs", "replay_spool", "tokenizer"}),
+    queues=(Queue("spool"),),
+)
 
-DECAY = Function("decay", timeout_seconds=60, needs=frozenset({"send_jobs"}), schedule=DailyAt(time(2)))
+SWEEP = Function(
+    "sweep",
+    timeout_seconds=55,
+    memory_mb=512,
+    concurrency=1,
+    needs=frozenset({"send_jobs", "list_spool", "read_index"}),
+    schedule=EveryMinutes(1),
+)
 
-FUNCTIONS = (INGEST, RETRIEVE, MEMORY, ADMIN, SLOW_PATH, DEAD_LETTERS, SWEEP, DECAY)
+DECAY = Function(
+    "decay",
+    timeout_seconds=60,
+    memory_mb=512,
+    concurrency=1,
+    needs=frozenset({"send_jobs"}),
+    schedule=DailyAt(time(2)),
+)
+
+MIGRATE = Function(
+    "migrate",
+    timeout_seconds=600,
+    memory_mb=512,
+    concurrency=1,
+    needs=frozenset({"own_database", "write_index"}),
+    runs_at_deploy=True,
+)
+
+FUNCTIONS = (INGEST, RETRIEVE, MEMORY, ADMIN, SLOW_PATH, DEAD_LETTERS, REPLAY, SWEEP, DECAY, MIGRATE)
+
+# The local runtime has no deploy: it migrates as it starts.
+SERVING_FUNCTIONS = tuple(function for function in FUNCTIONS if not function.runs_at_deploy)
+
+
+def function_named(name: str) -> Function:
+    (function,) = (function for function in FUNCTIONS if function.name == name)
+    return function

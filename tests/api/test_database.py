@@ -42,7 +42,7 @@ def test_an_owner_that_is_no_superuser_can_migrate_and_serve(server, new_databas
         connection.execute("CREATE EXTENSION vector")
     url = make_conninfo(url, user=owner)
     migrate(url)
-    with closing(Database(url)) as database, database.begin(None) as connection:
+    with closing(Database(lambda: [url])) as database, database.begin(None) as connection:
         assert connection.execute("SELECT current_user").fetchone() == {"current_user": "memoryops_app"}
 
 

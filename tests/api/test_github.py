@@ -158,7 +158,11 @@ def test_a_form_body_is_the_same_event_as_its_json(team):
     payload = event("opened", issue=issue(title="100% + é & 日本語"))
     form = urlencode({"payload": json.dumps(payload, ensure_ascii=False, indent=1)}).encode()
     first = ok(team.deliver("issues", form, Content_Type="application/x-www-form-urlencoded"), 202)
-    assert ok(team.deliver("issues", payload), 202) == {"event_id": first["event_id"], "duplicate": True}
+    assert ok(team.deliver("issues", payload), 202) == {
+        "event_id": first["event_id"],
+        "duplicate": True,
+        "spooled": False,
+    }
     assert "100% + é & 日本語" in team.memories()[0]["content"]
 
 

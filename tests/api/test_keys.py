@@ -18,7 +18,8 @@ LEAST_ROLE = {
     " workspace.get workspace.stats",
     "proposer": "memory.create memory.batch",
     "writer": "memory.edit memory.delete",
-    "admin": "workspace.delete workspace.configure key.create key.list key.revoke integration.create"
+    "admin": "workspace.delete workspace.configure workspace.reindex key.create"
+    " key.list key.revoke integration.create"
     " integration.list integration.delete dlq.list dlq.retry dlq.discard",
 }
 

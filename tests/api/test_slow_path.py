@@ -124,7 +124,7 @@ def test_a_job_that_kills_its_worker_becomes_a_dead_letter_and_spares_its_batch(
 def test_a_database_outage_makes_no_dead_letter(system, team):
     team.remember_many(["patient"])
     database, batch = system.services.database, system.take_messages()
-    system.swap(database=Database(NO_DATABASE))
+    system.swap(database=Database(lambda: [NO_DATABASE]))
     for _ in range(4):
         assert system.deliver(topology.SLOW_PATH, batch) == batch
     refused(team.get("/v1/memory"), 503, "unavailable")

@@ -37,7 +37,7 @@ def test_the_queues_give_each_job_its_attempts():
     assert {queue.max_receives for queue in topology.SLOW_PATH.queues} == {MAX_ATTEMPTS}
 
 
-@pytest.mark.parametrize("function", topology.FUNCTIONS, ids=lambda function: function.name)
+@pytest.mark.parametrize("function", topology.SERVING_FUNCTIONS, ids=lambda function: function.name)
 def test_importing_a_function_loads_no_model_runtime_and_no_aws_sdk(function):
     script = (
         f"import json, sys, {function.module} as m; assert m.handler; print(json.dumps(list(sys.modules)))"
@@ -45,4 +45,4 @@ def test_importing_a_function_loads_no_model_runtime_and_no_aws_sdk(function):
     modules = json.loads(
         subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     )
-    assert not {"numpy", "onnxruntime", "botocore.session", "memoryops_cli"} & set(modules)
+    assert not {"numpy", "onnxruntime", "boto3", "opensearchpy", "memoryops_cli"} & set(modules)

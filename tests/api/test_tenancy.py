@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from memoryops.core.transaction import transaction
-from memoryops.platform.database import Session
+from memoryops.platform.session import Session
 from memoryops_functions import topology
 from tests.support import github
 from tests.support.client import ME, ok, refused
@@ -44,6 +44,7 @@ def populate(system, marker):
         "source": "github",
     }
     team.marker = marker
+    system.sql("INSERT INTO search_indexes VALUES (%s)", team.workspace_id)
     return team
 
 

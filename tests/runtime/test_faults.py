@@ -3,7 +3,6 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 from memoryops.platform.models.files import WEIGHT_FILES, model_file
-from tests.support import github
 from tests.support.client import ME, eventually, ok, refused
 from tests.support.runtime import Runtime, is_alive, settle
 
@@ -41,14 +40,14 @@ def test_a_dead_worker_is_replaced_and_costs_no_request(runtime):
 
 def test_a_function_that_overruns_is_killed_and_its_work_undone(runtime):
     team = runtime.team
-    team.connect_github()
-    (worker,) = runtime.workers("ingest")
+    team.remember("pool size")
+    (worker,) = runtime.workers("retrieve")
     with runtime.database() as database, database.transaction():
         database.execute("LOCK TABLE ledger_entries")
-        assert "more than 10 seconds" in refused(team.deliver(*github.small_week()[0]), 503, "unavailable")
+        overrun = team.post("/v1/retrieve", json={"query": "pool"})
+        assert "more than 15 seconds" in refused(overrun, 503, "unavailable")
         eventually(lambda: not is_alive(worker))
-    assert team.stats()["events"] == 0
-    assert not ok(team.deliver(*github.small_week()[0]))["duplicate"]
+    assert team.retrieve("pool")["memories"][0]["access_count"] == 1
 
 
 def test_a_request_in_progress_finishes_before_a_stop(runtime):

@@ -7,15 +7,14 @@ from importlib import import_module
 
 import httpx
 
-from memoryops.platform.cipher import KeyCipher
-from memoryops.platform.database import Database, connect
+from memoryops.platform.database import connect
 from memoryops.platform.errors import ProviderError
-from memoryops.platform.services import Services, utc_now
+from memoryops.platform.services import utc_now
 from memoryops_cli.runtime.events import Router, scheduled_event, sqs_record
-from memoryops_cli.runtime.worker import Context
+from memoryops_cli.runtime.worker import Context, Environment
 from memoryops_functions import topology
 from memoryops_functions.invocation import use_services
-from tests.support.client import Client
+from tests.support.client import ADMIN_TOKEN, Client
 
 
 @dataclass
@@ -59,21 +58,14 @@ class FaultyEmbedder:
 
 
 class System:
-    def __init__(self, settings, database_url, embedder, count_tokens):
+    def __init__(self, settings, database_url, embedder):
         self.database_url = database_url
         self.queue = HeldQueue()
         self.now = utc_now()
         self._owner = connect(database_url)
         self._router = Router(topology.FUNCTIONS)
-        self.services = Services(
-            settings,
-            Database(database_url),
-            self.queue,
-            KeyCipher(bytes(32)),
-            embedder,
-            count_tokens,
-            self._tick,
-        )
+        local = Environment(settings, database_url, ADMIN_TOKEN, bytes(32), bytes(32)).services(self.queue)
+        self.services = replace(local, embedder=embedder, clock=self._tick)
         use_services(self.services)
         self.anonymous = Client(httpx.MockTransport(self._respond), "http://memoryops.test")
 
@@ -108,6 +100,8 @@ class System:
 
     def deliver(self, function, messages, context=None):
         """One batch. Returns the messages that failed."""
+        if not messages:
+            return []
         for message in messages:
             message.receives += 1
         records = [
@@ -123,7 +117,10 @@ class System:
     def drain(self):
         """Delivers until the queues are empty, without waiting out the delays."""
         while messages := self.take_messages():
-            for message in self.deliver(topology.SLOW_PATH, messages):
+            assert not self.deliver(topology.REPLAY, [each for each in messages if each.queue == "spool"])
+            for message in self.deliver(
+                topology.SLOW_PATH, [each for each in messages if each.queue != "spool"]
+            ):
                 if message.receives < topology.SLOW_PATH.queues[0].max_receives:
                     self.queue.messages.append(message)
                 else:

@@ -5,9 +5,9 @@ from datetime import time as time_of_day
 import pytest
 from cryptography.exceptions import InvalidTag
 
-from memoryops.platform.cipher import KeyCipher
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.ids import new_id
+from memoryops.platform.local_keys import KeyCipher
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops_cli.runtime.schedules import last_due
 from memoryops_functions.topology import DailyAt, EveryMinutes

@@ -27,9 +27,7 @@ BEST = {
 
 
 def candidate(number, **fields):
-    return Candidate(
-        id=uuid.UUID(int=number), **(WORST | {"cosine": 0.5, "keyword": 0.5, "ranks": {"vector": 1}} | fields)
-    )
+    return Candidate(id=uuid.UUID(int=number), **(WORST | {"cosine": 0.5, "keyword": 0.5} | fields))
 
 
 def order(candidates, fusion="weighted"):
@@ -50,11 +48,11 @@ def test_a_memory_that_is_not_embedded_yet_is_not_penalised():
 
 
 def test_rrf_orders_by_ranks_with_k_60():
-    both, one = candidate(1, cosine=0.1, ranks={"vector": 5, "keyword": 5}), candidate(2, ranks={"vector": 1})
+    both, one = candidate(1, cosine=0.1, keyword=0.1), candidate(2, cosine=0.9, keyword=0)
     assert order([both, one]) == [2, 1]
     first, second = rank([both, one], "rrf", ASKED, NOW)
     assert first.id == both.id
-    assert second.score / first.score == pytest.approx((1 / 61) / (2 / 65), abs=1e-4)
+    assert second.score / first.score == pytest.approx((1 / 61) / (1 / 61 + 1 / 62), abs=1e-4)
 
 
 @given(st.none() | st.floats(-1.01, 1.01), st.none() | st.floats(0, 1), st.sampled_from(["weighted", "rrf"]))

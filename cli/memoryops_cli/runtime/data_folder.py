@@ -1,13 +1,13 @@
 """The folder that holds one local installation: its database, its secrets and its lock."""
 
 import fcntl
-import os
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from memoryops.platform.blobs import write_private
 from memoryops.platform.errors import SetupError
 
 
@@ -15,25 +15,19 @@ from memoryops.platform.errors import SetupError
 class DataFolder:
     path: Path
 
-    @property
-    def admin_token_file(self) -> Path:
-        return self.path / "admin-token"
-
-    @property
-    def metrics_file(self) -> Path:
-        return self.path / "metrics.jsonl"
-
     def admin_token(self) -> str:
-        return _kept_secret(self.admin_token_file, lambda: secrets.token_urlsafe(32))
+        return _kept_secret(self.path / "admin-token", lambda: secrets.token_urlsafe(32))
 
-    def encryption_key(self) -> bytes:
-        file = self.path / "encryption-key"
+    def key(self, name: str) -> bytes:
+        file = self.path / name
         try:
             key = bytes.fromhex(_kept_secret(file, lambda: secrets.token_hex(32)))
         except ValueError:
             key = b""
         if len(key) != 32:
-            raise SetupError(f"{file} is damaged. Restore it, or delete it and add each integration again.")
+            raise SetupError(
+                f"{file} is damaged. Restore it; a new key cannot read what the old one protected."
+            )
         return key
 
 
@@ -55,17 +49,7 @@ def locked_data_folder(path: Path) -> Iterator[DataFolder]:
         yield DataFolder(path)
 
 
-def write_private(file: Path, text: str) -> None:
-    """Readable by its owner alone, and after a crash either whole or absent."""
-    partial = file.with_name(f"{file.name}.partial")
-    with open(partial, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as output:
-        output.write(text)
-        output.flush()
-        os.fsync(output.fileno())
-    partial.replace(file)
-
-
 def _kept_secret(file: Path, generate: Callable[[], str]) -> str:
     if not file.exists():
-        write_private(file, generate() + "\n")
+        write_private(file, f"{generate()}\n".encode())
     return file.read_text().strip()

@@ -8,8 +8,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
-from pydantic import SecretStr
-
 from memoryops.platform import telemetry
 from memoryops.platform.database import connect
 from memoryops.platform.errors import SetupError
@@ -20,7 +18,7 @@ from memoryops_cli.runtime.data_folder import DataFolder, locked_data_folder
 from memoryops_cli.runtime.postgres import Postgres, running_postgres
 from memoryops_cli.runtime.supervisor import Supervisor
 from memoryops_cli.runtime.worker import Environment
-from memoryops_functions.topology import FUNCTIONS
+from memoryops_functions.topology import SERVING_FUNCTIONS
 
 # One machine has no bill to protect.
 _RATE_LIMIT_FACTOR = 100
@@ -50,12 +48,11 @@ def launch(settings: Settings, session: Session) -> None:
         try:
             folder = stack.enter_context(locked_data_folder(settings.data_dir))
             listener = stack.enter_context(_listen(settings.host, settings.port))
-            pools.preload(FUNCTIONS)
+            pools.preload(SERVING_FUNCTIONS)
             downloads.install_models(settings)
             postgres, database_url = _start_database(settings, folder, stack)
             migrate(database_url)
-            local = _with_local_defaults(settings, folder)
-            environment = Environment(local, database_url, folder.encryption_key(), folder.metrics_file)
+            environment = _environment(settings, folder, database_url)
             asyncio.run(_until_signalled(_serve(environment, postgres, listener, session), signals))
         except OSError as error:
             raise SetupError(f"The local runtime cannot go on: {error}.") from None
@@ -72,11 +69,11 @@ def _start_database(settings: Settings, folder: DataFolder, stack: ExitStack) ->
     return postgres, postgres.url
 
 
-def _with_local_defaults(settings: Settings, folder: DataFolder) -> Settings:
-    defaults: dict[str, object] = {"admin_token": settings.admin_token or SecretStr(folder.admin_token())}
+def _environment(settings: Settings, folder: DataFolder, database_url: str) -> Environment:
     if "rate_limit_factor" not in settings.model_fields_set:
-        defaults["rate_limit_factor"] = _RATE_LIMIT_FACTOR
-    return settings.model_copy(update=defaults)
+        settings = settings.model_copy(update={"rate_limit_factor": _RATE_LIMIT_FACTOR})
+    token = settings.admin_token.get_secret_value() if settings.admin_token else folder.admin_token()
+    return Environment(settings, database_url, token, folder.key("encryption-key"), folder.key("signing-key"))
 
 
 async def _serve(

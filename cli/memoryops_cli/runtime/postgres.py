@@ -17,8 +17,8 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import make_conninfo
 
+from memoryops.platform.blobs import write_private
 from memoryops.platform.errors import SetupError
-from memoryops_cli.runtime.data_folder import write_private
 
 _USER = "memoryops"
 _PORT = 5432  # It only names the socket's file.
@@ -167,7 +167,7 @@ def running_postgres(programs: Path, folder: Path) -> Iterator[Postgres]:
         address = folder / "database-url"
         try:
             postgres.start()
-            write_private(address, postgres.url + "\n")
+            write_private(address, f"{postgres.url}\n".encode())
             yield postgres
         finally:
             postgres.stop()

@@ -65,10 +65,10 @@ class Queues:
             wait = self._postponed.pop(message.id, retry_delay(message.receives))
             if message.id not in failed:
                 continue
-            if queue.dead_letter_queue and message.receives >= queue.max_receives:
-                self._put(queue.dead_letter_queue, [_Message(message.body)], 0)
-            else:
+            if message.receives < queue.max_receives:
                 self._put(queue.name, [message], wait)
+            elif queue.dead_letter_queue:
+                self._put(queue.dead_letter_queue, [_Message(message.body)], 0)
 
     def _put(self, name: str, messages: list[_Message], delay: float) -> None:
         if delay:

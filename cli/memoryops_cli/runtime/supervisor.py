@@ -21,7 +21,7 @@ from memoryops_cli.runtime.postgres import Postgres
 from memoryops_cli.runtime.queues import Queues
 from memoryops_cli.runtime.schedules import keep_schedule
 from memoryops_cli.runtime.worker import Environment
-from memoryops_functions.topology import FUNCTIONS, Function
+from memoryops_functions.topology import SERVING_FUNCTIONS, Function
 
 _TEND_SECONDS = 0.5
 _GRACE_SECONDS = 5
@@ -33,7 +33,9 @@ class Supervisor:
         self._environment = environment
         self._postgres = postgres
         self._queues = Queues()
-        self._pools = [Pool(each, environment, self._queues.call, *_pool_size(each)) for each in FUNCTIONS]
+        self._pools = [
+            Pool(each, environment, self._queues.call, *_pool_size(each)) for each in SERVING_FUNCTIONS
+        ]
         self._gateway = Gateway(self._pools)
 
     @asynccontextmanager
@@ -69,8 +71,7 @@ class Supervisor:
     async def create_workspace(self, name: str) -> tuple[str, str]:
         """Through the API, like anyone else. Returns its id and its key."""
         body = json.dumps({"name": name}).encode()
-        token = self._environment.settings.admin_token
-        headers = [("X-Admin-Token", token.get_secret_value())] if token else []
+        headers = [("X-Admin-Token", self._environment.admin_token)]
         result = await self._gateway.request("POST", "/v1/workspaces", "", headers, body, str(new_id()))
         reply = json.loads(result["body"])
         if "error" in reply:

@@ -9,19 +9,23 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
+from typing import cast
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from memoryops.platform import telemetry
-from memoryops.platform.cipher import KeyCipher
+from memoryops.platform.blobs import FolderBlobs
 from memoryops.platform.database import Database
+from memoryops.platform.local_keys import KeyCipher, KeySigner
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.models.tokens import token_counter
-from memoryops.platform.queue import Priority, Queue
+from memoryops.platform.opensearch import SearchServer
+from memoryops.platform.queue import Queue, QueueName
 from memoryops.platform.services import Services
 from memoryops.platform.settings import Settings
 from memoryops_cli.runtime.frames import HEADER, Kind, encode
-from memoryops_functions.invocation import use_services
+from memoryops_functions.invocation import load_handler
 from memoryops_functions.topology import Function
 
 
@@ -29,17 +33,27 @@ from memoryops_functions.topology import Function
 class Environment:
     settings: Settings
     database_url: str = field(repr=False)
+    admin_token: str = field(repr=False)
     encryption_key: bytes = field(repr=False)
-    metrics_file: Path
+    signing_key: bytes = field(repr=False)
+
+    @property
+    def metrics_file(self) -> Path:
+        return self.settings.data_dir / "metrics.jsonl"
 
     def services(self, queue: Queue) -> Services:
+        settings = self.settings
         return Services(
-            settings=self.settings,
-            database=Database(self.database_url),
+            settings=settings,
+            database=Database(lambda: [self.database_url]),
             queue=queue,
+            blobs=FolderBlobs(settings.data_dir / "blobs"),
             cipher=KeyCipher(self.encryption_key),
-            embedder=LocalEmbedder(self.settings),
-            count_tokens=token_counter(self.settings, self.settings.tokenizer),
+            signer=KeySigner(self.signing_key),
+            admin_token=lambda: self.admin_token,
+            search=SearchServer(settings.opensearch_url) if settings.opensearch_url else None,
+            embedder=LocalEmbedder(settings),
+            count_tokens=token_counter(settings, settings.tokenizer),
         )
 
 
@@ -61,8 +75,8 @@ class _RuntimeQueue:
 
     channel: socket.socket
 
-    def send(self, priority: Priority, bodies: Sequence[str], delay_seconds: int = 0) -> None:
-        self.channel.sendall(encode(Kind.SEND, [priority, bodies, delay_seconds]))
+    def send(self, queue: QueueName, bodies: Sequence[str], delay_seconds: int = 0) -> None:
+        self.channel.sendall(encode(Kind.SEND, [queue, bodies, delay_seconds]))
 
     def postpone(self, queue_arn: str, receipt_handle: str, seconds: int) -> None:
         self.channel.sendall(encode(Kind.POSTPONE, [receipt_handle, seconds]))
@@ -81,28 +95,15 @@ def work(channel: socket.socket, function: Function, environment: Environment) -
     # Powertools prints metrics for CloudWatch to pick up. Logs go to standard error.
     sys.stdout = environment.metrics_file.open("a", buffering=1)
     services = environment.services(_RuntimeQueue(channel))
-    use_services(services)
-    handler = import_module(function.module).handler
-    _warm_up(function, services)
+    handler = load_handler(function, services)
     with suppress(ConnectionError), channel, channel.makefile("rb") as incoming:
         channel.sendall(encode(Kind.READY))
         while header := incoming.read(HEADER.size):
             event = json.loads(incoming.read(HEADER.unpack(header)[1]))
             try:
-                answer = encode(Kind.RESULT, handler(event, Context(function)))
+                answer = encode(Kind.RESULT, handler(event, cast("LambdaContext", Context(function))))
             except Exception as error:
                 telemetry.log_failure("The function failed", error)
                 answer = encode(Kind.FAILED)
             channel.sendall(answer)
     services.database.close()
-
-
-def _warm_up(function: Function, services: Services) -> None:
-    try:
-        if "tokenizer" in function.needs:
-            services.count_tokens("")
-        if "embedder" in function.needs:
-            services.embedder.embed_query("warm-up")
-    except Exception as error:
-        telemetry.log_failure("A model did not load; it is tried again at each use", error)
-    telemetry.metrics.clear_metrics()

@@ -8,6 +8,7 @@ from memoryops.core.transaction import Transaction, transaction
 from memoryops.ledger import entries
 from memoryops.ledger.entries import Entry, Verb
 from memoryops.platform import telemetry
+from memoryops.platform.database import DatabaseDown
 from memoryops.platform.errors import public
 from memoryops.platform.services import Services
 
@@ -25,6 +26,8 @@ class Audit:
         """Wraps the whole operation, guards included. A failure is recorded after its rollback."""
         try:
             yield
+        except DatabaseDown:
+            raise
         except Exception as error:
             self.record_failure(error)
             raise

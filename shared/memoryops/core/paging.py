@@ -11,8 +11,8 @@ from pydantic_core import to_jsonable_python
 from memoryops.core.fields import Id, Label
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
-from memoryops.platform.database import Row
 from memoryops.platform.errors import InvalidRequest
+from memoryops.platform.session import Row
 
 ItemT = TypeVar("ItemT")
 Direction = Literal["asc", "desc"]

@@ -7,9 +7,9 @@ from uuid import UUID
 
 from memoryops.ledger.entries import Subject
 from memoryops.platform import telemetry
-from memoryops.platform.database import Connection, Session
 from memoryops.platform.queue import Priority
 from memoryops.platform.services import Services
+from memoryops.platform.session import Connection, Session
 
 
 class Transaction(Session):

@@ -11,7 +11,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.ingest.source import Activity
 from memoryops.memories import store
 from memoryops.memories.models import Memory, NewMemory
-from memoryops.platform.database import Row
+from memoryops.platform.session import Row
 
 _CUT = "\n[Cut here. The rest is in the raw event.]"
 

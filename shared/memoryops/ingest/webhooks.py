@@ -1,7 +1,6 @@
-"""Receiving a webhook: verify it, keep it, and remember what it says."""
+"""Receiving a webhook. GitHub never retries, so a verified delivery is kept even if the database is down."""
 
-import hashlib
-import json
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
@@ -12,31 +11,32 @@ from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Origin
 from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL
 from memoryops.core.schema import Reply
-from memoryops.core.transaction import Transaction, transaction
-from memoryops.ingest.activities import remember
-from memoryops.ingest.github import GITHUB
-from memoryops.ingest.payload import Payload
+from memoryops.core.transaction import transaction
+from memoryops.ingest import raw_events, spool
+from memoryops.ingest.raw_events import SOURCES
 from memoryops.ingest.source import Delivery, Envelope, Source
-from memoryops.ledger.entries import Subject
-from memoryops.pipeline.outbox import enqueue
-from memoryops.pipeline.runner import Job
+from memoryops.ingest.spool import Arrival
 from memoryops.platform import telemetry
-from memoryops.platform.database import Row
-from memoryops.platform.errors import InvalidRequest, NotFound, Unauthorized
+from memoryops.platform.errors import InvalidRequest, NotFound, Unauthorized, Unavailable
 from memoryops.platform.ids import new_id
 from memoryops.platform.services import Services
+from memoryops.workspaces import webhook_secrets
 from memoryops.workspaces.integrations import Receiver, find_receiver
 from memoryops.workspaces.store import keyless_caller
 
-SOURCES = {source.name: source for source in [GITHUB]}
+# How long the database may take before the delivery is spooled instead.
+DATABASE_SECONDS = 2.0
 
-# GitHub never retries, so deliveries are kept up to this many times the rate limit, and read later.
+# Deliveries are kept up to this many times the rate limit, and read later.
 _ALLOWANCES = 10
 
 
 class Receipt(Reply):
     event_id: UUID
-    duplicate: bool = Field(description="This event was already stored, under that id.")
+    duplicate: bool = Field(False, description="This event was already stored, under that id.")
+    spooled: bool = Field(
+        False, description="The database is down. The event is safe, and is stored when it is back."
+    )
 
 
 def receive(
@@ -44,47 +44,103 @@ def receive(
 ) -> Receipt:
     if source_name not in SOURCES:
         raise NotFound("webhook source")
-    source = SOURCES[source_name]
-    caller, receiver = _authenticate(services, source, workspace_id, delivery, origin)
-    audit = Audit(services, caller, "event.ingest", "ADD")
-    with audit.recording_failure():
-        minutes_behind = rate_limits.take(services, caller, "ingest", allowances=_ALLOWANCES)
-        envelope = source.unwrap(delivery)
-        payload = _parse(envelope)
-        with audit.transaction() as tx:
-            event = _raw_event(tx, source, receiver, envelope, payload)
-            stored_id = _keep(tx, event)
-            tx.subject = Subject("event", stored_id, namespace=receiver.namespace)
-            is_new = stored_id == event["id"]
-            if is_new and not event["ignored"]:
-                _remember_now_or_later(tx, caller, event, payload, minutes_behind)
-    if is_new:
-        telemetry.count("EventsIngested")
-    return Receipt(event_id=stored_id, duplicate=not is_new)
+    reception = _Reception(services, SOURCES[source_name], workspace_id, delivery, origin, event_id=new_id())
+    try:
+        with services.database.deadline(DATABASE_SECONDS):
+            return reception.store()
+    except Unavailable as error:
+        telemetry.log_failure("A delivery could not be stored, and goes to the spool", error)
+        return reception.spool()
 
 
-def interpret_event(tx: Transaction, job: Job) -> None:
-    """The job for an event that was kept, but could not be remembered at once."""
-    event = tx.one(
-        "SELECT * FROM raw_events WHERE workspace_id = %(workspace_id)s AND id = %(id)s", id=job.target_id
-    )
-    caller = keyless_caller(tx, f"webhook:{event['source']}", Origin(str(job.id)))
-    if caller is not None:
-        audit = Audit(tx.services, caller, "event.interpret", "ADD")
-        _interpret(tx, caller, event, strict_json.parse_object(event["payload"]))
-        audit.record(tx)
+def replay(services: Services, key: str) -> None:
+    """Stores a spooled delivery. Doing so twice is harmless, since duplicates are refused."""
+    arrival = spool.read(services, key)
+    if arrival is None:
+        return
+    # Gone only if an admin has since deleted the integration or the workspace.
+    if found := _recipient(services, arrival.workspace_id, arrival.source, Origin(arrival.request_id)):
+        caller, receiver = found
+        audit = Audit(services, caller, "event.replay", "ADD")
+        _keep(audit, caller, receiver, arrival, _parse(arrival.envelope), minutes_behind=0)
+    services.blobs.delete(key)
 
 
-def _authenticate(
-    services: Services, source: Source, workspace_id: UUID, delivery: Delivery, origin: Origin
-) -> tuple[Caller, Receiver]:
+@dataclass(frozen=True)
+class _Reception:
+    services: Services
+    source: Source
+    workspace_id: UUID
+    delivery: Delivery
+    origin: Origin
+    event_id: UUID
+
+    def store(self) -> Receipt:
+        found = _recipient(self.services, self.workspace_id, self.source.name, self.origin)
+        if found is None:
+            raise self._refusal()
+        caller, receiver = found
+        self._verify(receiver.encrypted_secret)
+        audit = Audit(self.services, caller, "event.ingest", "ADD")
+        with audit.recording_failure():
+            minutes_behind = rate_limits.take(self.services, caller, "ingest", allowances=_ALLOWANCES)
+            arrival = self._arrival()
+            stored_id = _keep(audit, caller, receiver, arrival, _parse(arrival.envelope), minutes_behind)
+        return Receipt(event_id=stored_id, duplicate=stored_id != self.event_id)
+
+    def spool(self) -> Receipt:
+        self._verify(webhook_secrets.read_copy(self.services, self.workspace_id, self.source.name))
+        arrival = self._arrival()
+        _parse(arrival.envelope)
+        spool.put(self.services, arrival)
+        return Receipt(event_id=self.event_id, spooled=True)
+
+    def _verify(self, encrypted_secret: bytes | None) -> None:
+        if encrypted_secret is None:
+            raise self._refusal()
+        secret = webhook_secrets.unseal(self.services, self.workspace_id, self.source.name, encrypted_secret)
+        if not self.source.is_authentic(self.delivery, secret):
+            raise self._refusal()
+
+    def _refusal(self) -> Unauthorized:
+        # One answer whatever is wrong, so that the route does not tell strangers which workspaces exist.
+        return Unauthorized(
+            f"The signature does not match a {self.source.name} integration of this workspace."
+        )
+
+    def _arrival(self) -> Arrival:
+        return Arrival(
+            event_id=self.event_id,
+            workspace_id=self.workspace_id,
+            source=self.source.name,
+            envelope=self.source.unwrap(self.delivery),
+            request_id=self.origin.request_id,
+            received_at=self.services.clock(),
+        )
+
+
+def _recipient(
+    services: Services, workspace_id: UUID, source: str, origin: Origin
+) -> tuple[Caller, Receiver] | None:
     with transaction(services, workspace_id) as tx:
-        caller = keyless_caller(tx, f"webhook:{source.name}", origin)
-        receiver = find_receiver(tx, source.name)
-    # One answer for all three, so that the route does not tell strangers which workspaces exist.
-    if caller is None or receiver is None or not source.is_authentic(delivery, receiver.secret):
-        raise Unauthorized(f"The signature does not match a {source.name} integration of this workspace.")
-    return caller, receiver
+        caller = keyless_caller(tx, f"webhook:{source}", origin)
+        receiver = find_receiver(tx, source)
+    return (caller, receiver) if caller and receiver else None
+
+
+def _keep(
+    audit: Audit,
+    caller: Caller,
+    receiver: Receiver,
+    arrival: Arrival,
+    payload: dict[str, Any],
+    minutes_behind: int,
+) -> UUID:
+    with audit.transaction() as tx:
+        stored_id = raw_events.keep(tx, caller, receiver, arrival, payload, minutes_behind)
+    if stored_id == arrival.event_id:
+        telemetry.count("EventsIngested")
+    return stored_id
 
 
 def _parse(envelope: Envelope) -> dict[str, Any]:
@@ -97,64 +153,3 @@ def _parse(envelope: Envelope) -> dict[str, Any]:
     for path, reason in strict_json.unstorable(payload):
         raise InvalidRequest(f"{strict_json.dotted(path)}: {reason}")
     return payload
-
-
-def _raw_event(
-    tx: Transaction, source: Source, receiver: Receiver, envelope: Envelope, payload: dict[str, Any]
-) -> Row:
-    try:
-        activity = source.interpret(envelope.event_type, Payload(payload))
-        ignored = activity is None or not receiver.wants(activity.repo)
-    except Exception:
-        # It will fail again when it is remembered, and be reported there.
-        ignored = False
-    # From the content, as delivery ids are not signed. Canonical, as one event may come as JSON or as a form.
-    identity = json.dumps([envelope.event_type, payload], sort_keys=True)
-    return {
-        "id": new_id(),
-        "source": source.name,
-        "event_type": envelope.event_type,
-        "delivery_id": envelope.delivery_id,
-        "digest": hashlib.sha256(identity.encode()).digest(),
-        "payload": envelope.json,
-        "namespace": receiver.namespace,
-        "ignored": ignored,
-        "received_at": tx.now,
-    }
-
-
-def _keep(tx: Transaction, event: Row) -> UUID:
-    """The id under which the event is stored: its own, or that of its earlier copy."""
-    same = "workspace_id = %(workspace_id)s AND source = %(source)s AND digest = %(digest)s"
-    inserted = tx.first(
-        """INSERT INTO raw_events
-           VALUES (%(id)s, %(workspace_id)s, %(source)s, %(event_type)s, %(delivery_id)s, %(digest)s,
-                   %(payload)s, %(namespace)s, %(ignored)s, %(received_at)s)
-           ON CONFLICT (workspace_id, source, digest) DO NOTHING RETURNING id""",
-        **event,
-    )
-    stored_id: UUID = (inserted or tx.one(f"SELECT id FROM raw_events WHERE {same}", **event))["id"]
-    return stored_id
-
-
-def _remember_now_or_later(
-    tx: Transaction, caller: Caller, event: Row, payload: dict[str, Any], minutes_behind: int
-) -> None:
-    if not minutes_behind:
-        try:
-            with tx.attempt("5s"):
-                _interpret(tx, caller, event, payload)
-                return
-        except Exception as error:
-            # The event is kept all the same: as a job it is retried, and at worst shown as a dead letter.
-            telemetry.log_failure("An event could not be remembered at once", error, event_id=event["id"])
-    enqueue(tx, "interpret_event", [event["id"]], "bulk", delay_seconds=60 * minutes_behind)
-
-
-def _interpret(tx: Transaction, caller: Caller, event: Row, payload: dict[str, Any]) -> None:
-    activity = SOURCES[event["source"]].interpret(event["event_type"], Payload(payload))
-    versions = {}
-    if activity is not None:
-        memory = remember(tx, caller, event, activity)
-        versions[memory.id] = memory.version
-    tx.subject = Subject("event", event["id"], versions, event["namespace"])

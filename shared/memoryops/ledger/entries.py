@@ -8,8 +8,8 @@ from uuid import UUID
 
 from psycopg.types.json import Jsonb
 
-from memoryops.platform.database import Session
 from memoryops.platform.ids import new_id
+from memoryops.platform.session import Session
 
 Verb = Literal["ADD", "UPDATE", "DELETE", "SEARCH", "RETRIEVE"]
 

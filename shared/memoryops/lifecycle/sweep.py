@@ -4,19 +4,23 @@ import random
 
 from memoryops.core import idempotency, rate_limits
 from memoryops.core.transaction import Transaction, transaction
+from memoryops.ingest import spool
 from memoryops.memories.embedding import follow_model_change
 from memoryops.pipeline import dead_letters, outbox
 from memoryops.platform import telemetry
+from memoryops.platform.opensearch import IndexUnavailable
 from memoryops.platform.services import Services
 from memoryops.retrieval import traces
 from memoryops.search.keywords import fold_corpus_changes
+from memoryops.search.opensearch import indexes, sync
 from memoryops.workspaces.stats import count_memories
-from memoryops.workspaces.store import workspace_ids
+from memoryops.workspaces.store import find_workspace, workspace_ids
 
 
 def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
     memories = pending_jobs = 0
     workspaces = workspace_ids(services)
+    existing_indexes = _existing_indexes(services)
     # If time runs out, it is not always the same workspaces that are missed.
     random.shuffle(workspaces)
     for workspace_id in workspaces:
@@ -24,7 +28,7 @@ def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
             # Apart from the rest, so that slow tidying cannot hold up the jobs.
             with transaction(services, workspace_id, durable=False) as tx:
                 outbox.resend_overdue(tx, queue_was_lost=queue_was_lost)
-                follow_model_change(tx)
+                _start_missing_work(tx, existing_indexes)
             with transaction(services, workspace_id, durable=False) as tx:
                 _tidy(tx)
                 memories += count_memories(tx)
@@ -33,6 +37,27 @@ def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
             telemetry.log_failure("The sweep skipped a workspace", error, workspace_id=workspace_id)
     telemetry.count("MemoryCount", memories)
     telemetry.count("PendingJobs", pending_jobs)
+    telemetry.count("SpoolSize", spool.resend(services))
+
+
+def _existing_indexes(services: Services) -> set[str] | None:
+    """None if there is no OpenSearch, or it is down."""
+    try:
+        return indexes.existing(services.search) if services.search else None
+    except IndexUnavailable as error:
+        telemetry.log_failure("The sweep could not check the indexes", error)
+        return None
+
+
+def _start_missing_work(tx: Transaction, existing_indexes: set[str] | None) -> None:
+    if find_workspace(tx) is None:
+        # Nobody is left to retry its dead letter, so a purge that failed is started again.
+        if tx.first("SELECT name FROM workspaces WHERE workspace_id = %(workspace_id)s"):
+            outbox.ensure_job(tx, "purge_workspace", "bulk")
+        return
+    follow_model_change(tx)
+    if existing_indexes is not None:
+        sync.catch_up(tx, existing_indexes)
 
 
 def _tidy(tx: Transaction) -> None:

@@ -10,20 +10,22 @@ from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform.ids import new_id
 from memoryops.platform.models.embedder import Vector
 from memoryops.search import vectors
+from memoryops.search.opensearch.sync import request_sync
 
 _BATCH = 1000
-_UNEMBEDDED = "m.deleted_at IS NULL AND m.embedding_model IS DISTINCT FROM %(model)s"
+UNEMBEDDED = "m.deleted_at IS NULL AND m.embedding_model IS DISTINCT FROM %(model)s"
 
 
 def embed_memory(tx: Transaction, job: Job) -> None:
     embedder = tx.services.embedder
     memory = tx.first(
-        f"SELECT id, content FROM memories m WHERE {THIS_MEMORY} AND {_UNEMBEDDED}",
+        f"SELECT id, content FROM memories m WHERE {THIS_MEMORY} AND {UNEMBEDDED}",
         id=job.target_id,
         model=embedder.model,
     )
     if memory is not None:
         save_embedding(tx, memory["id"], memory["content"], embedder.embed_document(memory["content"]))
+    request_sync(tx)
 
 
 def save_embedding(tx: Transaction, memory_id: UUID, content: str, passages: Sequence[Vector]) -> None:
@@ -53,7 +55,7 @@ def follow_model_change(tx: Transaction) -> None:
 def embed_workspace(tx: Transaction, job: Job) -> Continue | None:
     ids = tx.column(
         f"""SELECT id FROM memories m WHERE workspace_id = %(workspace_id)s AND id > %(after)s
-              AND {_UNEMBEDDED} ORDER BY id LIMIT %(batch)s""",
+              AND {UNEMBEDDED} ORDER BY id LIMIT %(batch)s""",
         after=job.target_id or UUID(int=0),
         model=tx.services.embedder.model,
         batch=_BATCH,

@@ -10,11 +10,12 @@ from memoryops.core.transaction import Transaction
 from memoryops.memories.entities import Entity, entities_of, filter_keys
 from memoryops.memories.models import Memory, NewMemory
 from memoryops.pipeline.outbox import enqueue
-from memoryops.platform.database import Row
 from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.queue import Priority
+from memoryops.platform.session import Row
 from memoryops.search import keywords, vectors
+from memoryops.search.opensearch.sync import request_sync
 from memoryops.search.visibility import Visibility
 
 THIS_MEMORY = "m.workspace_id = %(workspace_id)s AND m.id = %(id)s"
@@ -89,6 +90,7 @@ def soft_delete(tx: Transaction, memory: Memory) -> None:
 
 def update(tx: Transaction, memory_id: UUID, **columns: Any) -> Memory:
     """Sets columns without making a version: for bookkeeping, not for edits."""
+    request_sync(tx)
     assignments = ", ".join(f"{column} = %({column})s" for column in columns)
     return to_memory(
         tx.one(

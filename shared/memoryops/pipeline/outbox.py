@@ -11,7 +11,9 @@ from memoryops.core.transaction import Transaction
 from memoryops.platform.ids import new_id
 from memoryops.platform.queue import MAX_DELAY_SECONDS, Priority
 
-JobKind = Literal["embed_memory", "embed_workspace", "interpret_event", "decay", "purge_workspace"]
+JobKind = Literal[
+    "embed_memory", "embed_workspace", "interpret_event", "decay", "purge_workspace", "sync_index"
+]
 
 # How long a job may be neither finished nor heard of before the sweep sends it again.
 LEASE = timedelta(seconds=90)
@@ -43,6 +45,19 @@ def enqueue(
     tx.insert("jobs", *(shared | {"id": job_id, "target_id": target} for job_id, target in jobs.items()))
     for job_id in jobs:
         send(tx, job_id, priority, delay_seconds)
+
+
+def is_pending(tx: Transaction, kind: JobKind) -> bool:
+    query = (
+        "SELECT id FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = %(kind)s AND failed_at IS NULL"
+    )
+    return tx.first(f"{query} LIMIT 1", kind=kind) is not None
+
+
+def ensure_job(tx: Transaction, kind: JobKind, priority: Priority) -> None:
+    """For a job that finds its own work. No writer waits on another for it, so now and then there are two."""
+    if not is_pending(tx, kind):
+        enqueue(tx, kind, [None], priority)
 
 
 def send(tx: Transaction, job_id: UUID, priority: Priority, delay_seconds: int = 0) -> None:

@@ -1,11 +1,6 @@
-"""Encryption of the secrets that we must be able to read back."""
+"""Encrypting the secrets that we must read back, and signing what we must later trust."""
 
-import os
 from typing import Protocol
-
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-_NONCE_BYTES = 12
 
 
 class Cipher(Protocol):
@@ -16,16 +11,9 @@ class Cipher(Protocol):
     def decrypt(self, ciphertext: bytes, context: str) -> str: ...
 
 
-class KeyCipher:
-    """AES-256-GCM under a key that this process holds."""
+class Signer(Protocol):
+    """ECDSA over P-256 and SHA-256, with DER signatures."""
 
-    def __init__(self, key: bytes) -> None:
-        self._aes = AESGCM(key)
+    def sign(self, message: bytes) -> bytes: ...
 
-    def encrypt(self, secret: str, context: str) -> bytes:
-        nonce = os.urandom(_NONCE_BYTES)
-        return nonce + self._aes.encrypt(nonce, secret.encode(), context.encode())
-
-    def decrypt(self, ciphertext: bytes, context: str) -> str:
-        nonce, sealed = ciphertext[:_NONCE_BYTES], ciphertext[_NONCE_BYTES:]
-        return self._aes.decrypt(nonce, sealed, context.encode()).decode()
+    def verify(self, message: bytes, signature: bytes) -> bool: ...

@@ -1,8 +1,11 @@
-"""PostgreSQL: one connection per process, and transactions bound to a workspace."""
+"""PostgreSQL: one connection per process, which survives a freeze, a failover and a new password."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 from uuid import UUID
 
 import psycopg
@@ -10,89 +13,43 @@ from psycopg import sql
 from psycopg.rows import dict_row
 
 from memoryops.platform.errors import Unavailable
+from memoryops.platform.session import STATEMENT_TIMEOUT, Connection
 
-Row = dict[str, Any]
-Connection = psycopg.Connection[Row]
-
-STATEMENT_TIMEOUT = "25s"
-MAX_PARAMETERS = 65_535
+# AWS silently forgets a connection that is idle for 350 s, and a frozen process sends no keep-alives.
+_MAX_IDLE_SECONDS = 240
 
 # SET LOCAL, not set_config(), which would pin the connection in RDS Proxy. One round trip.
+# READ WRITE fails on a server that a failover has made a replica.
 _BEGIN = sql.SQL(
-    "BEGIN; SET LOCAL ROLE memoryops_app; SET LOCAL memoryops.workspace = {};"
+    "BEGIN READ WRITE; SET LOCAL ROLE memoryops_app; SET LOCAL memoryops.workspace = {};"
     " SET LOCAL statement_timeout = {}; SET LOCAL synchronous_commit = {}; SET LOCAL jit = off;"
     " SET LOCAL timezone = 'UTC'"
 )
 
 
+class DatabaseDown(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("The database is not available. Try again shortly.")
+
+
 def connect(url: str) -> Connection:
     return psycopg.connect(
-        url, autocommit=True, row_factory=dict_row, prepare_threshold=None, connect_timeout=3
+        url,
+        autocommit=True,
+        row_factory=dict_row,
+        prepare_threshold=None,
+        connect_timeout=2,
+        tcp_user_timeout=3000,
     )
 
 
-class Session:
-    """Runs SQL in an open transaction. Values are always bound, by name: `%(name)s`."""
-
-    def __init__(self, connection: Connection, **always_bound: Any) -> None:
-        self._connection = connection
-        self._always_bound = always_bound
-
-    def execute(self, query: str, /, **values: Any) -> int:
-        """Returns the number of rows touched."""
-        return self._connection.execute(query, self._always_bound | values).rowcount
-
-    def rows(self, query: str, /, **values: Any) -> list[Row]:
-        return self._connection.execute(query, self._always_bound | values).fetchall()
-
-    def first(self, query: str, /, **values: Any) -> Row | None:
-        return self._connection.execute(query, self._always_bound | values).fetchone()
-
-    def one(self, query: str, /, **values: Any) -> Row:
-        (row,) = self.rows(query, **values)
-        return row
-
-    def column(self, query: str, /, **values: Any) -> list[Any]:
-        return [next(iter(row.values())) for row in self.rows(query, **values)]
-
-    def insert(self, table: str, *rows: Mapping[str, Any]) -> None:
-        """Inserts rows that share their columns."""
-        if not rows:
-            return
-        columns = list(rows[0])
-        head = sql.SQL("INSERT INTO {} ({}) VALUES ").format(
-            sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns))
-        )
-        placeholders = f"({', '.join(['%s'] * len(columns))})"
-        for batch in _batches(rows, MAX_PARAMETERS // len(columns)):
-            self._connection.execute(
-                head.as_string() + ", ".join([placeholders] * len(batch)),
-                [row[column] for row in batch for column in columns],
-            )
-
-    def lock(self, name: str) -> None:
-        """Waits for a named lock in this workspace, and holds it until the transaction ends."""
-        self.execute(
-            "SELECT pg_advisory_xact_lock(hashtextextended(current_workspace() || %(name)s, 0))", name=name
-        )
-
-    @contextmanager
-    def attempt(self, timeout: str = STATEMENT_TIMEOUT) -> Iterator[None]:
-        """A step that may fail, or run out of time, without spoiling the transaction."""
-        set_timeout = sql.SQL("SET LOCAL statement_timeout = {}")
-        self._connection.execute(sql.SQL("SAVEPOINT attempt; ") + set_timeout.format(timeout))
-        try:
-            yield
-        except Exception:
-            self._connection.execute("ROLLBACK TO attempt; RELEASE attempt")
-            raise
-        self._connection.execute(sql.SQL("RELEASE attempt; ") + set_timeout.format(STATEMENT_TIMEOUT))
-
-
 class Database:
-    def __init__(self, url: str) -> None:
-        self._url = url
+    def __init__(self, urls: Callable[[], Iterable[str]]) -> None:
+        """`urls` is asked at each new connection. The next one is tried only if a password is refused."""
+        self._urls = urls
         self._connection: Connection | None = None
+        self._last_used = 0.0
+        self._out_of_time = threading.Event()
 
     @contextmanager
     def begin(self, workspace_id: UUID | None, *, durable: bool = True) -> Iterator[Connection]:
@@ -101,21 +58,35 @@ class Database:
         Without `durable` the commit does not wait for the disk: for work that is redone if it is lost.
         """
         begin = _BEGIN.format(str(workspace_id or ""), STATEMENT_TIMEOUT, "on" if durable else "off")
+        connection = self._start(begin)
         try:
-            connection = self._start(begin)
-            try:
-                yield connection
-            except BaseException:
-                with suppress(psycopg.Error):
-                    connection.rollback()
-                raise
+            yield connection
             if connection.info.transaction_status == psycopg.pq.TransactionStatus.INERROR:
-                # PostgreSQL answers this COMMIT with a rollback and no error.
-                connection.rollback()
+                # PostgreSQL would answer the COMMIT with a rollback and no error.
                 raise RuntimeError("a database error was swallowed outside Session.attempt")
             connection.commit()
-        except psycopg.OperationalError as error:
-            raise Unavailable("The database is not available. Try again shortly.") from error
+        except BaseException as error:
+            with suppress(psycopg.Error):
+                connection.rollback()
+            if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+                self.close()
+            if isinstance(error, psycopg.Error) and connection.closed:
+                raise DatabaseDown from error
+            if isinstance(error, psycopg.OperationalError):
+                raise Unavailable("The database could not finish this. Try again shortly.") from error
+            raise
+
+    @contextmanager
+    def deadline(self, seconds: float) -> Iterator[None]:
+        """After this long the database counts as down. A server that hangs enforces no time-out itself."""
+        timer = threading.Timer(seconds, self._cut_off)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+            self._out_of_time.clear()
 
     def close(self) -> None:
         if self._connection is not None:
@@ -123,16 +94,43 @@ class Database:
             self._connection = None
 
     def _start(self, begin: sql.Composed) -> Connection:
-        if self._connection is not None:
-            # A connection that died while the process was idle or frozen fails here, before any work.
+        idle_seconds, self._last_used = time.time() - self._last_used, time.time()
+        if self._connection is not None and idle_seconds < _MAX_IDLE_SECONDS:
+            # A connection that died since its last use fails here, before any work.
             with suppress(psycopg.Error):
-                self._connection.execute(begin)
-                return self._connection
+                return self._begun(self._connection, begin)
+        self.close()
+        try:
+            self._connection = self._connect()
+            return self._begun(self._connection, begin)
+        except psycopg.Error as error:
             self.close()
-        self._connection = connect(self._url)
-        self._connection.execute(begin)
-        return self._connection
+            raise DatabaseDown from error
 
+    def _begun(self, connection: Connection, begin: sql.Composed) -> Connection:
+        self._check_time()
+        connection.execute(begin)
+        return connection
 
-def _batches(rows: Sequence[Mapping[str, Any]], size: int) -> Iterator[Sequence[Mapping[str, Any]]]:
-    return (rows[start : start + size] for start in range(0, len(rows), size))
+    def _connect(self) -> Connection:
+        self._check_time()
+        refusal = None
+        for url in self._urls():
+            try:
+                return connect(url)
+            except psycopg.OperationalError as error:
+                # libpq gives no code for a failed connection.
+                if "password" not in str(error):
+                    raise
+                refusal = error
+        raise DatabaseDown from refusal
+
+    def _check_time(self) -> None:
+        if self._out_of_time.is_set():
+            raise DatabaseDown
+
+    def _cut_off(self) -> None:
+        self._out_of_time.set()
+        if (connection := self._connection) is not None:
+            with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(connection.fileno())) as line:
+                line.shutdown(socket.SHUT_RDWR)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Literal, Protocol
 
 Priority = Literal["interactive", "bulk"]
+QueueName = Priority | Literal["spool"]
 
 MAX_DELAY_SECONDS = 900
 
 
 class Queue(Protocol):
-    def send(self, priority: Priority, bodies: Sequence[str], delay_seconds: int = 0) -> None:
-        """Sends messages to the queue that serves this priority."""
+    def send(self, queue: QueueName, bodies: Sequence[str], delay_seconds: int = 0) -> None:
+        """Raises if any message was not taken."""
 
     def postpone(self, queue_arn: str, receipt_handle: str, seconds: int) -> None:
         """Sets when a message that is being handled is delivered again."""

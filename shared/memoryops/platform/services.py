@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from memoryops.platform.cipher import Cipher
+from memoryops.platform.blobs import Blobs
+from memoryops.platform.cipher import Cipher, Signer
 from memoryops.platform.database import Database
 from memoryops.platform.models.embedder import Embedder
 from memoryops.platform.models.tokens import TokenCounter
+from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.queue import Queue
 from memoryops.platform.settings import Settings
 
@@ -21,7 +23,12 @@ class Services:
     settings: Settings
     database: Database
     queue: Queue
+    blobs: Blobs
     cipher: Cipher
+    signer: Signer
+    admin_token: Callable[[], str]
+    search: SearchServer | None
+    """None where PostgreSQL is the only index."""
     embedder: Embedder
     count_tokens: TokenCounter
     clock: Callable[[], datetime] = utc_now

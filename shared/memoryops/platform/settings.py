@@ -22,6 +22,7 @@ class Settings(BaseSettings):
 
     admin_token: SecretStr | None = None
     database_url: SecretStr | None = None
+    opensearch_url: str | None = Field(None, pattern="^https?://[^/]", repr=False)
     cache_dir: Folder = Field(default_factory=lambda: user_cache_path("memoryops"))
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
@@ -69,7 +70,7 @@ def _read_file() -> dict[str, Any]:
     except (OSError, ValueError) as error:
         raise SetupError(f"Cannot read {SETTINGS_FILE}: {error}.") from None
     for name in values:
-        if name.lower() in SECRETS:
+        if name.lower() in SECRETS or (name == "opensearch_url" and "@" in str(values[name])):
             raise SetupError(f"{SETTINGS_FILE} must not hold {name}: set MEMORYOPS_{name.upper()} instead.")
         if name not in Settings.model_fields:
             raise SetupError(f"{SETTINGS_FILE} holds {name!r}, and there is no such setting.")

@@ -14,13 +14,26 @@ from aws_lambda_powertools.metrics import MetricUnit
 
 from memoryops.platform.errors import MemoryOpsError
 
-SERVICE = "memoryops"
+# Each stage of a deployment has its own, which keeps their metrics apart.
+SERVICE = os.environ.get("POWERTOOLS_SERVICE_NAME", "memoryops")
+NAMESPACE = "MemoryOps"
 
-Count = Literal["EventsIngested", "MemoryCount", "PendingJobs", "DecayUpdates", "DeadLetters"]
+Count = Literal[
+    "EventsIngested",
+    "EventsSpooled",
+    "EventsQuarantined",
+    "SpoolSize",
+    "IndexFailures",
+    "DegradedSearches",
+    "MemoryCount",
+    "PendingJobs",
+    "DecayUpdates",
+    "DeadLetters",
+]
 Duration = Literal["JobDuration", "RetrievalDuration", "ProviderLatency"]
 
 logger = Logger(service=SERVICE, stream=sys.stderr, utc=True, use_rfc3339=True)
-metrics = Metrics(service=SERVICE, namespace="MemoryOps")
+metrics = Metrics(service=SERVICE, namespace=NAMESPACE)
 
 
 def count(name: Count, value: int = 1) -> None:
@@ -35,6 +48,11 @@ def timed(name: Duration) -> Iterator[None]:
             yield
     finally:
         metrics.add_metric(name, MetricUnit.Milliseconds, watch.elapsed_ms)
+
+
+def warm_up() -> None:
+    if "LAMBDA_TASK_ROOT" in os.environ:
+        _tracer()
 
 
 def flush_metrics() -> None:

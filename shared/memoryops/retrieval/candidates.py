@@ -13,6 +13,7 @@ from memoryops.retrieval.models import Leg, SearchRequest
 from memoryops.retrieval.scoring import Candidate
 from memoryops.search import keywords, vectors
 from memoryops.search.bm25 import KeywordQuery
+from memoryops.search.index import index_for
 from memoryops.search.visibility import Visibility
 
 LEG_DEADLINE = "3s"
@@ -31,7 +32,8 @@ class Gathering:
         self._namespace = namespace
         self._visibility = visibility
         self._depth = max(_MIN_DEPTH, request.limit)
-        self._nominated: dict[Leg, list[UUID]] = {}
+        self._index = index_for(tx, visibility)
+        self._nominated: set[UUID] = set()
         self._vector: Vector | None = None
         self.keyword_query: KeywordQuery | None = None
         self.degraded: list[Leg] = []
@@ -43,7 +45,9 @@ class Gathering:
             self._vector_leg()
         if mode != "vector" or self.degraded:
             self._keyword_leg()
-        if not self._nominated:
+        if self.degraded:
+            telemetry.count("DegradedSearches")
+        if self._vector is None and self.keyword_query is None:
             raise Unavailable("The search could not run. Try again shortly.")
         with self.timing("evidence"):
             return self._with_evidence()
@@ -59,13 +63,13 @@ class Gathering:
     def _vector_leg(self) -> None:
         with self._leg("vector"):
             vector = vectors.mean(self._tx.services.embedder.embed_query(self._request.query))
-            self._nominated["vector"] = vectors.nominate(self._tx, vector, self._visibility, self._depth)
+            self._nominated.update(self._index.by_meaning(vector, self._depth))
             self._vector = vector
 
     def _keyword_leg(self) -> None:
         with self._leg("keyword"):
             query = keywords.weigh(self._tx, self._namespace, self._request.query)
-            self._nominated["keyword"] = keywords.nominate(self._tx, query, self._visibility, self._depth)
+            self._nominated.update(self._index.by_keyword(query, self._depth))
             self.keyword_query = query
 
     @contextmanager
@@ -78,11 +82,7 @@ class Gathering:
             self.degraded.append(leg)
 
     def _with_evidence(self) -> list[Candidate]:
-        ranks: dict[UUID, dict[Leg, int]] = {}
-        for leg, nominated in self._nominated.items():
-            for place, memory_id in enumerate(nominated, start=1):
-                ranks.setdefault(memory_id, {})[leg] = place
-        tx, ids = self._tx, list(ranks)
+        tx, ids = self._tx, list(self._nominated)
         cosines = vectors.similarities(tx, self._vector, ids) if self._vector else {}
         matches = keywords.matches(tx, self.keyword_query, ids) if self.keyword_query else {}
         rows = tx.rows(
@@ -95,14 +95,10 @@ class Gathering:
         for row in rows:
             keyword, terms = matches.get(row["id"], (None, []))
             scope = Reach(None, row.pop("agent_id"), row.pop("user_id"), row.pop("repo"))
-            candidates.append(
-                Candidate(
-                    **row,
-                    scope=scope,
-                    cosine=cosines.get(row["id"]),
-                    keyword=keyword,
-                    matched_terms=terms,
-                    ranks=ranks[row["id"]],
+            cosine = cosines.get(row["id"])
+            # An index may nominate what does not match at all: a stale document, or an unconfirmed row.
+            if keyword or cosine is not None:
+                candidates.append(
+                    Candidate(**row, scope=scope, cosine=cosine, keyword=keyword, matched_terms=terms)
                 )
-            )
         return candidates

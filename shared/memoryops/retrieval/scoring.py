@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from memoryops.core.caller import Reach
-from memoryops.retrieval.models import Fusion, Leg, ScoreBreakdown
+from memoryops.retrieval.models import Fusion, ScoreBreakdown
 
 RRF_K = 60
 
@@ -36,8 +36,6 @@ class Candidate:
     keyword: float | None
     """None if the keyword leg did not run."""
     matched_terms: Sequence[str] = ()
-    ranks: dict[Leg, int]
-    """Its place, from 1, in each leg that nominated it."""
     importance_score: float
     occurred_at: datetime
     source: str
@@ -62,14 +60,24 @@ def rank(
     relevances = [_weighted(candidate) for candidate in candidates]
     if fusion == "rrf" and candidates:
         # Ranks set the order. The best evidence sets the scale, so that min_score still means something.
-        fused = [sum(1 / (RRF_K + place) for place in candidate.ranks.values()) for candidate in candidates]
-        scale = max(relevances) / max(fused)
+        fused = _reciprocal_ranks(candidates)
+        scale = max(relevances) / (max(fused) or 1)
         relevances = [value * scale for value in fused]
     scored = [
         _score(candidate, relevance, asked, reference_time)
         for candidate, relevance in zip(candidates, relevances, strict=True)
     ]
     return sorted(scored, key=lambda hit: (hit.score, hit.breakdown.scope, hit.id), reverse=True)
+
+
+def _reciprocal_ranks(candidates: Sequence[Candidate]) -> list[float]:
+    fused = [0.0] * len(candidates)
+    for evidence in ([each.cosine for each in candidates], [each.keyword for each in candidates]):
+        ranked = sorted(filter(None, evidence), reverse=True)
+        for position, value in enumerate(evidence):
+            if value:
+                fused[position] += 1 / (RRF_K + 1 + ranked.index(value))
+    return fused
 
 
 def _weighted(candidate: Candidate) -> float:

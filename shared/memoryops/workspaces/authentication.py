@@ -8,9 +8,9 @@ from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Origin, Reach
 from memoryops.core.config import read_config
 from memoryops.core.transaction import transaction
-from memoryops.platform.database import Session
 from memoryops.platform.errors import Unauthorized
 from memoryops.platform.services import Services
+from memoryops.platform.session import Session
 from memoryops.workspaces import credentials
 
 _INVALID = "The API key is not valid."
@@ -61,12 +61,7 @@ def authenticate_operator(
     services: Services, token: str | None, workspace_id: UUID, origin: Origin
 ) -> Caller:
     """Whoever holds the admin token, as an admin of the given workspace."""
-    expected = services.settings.admin_token
-    if (
-        not token
-        or expected is None
-        or not hmac.compare_digest(token.encode(), expected.get_secret_value().encode())
-    ):
+    if not token or not hmac.compare_digest(token.encode(), services.admin_token().encode()):
         raise Unauthorized("X-Admin-Token is missing or wrong.")
     return Caller(workspace_id, "operator", "admin", origin)
 

@@ -8,8 +8,8 @@ from pydantic import Field
 from memoryops import __version__
 from memoryops.core.schema import Reply
 from memoryops.platform import telemetry
-from memoryops.platform.database import Session
 from memoryops.platform.services import Services
+from memoryops.platform.session import Session
 
 Outcome = Literal["ok", "failing"]
 
@@ -42,13 +42,17 @@ def readiness(services: Services) -> Readiness:
         services.queue.ping()
         return True
 
+    def index_answers() -> bool:
+        if services.search is not None:
+            services.search.ping()
+        return bool(ask("SELECT EXISTS (SELECT FROM postings, passages), '[1]'::halfvec <=> '[1]'"))
+
     database = _check(lambda: ask("SELECT true") == [True])
     # Each further attempt on a database that is down would cost another connection time-out.
-    index_probe = "SELECT EXISTS (SELECT FROM postings, passages), '[1]'::halfvec <=> '[1]'"
     checks = Checks(
         database=database,
         queue=_check(queue_answers),
-        index=_check(lambda: database == "ok" and bool(ask(index_probe))),
+        index=_check(lambda: database == "ok" and index_answers()),
         jobs=_check(lambda: database == "ok" and ask("SELECT jobs_are_failing()") == [False]),
     )
     if "failing" in (checks.database, checks.queue, checks.index):

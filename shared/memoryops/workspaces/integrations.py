@@ -1,6 +1,6 @@
 """Which services may send a workspace webhooks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -15,6 +15,7 @@ from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import Conflict, NotFound
+from memoryops.workspaces import webhook_secrets
 
 SourceName = Literal["github"]
 
@@ -56,7 +57,7 @@ class Integration(Reply):
 class Receiver:
     """An integration as the webhook door needs it."""
 
-    secret: str = field(repr=False)
+    encrypted_secret: bytes
     namespace: str
     include: list[str]
     exclude: list[str]
@@ -71,16 +72,19 @@ class Receiver:
 @operation("integration.create", "ADD", role="admin")
 def create(tx: Transaction, caller: Caller, request: NewIntegration) -> Integration:
     """Accept a service's webhooks, signed with this secret."""
+    encrypted = webhook_secrets.seal(tx.services, tx.workspace_id, request.source, request.webhook_secret)
     settings = request.model_dump(include={"namespace", "include", "exclude"})
     if not tx.execute(
         """INSERT INTO integrations
            VALUES (%(workspace_id)s, %(source)s, %(secret)s, %(namespace)s, %(include)s, %(exclude)s, %(now)s)
            ON CONFLICT DO NOTHING""",
         source=request.source,
-        secret=tx.services.cipher.encrypt(request.webhook_secret, _owner(tx, request.source)),
+        secret=encrypted,
         **settings,
     ):
         raise Conflict(f"There is already a {request.source} integration. Delete it first to replace it.")
+    # Before the commit, so that no integration is without its copy.
+    webhook_secrets.write_copy(tx.services, tx.workspace_id, request.source, encrypted)
     tx.subject = Subject("integration", request.source, diff=settings)
     row = tx.one(f"{_DESCRIBED} AND source = %(source)s", source=request.source, yesterday=_yesterday(tx))
     return Integration(**row)
@@ -100,19 +104,22 @@ def delete(tx: Transaction, caller: Caller, request: IntegrationRequest) -> None
     """Stop accepting a service's webhooks. What it already sent stays."""
     if not tx.execute(f"DELETE FROM integrations WHERE {_THIS_SOURCE}", source=request.source):
         raise NotFound("integration")
+    webhook_secrets.delete_copy(tx.services, tx.workspace_id, request.source)
     tx.subject = Subject("integration", request.source)
 
 
 def find_receiver(tx: Transaction, source: str) -> Receiver | None:
     row = tx.first(f"SELECT * FROM integrations WHERE {_THIS_SOURCE}", source=source)
-    if row is None:
-        return None
-    secret = tx.services.cipher.decrypt(row["encrypted_secret"], _owner(tx, source))
-    return Receiver(secret, row["namespace"], row["include"], row["exclude"])
+    return (
+        Receiver(row["encrypted_secret"], row["namespace"], row["include"], row["exclude"]) if row else None
+    )
 
 
-def _owner(tx: Transaction, source: str) -> str:
-    return f"{tx.workspace_id}/{source}"
+def delete_all(tx: Transaction) -> None:
+    for source in tx.column(
+        "DELETE FROM integrations WHERE workspace_id = %(workspace_id)s RETURNING source"
+    ):
+        webhook_secrets.delete_copy(tx.services, tx.workspace_id, source)
 
 
 def _yesterday(tx: Transaction) -> datetime:

@@ -18,7 +18,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.pipeline.outbox import enqueue
 from memoryops.platform.errors import Conflict, InvalidRequest
-from memoryops.workspaces import keys
+from memoryops.workspaces import integrations, keys
 from memoryops.workspaces.store import live_workspace
 
 
@@ -101,6 +101,7 @@ def delete(tx: Transaction, caller: Caller, request: Deletion) -> None:
     if request.name != live_workspace(tx)["name"]:
         raise InvalidRequest("name: is not this workspace's name")
     tx.execute("UPDATE workspaces SET deleted_at = %(now)s WHERE workspace_id = %(workspace_id)s")
+    integrations.delete_all(tx)
     enqueue(tx, "purge_workspace", [None], "bulk")
     tx.subject = Subject("workspace", tx.workspace_id)
 

@@ -5,9 +5,9 @@ from uuid import UUID
 from memoryops.core.caller import Caller, Origin
 from memoryops.core.config import read_config
 from memoryops.core.transaction import Transaction
-from memoryops.platform.database import Row, Session
 from memoryops.platform.errors import NotFound
 from memoryops.platform.services import Services
+from memoryops.platform.session import Row, Session
 
 
 def workspace_ids(services: Services) -> list[UUID]:

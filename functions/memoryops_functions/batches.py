@@ -1,4 +1,4 @@
-"""SQS batches of job messages. Each record succeeds or fails alone."""
+"""SQS batches. Each record succeeds or fails alone."""
 
 from collections.abc import Callable
 
@@ -12,20 +12,30 @@ from memoryops.platform import telemetry
 from memoryops_functions.invocation import Event
 
 
+def for_each_record(event: Event, handle: Callable[[SQSRecord], None]) -> PartialItemFailureResponse:
+    def logged(record: SQSRecord) -> None:
+        try:
+            handle(record)
+        except Exception as error:
+            telemetry.log_failure("A message could not be handled", error)
+            raise
+        finally:
+            telemetry.logger.remove_keys(JobMessage.model_fields)
+
+    return process_partial_response(
+        event, logged, BatchProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
+    )
+
+
 def for_each_job(event: Event, handle: Callable[[JobMessage, SQSRecord], None]) -> PartialItemFailureResponse:
-    def handle_record(record: SQSRecord) -> None:
+    def handle_job(record: SQSRecord) -> None:
         try:
             message = JobMessage.model_validate_json(record.body)
         except ValidationError as error:
             # No retry can mend it, and no job is lost with it: the sweep sends from the table.
             telemetry.log_failure("A message that names no job was dropped", error)
             return
-        with telemetry.logger.append_context_keys(workspace_id=message.workspace_id, job_id=message.job_id):
-            try:
-                handle(message, record)
-            except Exception as error:
-                telemetry.log_failure("A job failed", error)
-                raise
+        telemetry.logger.append_keys(**dict(message))
+        handle(message, record)
 
-    processor = BatchProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
-    return process_partial_response(event, handle_record, processor)
+    return for_each_record(event, handle_job)

@@ -1,0 +1,53 @@
+"""The services of a function in AWS, from the environment that the stack gives it."""
+
+from functools import partial
+
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from memoryops.platform.aws.clients import Aws
+from memoryops.platform.aws.kms import KmsCipher, KmsSigner
+from memoryops.platform.aws.s3 import S3Blobs
+from memoryops.platform.aws.secrets import Secret, database_urls
+from memoryops.platform.aws.sqs import SqsQueue
+from memoryops.platform.database import Database
+from memoryops.platform.models.embedder import LocalEmbedder
+from memoryops.platform.models.tokens import token_counter
+from memoryops.platform.opensearch import SearchServer
+from memoryops.platform.services import Services
+from memoryops.platform.settings import Settings
+
+
+class Resources(BaseSettings):
+    """Where things are. Every function is told of them all; its role decides which it may use."""
+
+    model_config = SettingsConfigDict(env_prefix="MEMORYOPS_AWS_", env_nested_delimiter="__", frozen=True)
+
+    database_host: str
+    database_port: int
+    database_name: str
+    database_login: str
+    database_owner: str
+    admin_token: str
+    queues: dict[str, str]
+    bucket: str
+    encryption_key: str
+    signing_key: str
+
+
+def cloud_services(aws: Aws) -> Services:
+    settings, resources = Settings(), Resources()
+    address = resources.database_host, resources.database_port, resources.database_name
+    return Services(
+        settings=settings,
+        database=Database(partial(database_urls, Secret(aws, resources.database_login), *address)),
+        queue=SqsQueue(aws, resources.queues),
+        blobs=S3Blobs(aws, resources.bucket),
+        cipher=KmsCipher(aws, resources.encryption_key),
+        signer=KmsSigner(aws, resources.signing_key),
+        admin_token=Secret(aws, resources.admin_token).recent,
+        search=SearchServer(settings.opensearch_url, aws.opensearch_signer)
+        if settings.opensearch_url
+        else None,
+        embedder=LocalEmbedder(settings),
+        count_tokens=token_counter(settings, settings.tokenizer),
+    )

@@ -1,0 +1,72 @@
+"""Verified deliveries that wait in the blob store while the database is down."""
+
+import base64
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict
+
+from memoryops.ingest.source import Envelope
+from memoryops.platform import telemetry
+from memoryops.platform.services import Services
+
+FOLDER = "spool"
+QUARANTINE = "quarantine"
+
+_FIRST_TRY_SECONDS = 5
+
+
+class Arrival(BaseModel):
+    """A delivery whose signature has been checked."""
+
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    event_id: UUID
+    workspace_id: UUID
+    source: str
+    envelope: Envelope
+    request_id: str
+    received_at: datetime
+
+
+def put(services: Services, arrival: Arrival) -> None:
+    """Signed by us, so that only what passed verification can be replayed, whoever can write to the store."""
+    record = arrival.model_dump_json().encode()
+    key = f"{FOLDER}/{arrival.workspace_id}/{arrival.event_id}"
+    services.blobs.put(key, base64.b64encode(services.signer.sign(record)) + b"\n" + record)
+    telemetry.count("EventsSpooled")
+    try:
+        services.queue.send("spool", [key], _FIRST_TRY_SECONDS)
+    except Exception as error:
+        telemetry.log_failure("A delivery was spooled but not queued; the sweep will find it", error)
+
+
+def read(services: Services, key: str) -> Arrival | None:
+    """None if it is gone, or is not ours. What is not ours is set aside for a person to look at."""
+    stored = services.blobs.get(key) if key.startswith(f"{FOLDER}/") else None
+    if stored is None:
+        return None
+    signature, _, record = stored.partition(b"\n")
+    if _is_ours(services, record, signature):
+        return Arrival.model_validate_json(record)
+    services.blobs.put(QUARANTINE + key.removeprefix(FOLDER), stored)
+    services.blobs.delete(key)
+    telemetry.count("EventsQuarantined")
+    telemetry.logger.error("A spooled delivery does not bear our signature, and was quarantined", key=key)
+    return None
+
+
+def resend(services: Services) -> int:
+    """Queues all that is waiting, and returns how much that is."""
+    waiting = list(services.blobs.keys(FOLDER))
+    services.queue.send("spool", waiting)
+    return len(waiting)
+
+
+def _is_ours(services: Services, record: bytes, encoded_signature: bytes) -> bool:
+    try:
+        signature = base64.b64decode(encoded_signature, validate=True)
+    except ValueError:
+        return False
+    # Nothing else can be a P-256 signature, and KMS would answer it with an error instead of a no.
+    return 8 <= len(signature) <= 72 and services.signer.verify(record, signature)

@@ -1,0 +1,1 @@
+"""The platform's services on AWS. Nothing imports this package unless it runs there."""

@@ -1,0 +1,149 @@
+"""Keeps a workspace's OpenSearch index in step with PostgreSQL, and rebuilds it while the old one serves.
+
+The work to do is read from the rows themselves, so an outage of any length loses nothing and makes no dead
+letters: the sweep asks again for as long as a memory is unconfirmed.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+from uuid import UUID
+
+from memoryops.core.transaction import Transaction
+from memoryops.pipeline.outbox import ensure_job
+from memoryops.pipeline.runner import Continue, Job
+from memoryops.platform import telemetry
+from memoryops.platform.opensearch import IndexUnavailable, SearchServer
+from memoryops.platform.session import Row
+from memoryops.search.opensearch import documents, indexes
+
+UNCONFIRMED = "m.revision <> m.indexed_revision"
+BATCH = 250
+
+_START = UUID(int=0)
+
+
+def is_live(tx: Transaction) -> bool:
+    return bool(_state(tx).get("live_model") == tx.services.embedder.model)
+
+
+def is_rebuilding(tx: Transaction) -> bool:
+    return tx.services.search is not None and _state(tx).get("building") is not None
+
+
+def request_sync(tx: Transaction) -> None:
+    if tx.services.search is not None:
+        ensure_job(tx, "sync_index", "interactive")
+
+
+def start_rebuild(tx: Transaction) -> None:
+    if tx.services.search is not None:
+        tx.lock("search index")
+        _save(
+            tx,
+            building=indexes.new_name(tx.workspace_id),
+            building_model=tx.services.embedder.model,
+            copied_to=None,
+        )
+        request_sync(tx)
+
+
+def catch_up(tx: Transaction, existing: Collection[str]) -> None:
+    """The sweep's check. `existing` are the indexes that the server had a moment ago."""
+    state = _state(tx)
+    behind = tx.first(
+        f"SELECT id FROM memories m WHERE workspace_id = %(workspace_id)s AND {UNCONFIRMED} LIMIT 1"
+    )
+    if behind or state.get("building") or (state and (state["live"] not in existing or not is_live(tx))):
+        request_sync(tx)
+
+
+def sync_index(tx: Transaction, job: Job) -> Continue | None:
+    server = tx.services.search
+    if server is None:
+        return None
+    tx.lock("search index")
+    try:
+        state = _checked_state(tx, server)
+        if state["building"] is not None:
+            _build_more(tx, server, state)
+            return Continue()
+        return _confirm_more(tx, server, state["live"], job.target_id)
+    except IndexUnavailable as error:
+        telemetry.log_failure("The index will catch up when OpenSearch is back", error)
+        return None
+
+
+def _checked_state(tx: Transaction, server: SearchServer) -> Row:
+    """Starts a build if there is no usable index, and none is being built."""
+    state, model, existing = _state(tx), tx.services.embedder.model, indexes.existing(server)
+    if state.get("live") not in existing or state["live_model"] != model:
+        _save(tx, live=None, live_model=None)
+    building_is_lost = state.get("copied_to") is not None and state["building"] not in existing
+    building_is_stale = state.get("building_model") not in (None, model)
+    if building_is_lost or building_is_stale or not (state.get("building") or is_live(tx)):
+        start_rebuild(tx)
+    return _state(tx)
+
+
+def _build_more(tx: Transaction, server: SearchServer, state: Row) -> None:
+    name = state["building"]
+    if state["copied_to"] is None:
+        indexes.create(server, name, dimension=len(tx.services.embedder.embed_query("dimension")[0]))
+    rows = _batch(tx, "true", state["copied_to"])
+    written = documents.write(server, name, rows, searchable=False)
+    if len(rows) == BATCH:
+        _save(tx, copied_to=rows[-1]["id"])
+    else:
+        indexes.make_live(server, tx.workspace_id, name)
+        _save(
+            tx,
+            live=name,
+            live_model=state["building_model"],
+            building=None,
+            building_model=None,
+            copied_to=None,
+        )
+    # While an older index serves, a confirmation is about that one, and a copy can only withdraw it.
+    _record(tx, [row for row in rows if state["live"] is None or row["id"] not in written], written)
+
+
+def _confirm_more(tx: Transaction, server: SearchServer, live: str, after: UUID | None) -> Continue | None:
+    rows = _batch(tx, UNCONFIRMED, after)
+    written = documents.write(server, live, rows, searchable=True)
+    _record(tx, rows, written)
+    if len(rows) == BATCH:
+        return Continue(rows[-1]["id"])
+    # Once more from the start, for what changed meanwhile. A round that confirms nothing is the last.
+    return Continue() if written else None
+
+
+def _batch(tx: Transaction, condition: str, after: UUID | None) -> list[Row]:
+    return tx.rows(
+        f"{documents.SELECT} AND {condition} AND m.id > %(after)s ORDER BY m.id LIMIT %(batch)s",
+        after=after or _START,
+        model=tx.services.embedder.model,
+        batch=BATCH,
+    )
+
+
+def _record(tx: Transaction, rows: Sequence[Row], written: Collection[UUID]) -> None:
+    tx.execute(
+        """WITH locked AS (
+               SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)
+               ORDER BY id FOR NO KEY UPDATE)
+           UPDATE memories m SET indexed_revision = sent.revision
+           FROM locked JOIN unnest(%(ids)s::uuid[], %(revisions)s::bigint[]) AS sent (id, revision) USING (id)
+           WHERE m.id = locked.id""",
+        ids=[row["id"] for row in rows],
+        revisions=[row["revision"] if row["id"] in written else 0 for row in rows],
+    )
+
+
+def _state(tx: Transaction) -> Row:
+    return tx.first("SELECT * FROM search_indexes WHERE workspace_id = %(workspace_id)s") or {}
+
+
+def _save(tx: Transaction, **columns: Any) -> None:
+    tx.execute("INSERT INTO search_indexes (workspace_id) VALUES (%(workspace_id)s) ON CONFLICT DO NOTHING")
+    assignments = ", ".join(f"{column} = %({column})s" for column in columns)
+    tx.execute(f"UPDATE search_indexes SET {assignments} WHERE workspace_id = %(workspace_id)s", **columns)
