@@ -41,7 +41,7 @@ def ask(
         int | None, typer.Option(help="The most tokens of context. The default is 4096.")
     ] = None,
     mode: Annotated[str | None, typer.Option(help="hybrid (the default), keyword or vector.")] = None,
-    min_score: Annotated[float | None, typer.Option(help="Leave out hits that score lower.")] = None,
+    min_score: Annotated[float, typer.Option(help="Leave out hits that score lower.")] = 0.05,
     namespace: Namespace = None,
     as_json: AsJson = False,
 ) -> None:
@@ -58,8 +58,11 @@ def ask(
 
 
 def _post(path: str, fields: dict[str, Any], doing: str, show: Callable[[Any], None]) -> None:
-    # Written here, as httpx would fail on text that is not UTF-8; the API names the fault.
-    body = json.dumps({name: value for name, value in fields.items() if value is not None})
+    try:
+        given = {name: value for name, value in fields.items() if value is not None}
+        body = json.dumps(given, allow_nan=False, ensure_ascii=False).encode()
+    except ValueError:
+        raise api.ApiError("An argument is not a finite number, or not valid UTF-8.") from None
     with api.configured(load_settings()) as client, display.progress(doing):
         reply = client.call("POST", path, content=body, headers={"Content-Type": "application/json"})
     show(reply)

@@ -9,19 +9,22 @@ from typing import Literal
 
 Auth = Literal["api_key", "admin_token", "signature"]
 Need = Literal[
-    # Layers.
+    # Models, which it loads as it starts.
     "tokenizer",
     "embedder",
     # Rights.
     "send_jobs",
+    "check_queue",
     "admin_token",
     "store_webhook_secrets",
     "read_webhook_secrets",
     "write_spool",
     "list_spool",
     "replay_spool",
-    "read_index",
+    "query_index",
+    "check_index",
     "write_index",
+    "set_up_index",
     "own_database",
 ]
 
@@ -100,7 +103,7 @@ RETRIEVE = Function(
     timeout_seconds=15,
     memory_mb=1769,
     concurrency=20,
-    needs=frozenset({"read_index", "tokenizer", "embedder"}),
+    needs=frozenset({"query_index", "tokenizer", "embedder"}),
     routes=(
         Route("POST", "/v1/retrieve", "retrieval.retrieve"),
         Route("GET", "/v1/retrieve/trace/{query_id}", "retrieval.trace"),
@@ -130,7 +133,7 @@ ADMIN = Function(
     timeout_seconds=29,
     memory_mb=1024,
     concurrency=5,
-    needs=frozenset({"send_jobs", "admin_token", "store_webhook_secrets", "read_index"}),
+    needs=frozenset({"send_jobs", "admin_token", "store_webhook_secrets", "check_queue", "check_index"}),
     takes_other_routes=True,
     routes=(
         Route("GET", "/health", "health.live", auth=()),
@@ -181,7 +184,7 @@ SWEEP = Function(
     timeout_seconds=55,
     memory_mb=512,
     concurrency=1,
-    needs=frozenset({"send_jobs", "list_spool", "read_index"}),
+    needs=frozenset({"send_jobs", "list_spool", "check_index"}),
     schedule=EveryMinutes(1),
 )
 
@@ -199,7 +202,7 @@ MIGRATE = Function(
     timeout_seconds=600,
     memory_mb=512,
     concurrency=1,
-    needs=frozenset({"own_database", "write_index"}),
+    needs=frozenset({"own_database", "set_up_index"}),
     runs_at_deploy=True,
 )
 

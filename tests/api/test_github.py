@@ -205,6 +205,7 @@ def test_one_happening_from_two_hooks_is_one_memory(team):
 
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 def test_a_comment_and_its_edits_end_alike_in_any_order(team, order):
+    team.configure(tag_rules=[{"contains": word, "tag": word} for word in ("first", "third")])
     events = [
         event("created", issue=issue(), comment=comment("First wording.")),
         event("edited", issue=issue(), comment=comment("Second wording.", updated_at="2026-03-05T00:00:00Z")),
@@ -214,6 +215,8 @@ def test_a_comment_and_its_edits_end_alike_in_any_order(team, order):
         ok(team.deliver("issue_comment", events[position]))
     (memory,) = team.memories()
     assert "Third wording." in memory["content"]
+    assert memory["tags"] == ["issue", "comment", "bug", "third"]
+    assert team.found("wording", as_of="2026-03-07") == [memory["content"]]
     assert (memory["occurred_at"], len(memory["source_events"])) == (github.CREATED, 3)
     assert team.found("first second", mode="keyword") == []
 
@@ -314,3 +317,48 @@ def test_the_workspace_and_the_integration_shape_what_is_remembered(team):
         0.7,
         "network",
     )
+
+
+def test_an_event_that_a_wrong_filter_left_out_is_remembered_when_sent_again(team):
+    for include, memories in [(["other/*"], 0), ([], 1), ([], 1)]:
+        ok(team.delete(f"{ME}/integrations/github"))
+        team.connect_github(include=include)
+        ok(team.deliver("issues", event("opened", issue=issue())))
+        assert [team.stats()[name] for name in ("events", "memories", "ignored_events")] == [
+            1,
+            memories,
+            1 - memories,
+        ]
+    assert len(team.memories()[0]["source_events"]) == 1
+
+
+def test_an_edit_finds_its_own_comment_among_those_that_share_an_id(team):
+    for text in ("One thing.", "Another thing."):
+        ok(team.deliver("issue_comment", event("created", issue=issue(), comment=comment(text))))
+    changes = {"body": {"from": "Another thing."}}
+    ok(
+        team.deliver(
+            "issue_comment", event("edited", issue=issue(), comment=comment("Mended."), changes=changes)
+        )
+    )
+    assert [memory["content"].split("\n\n")[1] for memory in team.memories()] == ["Mended.", "One thing."]
+
+
+def test_a_worker_that_dies_while_reading_an_event_does_not_lose_it(system, team, monkeypatch):
+    def die(_):
+        raise SystemExit
+
+    with monkeypatch.context() as patch:
+        patch.setitem(discussions.READERS, ("issues", "opened"), die)
+        with pytest.raises(SystemExit):
+            team.deliver("issues", event("opened", issue=issue()))
+    system.advance(minutes=2)
+    system.sweep()
+    system.drain()
+    assert len(team.found("exports")) == 1
+
+
+def test_a_long_run_of_combining_marks_is_stored(team):
+    body = "a" + "\u0f73" * 65_000
+    assert not ok(team.deliver("issues", event("opened", issue=issue(body=body))))["spooled"]
+    assert body in team.memories()[0]["content"]

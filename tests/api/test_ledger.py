@@ -40,7 +40,9 @@ def test_config_changes_and_webhooks_are_recorded(system, team):
     assert changed["diff"] == {"purge_after_days": {"from": 30, "to": 3}}
     team.connect_github()
     delivered = entry_of(system, team.deliver(*github.small_week()[0]))
-    assert (delivered["actor"], delivered["versions"]) == ("webhook:github", {team.memories()[0]["id"]: 1})
+    assert (delivered["actor"], delivered["action"]) == ("webhook:github", "event.ingest")
+    (read,) = system.sql("SELECT * FROM ledger_entries WHERE action = 'event.interpret'")
+    assert (read["target_id"], read["versions"]) == (delivered["target_id"], {team.memories()[0]["id"]: 1})
 
 
 def test_failures_and_denials_are_recorded(system, team):

@@ -135,11 +135,26 @@ def test_a_list_holds_20_by_default_and_a_cursor_serves_only_its_own_order(team)
         assert invalid(team.get("/v1/memory", params=params)).startswith("after:")
 
 
-def test_an_answer_too_large_for_lambda_says_what_to_do(team):
-    for _ in range(4):
-        team.remember_many(["word " * 20_000] * 17)
-    assert "lower limit" in refused(team.get("/v1/memory", params={"limit": 100}), 413, "payload_too_large")
-    assert len(team.memories(limit=30)) == 30
+def test_a_page_of_large_memories_ends_early_and_a_search_too_large_is_undone(system, team):
+    ids = [team.remember("pool", metadata={"padding": "x" * 1_700_000})["id"] for _ in range(4)]
+    page = ok(team.get("/v1/memory"))
+    assert [memory["id"] for memory in page["items"]] == ids[-1:]
+    assert team.memories(after=page["next_cursor"])[0]["id"] == ids[-2]
+    assert "lower limit" in refused(
+        team.post("/v1/memory/search", json={"query": "pool"}), 413, "payload_too_large"
+    )
+    assert system.sql("SELECT DISTINCT access_count FROM memories") == [{"access_count": 0}]
+
+
+def test_metadata_keeps_its_numbers_and_its_order(team):
+    stored = team.remember("x", metadata={"zz": 1e308, "a": 1e22})
+    assert repr(stored["metadata"]) == "{'zz': 1e+308, 'a': 1e+22}"
+
+
+def test_an_entity_filter_takes_the_spelling_of_the_text(team):
+    team.remember("@on-call fixed #12", repo="o/r")
+    for spelling in ("@on-call", "person:on-call", "#12", "o/r#12"):
+        assert len(team.memories(entities=spelling)) == 1, spelling
 
 
 def test_an_edit_keeps_the_version_before_and_moves_both_indexes(system, team):
@@ -220,3 +235,22 @@ def test_as_of_shows_the_version_of_that_time(system, team):
     ok(team.patch(f"/v1/memory/{stored['id']}", json={"content": "The pool limit is 50."}))
     assert team.found("pool", as_of=before_edit) == ["The pool limit is 20."]
     assert team.found("pool") == ["The pool limit is 50."]
+
+
+def test_deleting_a_correction_brings_back_what_it_replaced(team):
+    first = team.remember("limit 20")
+    second = team.remember("limit 50", supersedes=first["id"])
+    third = team.remember("limit 90", supersedes=second["id"])
+    ok(team.delete(f"/v1/memory/{second['id']}"))
+    assert team.found("limit") == ["limit 90"]
+    ok(team.delete(f"/v1/memory/{third['id']}"))
+    assert team.found("limit") == ["limit 20"]
+
+
+def test_a_correction_hides_nothing_from_those_who_cannot_see_it_or_before_its_time(team):
+    shared = team.remember("limit 20")["id"]
+    refused(
+        team.post("/v1/memory", json={"content": "x", "supersedes": shared, "user_id": "u"}), 409, "conflict"
+    )
+    team.remember("limit 50", supersedes=shared, occurred_at="2999-01-01")
+    assert team.found("limit", as_of="2998-01-01") == ["limit 20"]

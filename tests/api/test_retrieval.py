@@ -38,7 +38,7 @@ def test_scores_are_absolute_so_min_score_rejects_an_off_topic_query(stocked, fu
     assert scores == sorted(scores, reverse=True)
     assert 0 <= scores[-1] < scores[0] <= 1
     assert [result["rank"] for result in reply["results"]] == [1, 2, 3, 4]
-    assert stocked.found("when are deploys frozen?", fusion=fusion, min_score=0.3)[0] == FREEZE
+    assert stocked.found("when are deploys frozen?", fusion=fusion, min_score=0.3) == [FREEZE]
     assert stocked.found("medieval falconry", fusion=fusion, min_score=0.3) == []
 
 

@@ -60,11 +60,12 @@ def test_a_dead_letter_can_be_discarded(team, dead_letter):
 
 
 @pytest.mark.usefixtures("dead_letter")
-def test_a_dead_letter_is_left_alone_and_expires_after_seven_days(system, team):
+def test_a_dead_letter_expires_after_seven_days_and_its_memory_is_tried_again(system, team):
     for days, left in [(6.9, 1), (0.2, 0)]:
         system.advance(days=days)
         system.sweep(queue_was_lost=True)
-        assert (team.stats()["dead_letters"], system.queue.messages) == (left, [])
+        system.drain()
+        assert team.stats()["dead_letters"] == len(unembedded(team)) == left
 
 
 def test_a_message_delivered_twice_does_its_work_once(system, team):
@@ -167,6 +168,7 @@ def test_decay_follows_the_formula_and_its_exemptions(system, team):
     notes = {
         name: team.remember(name, importance_score=0.8) for name in ("plain", "used", "pinned", "overridden")
     }
+    team.remember("tiny", importance_score=5e-324)
     team.remember("old", importance_score=0.8, occurred_at="2001-01-01")
     team.remember("semantic", importance_score=0.8, memory_type="semantic")
     ok(team.patch(f"/v1/memory/{notes['pinned']['id']}", json={"pinned": True}))
@@ -176,7 +178,15 @@ def test_decay_follows_the_formula_and_its_exemptions(system, team):
     system.advance(days=10)
     system.invoke(topology.DECAY, scheduled_event(system.now))
     system.drain()
-    expected = {"plain": 0.2, "old": 0.2, "used": 0.4, "pinned": 0.8, "overridden": 0.8, "semantic": 0.8}
+    expected = {
+        "tiny": 0,
+        "plain": 0.2,
+        "old": 0.2,
+        "used": 0.4,
+        "pinned": 0.8,
+        "overridden": 0.8,
+        "semantic": 0.8,
+    }
     assert {memory["content"]: memory["decay_score"] for memory in team.memories()} == pytest.approx(expected)
 
 

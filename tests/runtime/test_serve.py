@@ -82,7 +82,7 @@ def test_a_failed_postgres_download_gets_one_line(settings, open_folder, closed_
         "MEMORYOPS_CACHE_DIR": str(open_folder),
         "MEMORYOPS_CONDA_CHANNEL": f"http://127.0.0.1:{closed_port}/c",
     }
-    assert "Cannot download PostgreSQL" in one_error_line(
+    assert "Cannot download postgresql-18" in one_error_line(
         run("serve", "--port", "0", cwd=open_folder, **offline)
     )
 
@@ -149,3 +149,14 @@ def test_the_schedules_run_and_metrics_are_written(shared_runtime):
     metrics = shared_runtime.data / "metrics.jsonl"
     eventually(lambda: "MemoryCount" in metrics.read_text() and "JobDuration" in metrics.read_text())
     eventually((shared_runtime.data / "decay.last-run").exists)
+
+
+def test_a_batch_of_corrections_does_not_deadlock_with_searches(shared_runtime):
+    team = shared_runtime.anonymous.new_workspace()
+    ids = team.remember_many([f"pool note {n}" for n in range(100)])
+    with ThreadPoolExecutor(2) as threads:
+        searches = threads.map(lambda _: team.search("pool", limit=100), range(30))
+        for _ in range(3):
+            ids = team.remember_many([{"content": "pool note", "supersedes": old} for old in reversed(ids)])
+        assert all(reply["degraded"] == [] for reply in searches)
+    assert team.stats()["memories"] == 100

@@ -47,12 +47,12 @@ def test_a_memory_that_is_not_embedded_yet_is_not_penalised():
     assert order([candidate(1, cosine=None, keyword=0.6), candidate(2)]) == [1, 2]
 
 
-def test_rrf_orders_by_ranks_with_k_60():
+def test_rrf_orders_by_ranks_on_the_scale_of_the_evidence():
     both, one = candidate(1, cosine=0.1, keyword=0.1), candidate(2, cosine=0.9, keyword=0)
     assert order([both, one]) == [2, 1]
     first, second = rank([both, one], "rrf", ASKED, NOW)
     assert first.id == both.id
-    assert second.score / first.score == pytest.approx((1 / 61) / (1 / 61 + 1 / 62), abs=1e-4)
+    assert (first.breakdown.relevance, second.breakdown.relevance) == (0.45, 0.1)
 
 
 @given(st.none() | st.floats(-1.01, 1.01), st.none() | st.floats(0, 1), st.sampled_from(["weighted", "rrf"]))

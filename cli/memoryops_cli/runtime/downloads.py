@@ -15,7 +15,6 @@ from memoryops.platform.errors import SetupError, first_line
 from memoryops.platform.models import files
 from memoryops.platform.settings import Settings
 
-_PACKAGES = ["postgresql 18.*", "pgvector >=0.8"]
 _SYSTEM_CACHE = Path("/var/cache/memoryops")
 
 
@@ -26,33 +25,37 @@ def install_models(settings: Settings) -> None:
 
 
 def install_postgres(settings: Settings) -> Path:
-    """Returns the folder of its programs."""
-    cache = _cache_for_postgres(settings.cache_dir)
-    prefix = cache / "postgresql-18"
+    return install_programs(settings, "postgresql-18", ["postgresql 18.*", "pgvector >=0.8"])
+
+
+def install_programs(settings: Settings, name: str, packages: list[str]) -> Path:
+    """Installs conda-forge packages into the cache, once. Returns the folder of their programs."""
+    cache = _cache_for_programs(settings.cache_dir)
+    prefix = cache / name
     complete = prefix / ".complete"
     if not complete.exists():
         with _installing_into(cache):
             if not complete.exists():
-                _say(f"Downloading PostgreSQL 18 and pgvector into {prefix}")
+                _say(f"Downloading {name} into {cache}")
                 shutil.rmtree(prefix, ignore_errors=True)
                 try:
-                    asyncio.run(_install(settings.conda_channel, prefix))
+                    asyncio.run(_install(settings.conda_channel, packages, prefix))
                 except Exception as error:
-                    raise SetupError(f"Cannot download PostgreSQL: {first_line(error)}") from None
+                    raise SetupError(f"Cannot download {name}: {first_line(error)}") from None
                 complete.touch()
     return prefix / "bin"
 
 
-async def _install(channel: str, prefix: Path) -> None:
+async def _install(channel: str, packages: list[str], prefix: Path) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
     with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
         gateway = Gateway(cache_dir=Path(scratch, "index"))
-        records = await solve([channel], _PACKAGES, gateway, virtual_packages=VirtualPackage.detect())
+        records = await solve([channel], packages, gateway, virtual_packages=VirtualPackage.detect())
         await install(records, prefix, cache_dir=Path(scratch, "packages"), show_progress=False)
 
 
-def _cache_for_postgres(cache: Path) -> Path:
+def _cache_for_programs(cache: Path) -> Path:
     """Under root, PostgreSQL runs as another user, who may not be let into root's own cache."""
     folders = (folder for folder in (cache.resolve(), *cache.resolve().parents) if folder.exists())
     if os.geteuid() != 0 or all(folder.stat().st_mode & stat.S_IXOTH for folder in folders):

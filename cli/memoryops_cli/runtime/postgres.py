@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import make_conninfo
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from memoryops.platform.blobs import write_private
 from memoryops.platform.errors import SetupError
@@ -167,6 +167,9 @@ def running_postgres(programs: Path, folder: Path) -> Iterator[Postgres]:
         address = folder / "database-url"
         try:
             postgres.start()
+            if address.exists():  # A runtime that was killed left its folder of sockets.
+                with suppress(OSError, KeyError, psycopg.Error):
+                    Path(str(conninfo_to_dict(address.read_text())["host"])).rmdir()
             write_private(address, f"{postgres.url}\n".encode())
             yield postgres
         finally:

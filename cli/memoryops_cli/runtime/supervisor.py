@@ -51,6 +51,7 @@ class Supervisor:
                 lifespan="off",
                 ws="none",
                 log_config=None,
+                log_level="error",
                 access_log=False,
                 server_header=False,
                 timeout_graceful_shutdown=_GRACE_SECONDS,

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, get_type_hints
 
 from aws_lambda_powertools.event_handler import Response
@@ -14,6 +15,7 @@ from memoryops.core.schema import Reply, Request, validate
 from memoryops.platform.ids import new_id
 from memoryops.platform.telemetry import logger
 from memoryops.workspaces.authentication import authenticate, authenticate_operator
+from memoryops_functions.http.replies import reply_response
 from memoryops_functions.http.requests import METHODS_WITH_BODY, HttpRequest
 from memoryops_functions.invocation import services
 from memoryops_functions.topology import Route
@@ -42,7 +44,7 @@ def plain_endpoint(
 
 
 def use_case_endpoint(operation: Operation[Any, Any]) -> Endpoint:
-    def answer(request: HttpRequest) -> Reply | None:
+    def answer(request: HttpRequest) -> Response[str]:
         caller = _caller(request)
         logger.append_keys(workspace_id=caller.workspace_id)
         call = Call(
@@ -50,8 +52,7 @@ def use_case_endpoint(operation: Operation[Any, Any]) -> Endpoint:
             from_text=request.route.method not in METHODS_WITH_BODY,
             idempotency_key=request.short_header("Idempotency-Key") if stores_reply(request.route) else None,
         )
-        reply: Reply | None = operation.perform(services(), caller, call)
-        return reply
+        return operation.perform(services(), caller, call, partial(reply_response, request.route.status))
 
     description = inspect.getdoc(operation.use_case) or ""
     gives = _model_or_none(operation.reply_type)

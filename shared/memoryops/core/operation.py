@@ -16,6 +16,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject, Verb
 from memoryops.platform.services import Services
 
+T = TypeVar("T")
 RequestT = TypeVar("RequestT", bound=Request)
 ReplyT = TypeVar("ReplyT", bound=Reply | None)
 UseCase = Callable[[Transaction, Caller, RequestT], ReplyT]
@@ -41,8 +42,11 @@ class Operation(Generic[RequestT, ReplyT]):
     request_type: type[RequestT]
     reply_type: type[ReplyT]
 
-    def perform(self, services: Services, caller: Caller, call: Call) -> ReplyT:
-        """Rate limit, role, validation, idempotency, the work and its ledger entry: alike at every door."""
+    def perform(self, services: Services, caller: Caller, call: Call, render: Callable[[ReplyT], T]) -> T:
+        """Rate limit, role, validation, idempotency, the work and its ledger entry: alike at every door.
+
+        `render` runs before the commit, so that work whose reply cannot be sent is undone.
+        """
         audit = Audit(services, caller, self.name, self.verb)
         with audit.recording_failure():
             if self.bucket is not None:
@@ -53,10 +57,9 @@ class Operation(Generic[RequestT, ReplyT]):
             caller.check_workspace(request)
             with audit.transaction() as tx:
                 if call.idempotency_key is None:
-                    return self.use_case(tx, caller, request)
-                return self._once(
-                    tx, caller, request, Idempotency(caller, call.idempotency_key, self.name, arguments)
-                )
+                    return render(self.use_case(tx, caller, request))
+                idempotency = Idempotency(caller, call.idempotency_key, self.name, arguments)
+                return render(self._once(tx, caller, request, idempotency))
 
     def _once(self, tx: Transaction, caller: Caller, request: RequestT, idempotency: Idempotency) -> ReplyT:
         codec = TypeAdapter(self.reply_type)

@@ -3,16 +3,20 @@
 import base64
 import json
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field, TypeAdapter
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 from memoryops.core.fields import Id, Label
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.session import Row
+
+# A page of large rows ends early, so that it fits a Lambda's answer even when escaping doubles it.
+MAX_PAGE_BYTES = 2_900_000
 
 ItemT = TypeVar("ItemT")
 Direction = Literal["asc", "desc"]
@@ -55,7 +59,8 @@ def fetch_page(
         limit=request.limit + 1,
         **values,
     )
-    page = rows[: request.limit]
+    sizes = accumulate(len(to_json(row, bytes_mode="hex")) for row in rows[: request.limit])
+    page = rows[: max(1, sum(size <= MAX_PAGE_BYTES for size in sizes))]
     return page, _encode(page[-1], order) if len(rows) > len(page) else None
 
 

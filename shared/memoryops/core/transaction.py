@@ -32,7 +32,11 @@ def transaction(services: Services, workspace_id: UUID, *, durable: bool = True)
         tx = Transaction(connection, services, workspace_id)
         yield tx
     for (priority, delay_seconds), bodies in tx.outbox.items():
-        try:
-            services.queue.send(priority, bodies, delay_seconds)
-        except Exception as error:
-            telemetry.log_failure("Jobs were stored but not sent; the sweep will send them", error)
+        dispatch(services, priority, bodies, delay_seconds)
+
+
+def dispatch(services: Services, priority: Priority, bodies: list[str], delay_seconds: int = 0) -> None:
+    try:
+        services.queue.send(priority, bodies, delay_seconds)
+    except Exception as error:
+        telemetry.log_failure("Jobs were stored but not sent; the sweep will send them", error)

@@ -16,7 +16,7 @@ from memoryops.platform.session import Row
 _CUT = "\n[Cut here. The rest is in the raw event.]"
 
 
-def remember(tx: Transaction, caller: Caller, event: Row, activity: Activity) -> Memory:
+def remember(tx: Transaction, caller: Caller, namespace: str, event: Row, activity: Activity) -> Memory:
     """`event` is the raw event that the activity was read from."""
     content = _content(activity)
     record = f"{event['source']}:{_line(activity.record, 500)}"
@@ -25,15 +25,17 @@ def remember(tx: Transaction, caller: Caller, event: Row, activity: Activity) ->
     is_edit = activity.revised_at is not None
     tx.lock(record)
     known = tx.first(
-        """SELECT * FROM source_records WHERE workspace_id = %(workspace_id)s AND record = %(record)s
+        """SELECT r.* FROM source_records r JOIN memories m ON m.id = r.memory_id
+           WHERE r.workspace_id = %(workspace_id)s AND record = %(record)s
              AND (%(is_edit)s OR original IS NULL OR original = %(original)s)
-           ORDER BY memory_id LIMIT 1""",
+           ORDER BY strpos(m.content, %(earlier_text)s) = 0, memory_id LIMIT 1""",
+        earlier_text=activity.earlier_text,
         record=record,
         is_edit=is_edit,
         original=original,
     )
     if known is None:
-        new = _new_memory(caller.config, event, activity, content)
+        new = _new_memory(caller.config, namespace, event, activity, content)
         (memory,) = store.add(tx, [new], by=caller.actor, priority="interactive")
         tx.insert(
             "source_records", {"workspace_id": tx.workspace_id, "memory_id": memory.id, "record": record}
@@ -44,7 +46,13 @@ def remember(tx: Transaction, caller: Caller, event: Row, activity: Activity) ->
             known["revised_at"] or activity.revised_at
         )
         if is_latest and memory.content != content:
-            memory = store.revise(tx, memory, {"content": content}, by=caller.actor)
+            outdated = _ruled_tags(caller.config, memory.source, memory.content)
+            kept = [tag for tag in memory.tags if tag not in outdated]
+            changes = {
+                "content": content,
+                "tags": _tags(*kept, *_ruled_tags(caller.config, memory.source, content)),
+            }
+            memory = store.revise(tx, memory, changes, by=caller.actor, at=activity.revised_at)
     tx.execute(
         """UPDATE source_records
            SET original = coalesce(original, %(original)s), revised_at = greatest(revised_at, %(revised_at)s)
@@ -67,16 +75,11 @@ def _add_evidence(tx: Transaction, memory_id: UUID, event_id: UUID) -> Memory:
     return store.to_memory(row)
 
 
-def _new_memory(config: WorkspaceConfig, event: Row, activity: Activity, content: str) -> NewMemory:
-    folded = content.casefold()
-    ruled = [
-        rule.tag
-        for rule in config.tag_rules
-        if rule.source in (None, event["source"]) and rule.contains.casefold() in folded
-    ]
-    tags = (_line(tag.replace(",", " "), MAX_TAG) for tag in (*activity.tags, *ruled))
+def _new_memory(
+    config: WorkspaceConfig, namespace: str, event: Row, activity: Activity, content: str
+) -> NewMemory:
     return NewMemory(
-        place=NamespacedReach(event["namespace"], repo=_line(activity.repo) or None),
+        place=NamespacedReach(namespace, repo=_line(activity.repo) or None),
         kind="event",
         content=content,
         source=event["source"],
@@ -87,10 +90,21 @@ def _new_memory(config: WorkspaceConfig, event: Row, activity: Activity, content
         actor=_line(activity.actor) or None,
         thread=_line(activity.thread) or None,
         entities=activity.entities,
-        tags=list(dict.fromkeys(filter(None, tags)))[:MAX_TAGS],
+        tags=_tags(*activity.tags, *_ruled_tags(config, event["source"], content)),
         metadata={"event": activity.type, **activity.metadata},
         source_events=[event["id"]],
     )
+
+
+def _ruled_tags(config: WorkspaceConfig, source: str, content: str) -> list[str]:
+    folded = content.casefold()
+    rules = (rule for rule in config.tag_rules if rule.source in (None, source))
+    return [rule.tag for rule in rules if rule.contains.casefold() in folded]
+
+
+def _tags(*names: str) -> list[str]:
+    fitted = (_line(name.replace(",", " "), MAX_TAG) for name in names)
+    return list(dict.fromkeys(filter(None, fitted)))[:MAX_TAGS]
 
 
 def _content(activity: Activity) -> str:
@@ -103,4 +117,4 @@ def _content(activity: Activity) -> str:
 
 def _line(value: str, limit: int = MAX_LABEL) -> str:
     """An authentic event is never refused for the shape of a field, so the field is made to fit."""
-    return unicodedata.normalize("NFC", CONTROL_CHARACTERS.sub(" ", value))[:limit].strip()
+    return unicodedata.normalize("NFC", CONTROL_CHARACTERS.sub(" ", value[:limit]))[:limit].strip()

@@ -35,6 +35,8 @@ class Activity:
     """Names the thing at the source. An edit has the same one as its original."""
     revised_at: datetime | None = None
     """Set only on an edit."""
+    earlier_text: str = ""
+    """What an edit replaced."""
     headline: str
     text: str = ""
     url: str = ""

@@ -60,9 +60,8 @@ def replay(services: Services, key: str) -> None:
         return
     # Gone only if an admin has since deleted the integration or the workspace.
     if found := _recipient(services, arrival.workspace_id, arrival.source, Origin(arrival.request_id)):
-        caller, receiver = found
-        audit = Audit(services, caller, "event.replay", "ADD")
-        _keep(audit, caller, receiver, arrival, _parse(arrival.envelope), minutes_behind=0)
+        audit = Audit(services, found[0], "event.replay", "ADD")
+        raw_events.keep(services, audit, arrival, _parse(arrival.envelope))
     services.blobs.delete(key)
 
 
@@ -85,7 +84,9 @@ class _Reception:
         with audit.recording_failure():
             minutes_behind = rate_limits.take(self.services, caller, "ingest", allowances=_ALLOWANCES)
             arrival = self._arrival()
-            stored_id = _keep(audit, caller, receiver, arrival, _parse(arrival.envelope), minutes_behind)
+            stored_id = raw_events.keep(
+                self.services, audit, arrival, _parse(arrival.envelope), 60 * minutes_behind
+            )
         return Receipt(event_id=stored_id, duplicate=stored_id != self.event_id)
 
     def spool(self) -> Receipt:
@@ -126,21 +127,6 @@ def _recipient(
         caller = keyless_caller(tx, f"webhook:{source}", origin)
         receiver = find_receiver(tx, source)
     return (caller, receiver) if caller and receiver else None
-
-
-def _keep(
-    audit: Audit,
-    caller: Caller,
-    receiver: Receiver,
-    arrival: Arrival,
-    payload: dict[str, Any],
-    minutes_behind: int,
-) -> UUID:
-    with audit.transaction() as tx:
-        stored_id = raw_events.keep(tx, caller, receiver, arrival, payload, minutes_behind)
-    if stored_id == arrival.event_id:
-        telemetry.count("EventsIngested")
-    return stored_id
 
 
 def _parse(envelope: Envelope) -> dict[str, Any]:

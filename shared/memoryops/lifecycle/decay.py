@@ -15,7 +15,7 @@ from memoryops.workspaces.store import find_workspace, keyless_caller, workspace
 
 BATCH = 2000
 
-# Locked in id order, like every other update of many memories. The exponent is capped short of underflow.
+# Locked in id order, like every other update of many memories. Capped and rounded against underflow.
 _DECAY_BATCH = """
     WITH batch AS (
         SELECT id FROM memories
@@ -23,8 +23,8 @@ _DECAY_BATCH = """
           AND memory_type = 'episodic' AND NOT pinned AND NOT importance_overridden
         ORDER BY id LIMIT %(batch)s FOR NO KEY UPDATE)
     UPDATE memories m
-    SET decay_score = importance_score::numeric * power(0.5::float8, least(60, greatest(0,
-        extract(epoch FROM %(now)s - greatest(created_at, last_accessed_at)) / %(half_life)s)))::numeric
+    SET decay_score = round(importance_score::numeric * power(0.5::float8, least(60, greatest(0,
+        extract(epoch FROM %(now)s - greatest(created_at, last_accessed_at)) / %(half_life)s)))::numeric, 12)
     FROM batch WHERE m.id = batch.id RETURNING m.id
 """
 

@@ -62,6 +62,8 @@ def edit(tx: Transaction, caller: Caller, request: Edit) -> Memory:
 @operation("memory.delete", "DELETE", role="writer", bucket="memory")
 def delete(tx: Transaction, caller: Caller, request: GuardedRequest) -> None:
     """Soft-delete a memory: no read returns it any more, and its row is kept."""
+    predecessors = "SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND superseded_by = %(id)s"
+    store.lock(tx, [request.id, *tx.column(predecessors, id=request.id)])
     memory = _lock(tx, caller, request)
     store.soft_delete(tx, memory)
     tx.subject = memory.as_subject()

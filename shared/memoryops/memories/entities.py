@@ -40,8 +40,15 @@ def entities_of(content: str, stated: Iterable[Entity], repo: str | None) -> lis
 
 
 def filter_keys(entities: Iterable[Entity]) -> list[str]:
-    spellings = ((entity.value, f"{entity.entity_type}:{entity.value}") for entity in entities)
-    return sorted({entity_key(spelling) for pair in spellings for spelling in pair})
+    return sorted({entity_key(spelling) for entity in entities for spelling in _spellings(entity)})
+
+
+def _spellings(entity: Entity) -> Iterator[str]:
+    yield from (entity.value, f"{entity.entity_type}:{entity.value}")
+    if entity.entity_type in ("person", "team"):
+        yield f"@{entity.value}"
+    elif entity.entity_type == "ticket" and "#" in entity.value:
+        yield entity.value[entity.value.rindex("#") :]
 
 
 def _read_from(content: str, repo: str | None) -> Iterator[Entity]:

@@ -1,6 +1,7 @@
 """Storing what an agent or a person wants remembered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated
 from uuid import UUID
 
@@ -83,14 +84,24 @@ def create(tx: Transaction, caller: Caller, request: Note) -> StoredMemory:
 def create_many(tx: Transaction, caller: Caller, request: Batch) -> BatchReply:
     """Store up to 500 memories. The answer has an id or an error for each, in order."""
     outcomes: dict[int, StoredItem | FailedItem] = {}
+    notes: dict[int, Note] = {}
     admitted: dict[int, tuple[Note, NewMemory]] = {}
     replaced: set[UUID] = set()
-    for position, item in enumerate(request.items):
+
+    @contextmanager
+    def failing_alone(position: int) -> Iterator[None]:
         try:
-            note = validate(Note, item)
-            admitted[position] = note, _admit(tx, caller, note, replaced)
+            yield
         except MemoryOpsError as error:
             outcomes[position] = FailedItem(error=ErrorDetail.of(error, caller.origin.request_id))
+
+    for position, item in enumerate(request.items):
+        with failing_alone(position):
+            notes[position] = validate(Note, item)
+    store.lock(tx, [note.supersedes for note in notes.values() if note.supersedes])
+    for position, note in notes.items():
+        with failing_alone(position):
+            admitted[position] = note, _admit(tx, caller, note, replaced)
     priority: Priority = "interactive" if len(admitted) <= _INTERACTIVE_BATCH else "bulk"
     stored = _store(tx, caller, list(admitted.values()), priority)
     for position, (memory, advice) in zip(admitted, stored, strict=True):
@@ -113,6 +124,8 @@ def _admit(tx: Transaction, caller: Caller, note: Note, replaced: set[UUID]) -> 
         except NotFound:
             raise NotFound("memory in this namespace for supersedes to replace") from None
         caller.check_may_change(old.scope.agent_id, old.scope.user_id)
+        if any(getattr(place, name) not in (None, value) for name, value in old.scope):
+            raise Conflict("supersedes: a memory of a narrower or other scope cannot replace that one.")
         if old.superseded_by is not None or old.id in replaced:
             raise Conflict("supersedes: that memory has already been replaced.")
         replaced.add(old.id)
@@ -142,8 +155,7 @@ def _store(
     pairs = [(note, memory) for (note, _), memory in zip(admitted, memories, strict=True)]
     for note, memory in pairs:
         if note.supersedes is not None:
-            replaced_at = min(memory.occurred_at, tx.now)
-            store.update(tx, note.supersedes, superseded_by=memory.id, superseded_at=replaced_at)
+            store.update(tx, note.supersedes, superseded_by=memory.id, superseded_at=memory.occurred_at)
     found = find_near_duplicates(tx, [memory for note, memory in pairs if note.check_duplicates])
     return [
         (memory, Advice(near_duplicates=found.get(memory.id, []), duplicates_checked=memory.id in found))

@@ -1,10 +1,11 @@
 """The SQL of memories. Every write keeps the keyword index in step and leaves a job for the vectors."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from psycopg.types.json import Jsonb
+from psycopg.types.json import Json, Jsonb
 
 from memoryops.core.transaction import Transaction
 from memoryops.memories.entities import Entity, entities_of, filter_keys
@@ -48,9 +49,9 @@ def load(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) -> list[M
 
 
 def get(tx: Transaction, memory_id: UUID, visibility: Visibility, *, for_update: bool = False) -> Memory:
-    lock = "FOR NO KEY UPDATE" if for_update else ""
+    locking = "FOR NO KEY UPDATE" if for_update else ""
     row = tx.first(
-        f"SELECT * FROM memories m WHERE m.id = %(id)s AND {visibility.where} {lock}",
+        f"SELECT * FROM memories m WHERE m.id = %(id)s AND {visibility.where} {locking}",
         id=memory_id,
         **visibility.values,
     )
@@ -59,13 +60,19 @@ def get(tx: Transaction, memory_id: UUID, visibility: Visibility, *, for_update:
     return to_memory(row)
 
 
-def revise(tx: Transaction, memory: Memory, changes: dict[str, Any], *, by: str) -> Memory:
-    """Makes a new version of a memory that the caller has locked, and keeps the old one."""
+def revise(
+    tx: Transaction, memory: Memory, changes: dict[str, Any], *, by: str, at: datetime | None = None
+) -> Memory:
+    """Makes a new version of a memory that the caller has locked, and keeps the old one.
+
+    `at` is when the edit was made, if that was at a source and not now.
+    """
     tx.execute(
         f"""INSERT INTO memory_versions
             SELECT workspace_id, id, version, content, tags, importance_score, pinned,
-                   edited_by, updated_at, %(now)s
+                   edited_by, updated_at, %(at)s
             FROM memories m WHERE {THIS_MEMORY}""",
+        at=at or tx.now,
         id=memory.id,
     )
     columns = changes | {"version": memory.version + 1, "edited_by": by, "updated_at": tx.now}
@@ -86,6 +93,24 @@ def revise(tx: Transaction, memory: Memory, changes: dict[str, Any], *, by: str)
 def soft_delete(tx: Transaction, memory: Memory) -> None:
     update(tx, memory.id, deleted_at=tx.now)
     keywords.remove(tx, memory.id)
+    # What it superseded holds again, or passes to its own successor: so a wrong correction can be undone.
+    tx.execute(
+        """UPDATE memories SET superseded_by = %(successor)s,
+                  superseded_at = CASE WHEN %(successor)s::uuid IS NOT NULL THEN superseded_at END
+           WHERE workspace_id = %(workspace_id)s AND superseded_by = %(id)s""",
+        id=memory.id,
+        successor=memory.superseded_by,
+    )
+
+
+def lock(tx: Transaction, ids: Sequence[UUID]) -> None:
+    """Whatever changes several memories locks them first, in this one order, so that nothing deadlocks."""
+    if ids:
+        tx.execute(
+            """SELECT FROM memories WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)
+               ORDER BY id FOR NO KEY UPDATE""",
+            ids=list(ids),
+        )
 
 
 def update(tx: Transaction, memory_id: UUID, **columns: Any) -> Memory:
@@ -133,7 +158,7 @@ def _new_row(tx: Transaction, memory: NewMemory, by: str) -> Row:
         "id": new_id(),
         "workspace_id": tx.workspace_id,
         "tags": list(memory.tags),
-        "metadata": Jsonb(memory.metadata),
+        "metadata": Json(memory.metadata),
         "source_events": list(memory.source_events),
         "decay_score": memory.importance_score,
         "edited_by": by,

@@ -77,7 +77,10 @@ def discard(tx: Transaction, caller: Caller, request: DeadLetterRequest) -> None
 
 
 def expire(tx: Transaction) -> None:
-    tx.execute(
-        "DELETE FROM jobs WHERE workspace_id = %(workspace_id)s AND failed_at < %(cutoff)s",
+    kinds = tx.column(
+        "DELETE FROM jobs WHERE workspace_id = %(workspace_id)s AND failed_at < %(cutoff)s RETURNING kind",
         cutoff=tx.now - KEPT_FOR,
     )
+    # Or the memory would lack its vectors for good, with nothing left to say so.
+    if {"embed_memory", "embed_workspace"} & set(kinds):
+        outbox.ensure_job(tx, "embed_workspace", "bulk")

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from memoryops.core.transaction import Transaction
 from memoryops.platform.ids import new_id
-from memoryops.platform.queue import MAX_DELAY_SECONDS, Priority
+from memoryops.platform.queue import Priority
 
 JobKind = Literal[
     "embed_memory", "embed_workspace", "interpret_event", "decay", "purge_workspace", "sync_index"
@@ -30,10 +30,15 @@ class JobMessage(BaseModel):
     job_id: UUID
 
 
-def enqueue(
+def enqueue(tx: Transaction, kind: JobKind, targets: Iterable[UUID | None], priority: Priority) -> None:
+    for job_id in store(tx, kind, targets, priority):
+        send(tx, job_id, priority)
+
+
+def store(
     tx: Transaction, kind: JobKind, targets: Iterable[UUID | None], priority: Priority, delay_seconds: int = 0
-) -> None:
-    delay_seconds = min(delay_seconds, MAX_DELAY_SECONDS)
+) -> list[UUID]:
+    """Jobs that are not sent yet. If nobody runs or sends them, the sweep will."""
     jobs = {new_id(): target for target in targets}
     shared = {
         "workspace_id": tx.workspace_id,
@@ -43,8 +48,7 @@ def enqueue(
         "resend_at": tx.now + timedelta(seconds=delay_seconds) + LEASE,
     }
     tx.insert("jobs", *(shared | {"id": job_id, "target_id": target} for job_id, target in jobs.items()))
-    for job_id in jobs:
-        send(tx, job_id, priority, delay_seconds)
+    return list(jobs)
 
 
 def is_pending(tx: Transaction, kind: JobKind) -> bool:

@@ -42,10 +42,6 @@ class SearchServer:
         except exceptions.TransportError as error:
             raise IndexUnavailable(f"OpenSearch answered {error.status_code}.") from error
 
-    def ping(self) -> None:
-        with self.calling() as client:
-            client.info()
-
     @cached_property
     def _client(self) -> "OpenSearch":
         from opensearchpy import OpenSearch, Urllib3HttpConnection

@@ -6,8 +6,6 @@ from typing import Literal, Protocol
 Priority = Literal["interactive", "bulk"]
 QueueName = Priority | Literal["spool"]
 
-MAX_DELAY_SECONDS = 900
-
 
 class Queue(Protocol):
     def send(self, queue: QueueName, bodies: Sequence[str], delay_seconds: int = 0) -> None:

@@ -58,11 +58,11 @@ def rank(
     candidates: Sequence[Candidate], fusion: Fusion, asked: Reach, reference_time: datetime
 ) -> list[Scored]:
     relevances = [_weighted(candidate) for candidate in candidates]
-    if fusion == "rrf" and candidates:
-        # Ranks set the order. The best evidence sets the scale, so that min_score still means something.
+    if fusion == "rrf":
+        # Ranks set the order, and the nth takes the nth best evidence, so min_score still means something.
         fused = _reciprocal_ranks(candidates)
-        scale = max(relevances) / (max(fused) or 1)
-        relevances = [value * scale for value in fused]
+        by_rank = dict(zip(sorted(fused), sorted(relevances), strict=True))
+        relevances = [by_rank[value] for value in fused]
     scored = [
         _score(candidate, relevance, asked, reference_time)
         for candidate, relevance in zip(candidates, relevances, strict=True)

@@ -14,6 +14,8 @@ _HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002fa1f"
 # Scripts written without spaces: Thai, kana, Han, and Hangul with its attached particles.
 _UNSPACED = re.compile(f"[\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff{_HAN}\uac00-\ud7af]+")
 _HAN_CHARACTER = re.compile(f"[{_HAN}]")
+# In short runs, because normalising takes quadratic time on a long run of combining marks.
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,200}")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _POSSESSIVE = re.compile(r"(?<=\w)['\u2019](?:s|t|d|m|ll|re|ve)\b")
 # \w leaves out the vowel signs of Indic scripts.
@@ -43,9 +45,10 @@ def analyse(text: str) -> Counter[str]:
 
 
 def _without_accents(text: str) -> str:
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    def fold(run: re.Match[str]) -> str:
+        return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", run[0])))
+
+    return _NOT_ASCII.sub(fold, text)
 
 
 def _character_pairs(run: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ from memoryops.core.schema import Reply
 from memoryops.platform import telemetry
 from memoryops.platform.services import Services
 from memoryops.platform.session import Session
+from memoryops.search.opensearch import indexes
 
 Outcome = Literal["ok", "failing"]
 
@@ -44,7 +45,7 @@ def readiness(services: Services) -> Readiness:
 
     def index_answers() -> bool:
         if services.search is not None:
-            services.search.ping()
+            indexes.existing(services.search)
         return bool(ask("SELECT EXISTS (SELECT FROM postings, passages), '[1]'::halfvec <=> '[1]'"))
 
     database = _check(lambda: ask("SELECT true") == [True])

@@ -46,8 +46,9 @@ def stats(tx: Transaction, caller: Caller, request: Request) -> Stats:
             by_day[group["day"].isoformat()] += group["count"]
     pending_jobs, dead_letters = count_jobs(tx)
     events = tx.one(
-        """SELECT count(*) AS events, count(*) FILTER (WHERE ignored) AS ignored_events
-           FROM raw_events WHERE workspace_id = %(workspace_id)s"""
+        """SELECT (SELECT count(*) FROM raw_events WHERE workspace_id = %(workspace_id)s) AS events,
+                  count(*) AS ignored_events
+           FROM event_outcomes WHERE workspace_id = %(workspace_id)s AND NOT remembered"""
     )
     tx.subject = Subject("workspace", tx.workspace_id)
     return Stats(

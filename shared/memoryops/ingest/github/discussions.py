@@ -164,6 +164,7 @@ def commented(payload: Payload) -> Activity:
         activity,
         record=f"{activity.record}/{comment['id'].text}",
         revised_at=(comment["updated_at"].time or activity.occurred_at) if is_edit else None,
+        earlier_text=payload["changes"]["body"]["from"].text,
         url=comment["html_url"].text or activity.url,
     )
 

@@ -117,7 +117,7 @@ CREATE TABLE memories (
     entities jsonb NOT NULL,
     entity_keys text[] NOT NULL,  -- the spellings by which a filter can name those entities
     tags text[] NOT NULL,
-    metadata jsonb NOT NULL,
+    metadata json NOT NULL,  -- not jsonb, which would reorder keys and write 1e308 out in full
     governance jsonb,
     importance_score double precision NOT NULL,
     importance_overridden boolean NOT NULL DEFAULT false,
@@ -228,8 +228,6 @@ CREATE TABLE raw_events (
     delivery_id text,
     digest bytea NOT NULL,
     payload bytea NOT NULL,
-    namespace text NOT NULL,
-    ignored boolean NOT NULL,
     received_at timestamptz NOT NULL,
     UNIQUE (workspace_id, source, digest)
 );
@@ -237,6 +235,15 @@ CREATE INDEX ON raw_events (workspace_id, source, received_at);
 CALL open_to_tenant('raw_events', 'SELECT, INSERT, DELETE');
 CREATE POLICY immutable ON raw_events AS RESTRICTIVE FOR DELETE
     USING (EXISTS (SELECT FROM workspaces WHERE deleted_at IS NOT NULL));
+
+-- Whether an event made a memory is decided after it is stored, and may change when it is sent again.
+CREATE TABLE event_outcomes (
+    event_id uuid PRIMARY KEY REFERENCES raw_events ON DELETE CASCADE,
+    workspace_id uuid NOT NULL,
+    remembered boolean NOT NULL
+);
+CREATE INDEX ON event_outcomes (workspace_id) WHERE NOT remembered;
+CALL open_to_tenant('event_outcomes', 'SELECT, INSERT, UPDATE');
 
 -- Which memory tells of which record at a source, so that an edit there finds it.
 CREATE TABLE source_records (
