@@ -11,7 +11,8 @@ Row = dict[str, Any]
 Connection = psycopg.Connection[Row]
 
 STATEMENT_TIMEOUT = "25s"
-MAX_PARAMETERS = 65_535
+# Keeps a statement's text under 16 KB, past which RDS Proxy pins the connection.
+MAX_PARAMETERS = 2000
 
 
 class Session:

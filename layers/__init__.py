@@ -1,0 +1,1 @@
+"""What each Lambda layer holds, and its build."""
