@@ -1,0 +1,1 @@
+"""The CDK app: the topology, built on AWS."""

@@ -1,0 +1,39 @@
+"""A deployment's options, given as CDK context: `cdk deploy -c stage=dev -c profile=small`."""
+
+from collections.abc import Callable
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from memoryops.core.schema import Input, validate
+from memoryops.platform.errors import InvalidRequest, SetupError
+
+
+class Options(Input):
+    stage: str = Field("prod", pattern=r"^[a-z][a-z0-9]{0,15}$")
+    profile: Literal["standard", "small"] = "standard"
+    domain_name: str | None = Field(None, pattern=r"^[a-z0-9.-]+$")
+    certificate_arn: str | None = Field(None, pattern=r"^arn:[\w-]+:acm:")
+    alarm_email: str | None = Field(None, pattern=r"^\S+@\S+$")
+    cors_origins: str = ""
+    requests_per_second: int = Field(200, ge=1, le=10_000)
+    database_snapshot: str | None = Field(None, min_length=1)
+
+    @property
+    def service(self) -> str:
+        """Names this stage's metrics and traces."""
+        return f"memoryops-{self.stage}"
+
+    @model_validator(mode="after")
+    def _domain_has_a_certificate(self) -> Self:
+        if (self.domain_name is None) != (self.certificate_arn is None):
+            raise ValueError("domain_name and certificate_arn go together")
+        return self
+
+
+def read_options(context: Callable[[str], object]) -> Options:
+    given = {name: value for name in Options.model_fields if (value := context(name)) is not None}
+    try:
+        return validate(Options, given, from_text=True)
+    except InvalidRequest as error:
+        raise SetupError(f"Bad option {error}") from None

@@ -1,0 +1,57 @@
+"""Keys, the admin token and the bucket."""
+
+from aws_cdk import Duration, RemovalPolicy
+from aws_cdk import aws_kms as kms
+from aws_cdk import aws_s3 as s3
+from aws_cdk import aws_secretsmanager as secretsmanager
+from constructs import Construct
+
+from infra.policies import acknowledge
+from memoryops.ingest import spool
+
+
+class Storage(Construct):
+    def __init__(self, scope: Construct) -> None:
+        super().__init__(scope, "Storage")
+        self.data_key = kms.Key(
+            self, "DataKey", description="MemoryOps data at rest", enable_key_rotation=True
+        )
+        self.secrets_key = kms.Key(
+            self, "SecretsKey", description="MemoryOps webhook secrets", enable_key_rotation=True
+        )
+        self.signing_key = kms.Key(
+            self,
+            "SigningKey",
+            description="MemoryOps signatures",
+            key_spec=kms.KeySpec.ECC_NIST_P256,
+            key_usage=kms.KeyUsage.SIGN_VERIFY,
+        )
+        self.admin_token = secretsmanager.Secret(
+            self,
+            "AdminToken",
+            description="Creates MemoryOps workspaces",
+            generate_secret_string=secretsmanager.SecretStringGenerator(
+                password_length=48, exclude_punctuation=True
+            ),
+            removal_policy=RemovalPolicy.RETAIN,
+        )
+        acknowledge(self.admin_token, "SMG4", "People hold this token, so a person changes it.")
+        self.bucket = s3.Bucket(
+            self,
+            "Bucket",
+            encryption_key=self.data_key,
+            bucket_key_enabled=True,
+            block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
+            enforce_ssl=True,
+            versioned=True,
+            lifecycle_rules=[
+                s3.LifecycleRule(
+                    noncurrent_version_expiration=Duration.days(7), expired_object_delete_marker=True
+                ),
+                s3.LifecycleRule(prefix=f"{spool.QUARANTINE}/", expiration=Duration.days(30)),
+            ],
+            removal_policy=RemovalPolicy.RETAIN,
+        )
+        acknowledge(
+            self.bucket, "S1", "Only the functions use it, and what they store is signed or encrypted."
+        )
