@@ -2,8 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+CDK := infra/node_modules/.bin/cdk
+CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROFILE)) $(ARGS)
 
-.PHONY: run setup demo test test-install lint format openapi lock audit wheel bench
+# The CDK's own Node.js, since the machine may have none, or one that is too old.
+export PATH := $(CURDIR)/.venv/node:$(PATH)
+export CDK_DISABLE_CLI_TELEMETRY := true
+
+.PHONY: run setup demo synth deploy destroy smoke test test-install lint format openapi lock audit wheel bench
 
 run: .venv/.runtime  ## Install what is missing, then serve. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryops serve $(ARGS)
@@ -14,7 +20,19 @@ setup: .venv/.runtime  ## Install the packages, PostgreSQL and the models.
 demo: .venv/.runtime  ## Send a sample week to a throwaway runtime and ask it three questions.
 	@exec $(BIN)/memoryops demo
 
-test: lint setup  ## Run the checks and the tests.
+synth: .venv/.cdk  ## Build the layers and the template. STAGE=dev and PROFILE=small choose which.
+	AWS_EC2_METADATA_DISABLED=true $(CDK) synth --quiet $(CDK_OPTIONS)
+
+deploy: .venv/.cdk  ## Deploy to the AWS account of your credentials.
+	$(CDK) deploy $(CDK_OPTIONS)
+
+destroy: .venv/.cdk  ## Delete the stack. Its data stores are kept.
+	$(CDK) destroy $(CDK_OPTIONS)
+
+smoke: .venv/.runtime  ## Run the main path against MEMORYOPS_URL, in a throwaway workspace.
+	@$(BIN)/memoryops smoke
+
+test: lint setup .venv/.cdk  ## Run the checks and the tests.
 	$(BIN)/pytest --cov $(ARGS)
 
 test-install: .venv/.dev setup  ## Run the main path from a wheel and from a git install.
@@ -43,8 +61,9 @@ audit: $(BIN)/uv  ## Look the pinned dependencies up in the vulnerability databa
 wheel: $(BIN)/uv
 	$(BIN)/uv build --wheel
 
-bench: .venv/.dev setup  ## Measure the warm start and the idle memory.
+bench: setup .venv/.cdk  ## Measure the figures in the docs.
 	$(BIN)/python -m bench.footprint
+	$(BIN)/python -m bench.cold_start
 
 $(BIN)/uv: requirements/uv.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "MemoryOps needs Python 3.11 or later: try make PYTHON=python3.13")'
@@ -58,4 +77,9 @@ $(BIN)/uv: requirements/uv.txt
 
 .venv/.dev: requirements/dev.txt .venv/.runtime
 	$(INSTALL) --requirement $<
+	@touch $@
+
+.venv/.cdk: infra/package-lock.json .venv/.dev
+	node=$$($(BIN)/python -m infra.node) && ln -sfn "$$node" .venv/node
+	cd infra && npm ci --silent
 	@touch $@

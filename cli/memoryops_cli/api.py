@@ -41,13 +41,13 @@ class Api:
             time.sleep(int(wait))
         with suppress(ValueError, KeyError, TypeError):
             if response.is_success:
-                return response.json()
+                return response.json() if response.content else None
             raise ApiError(response.json()["error"]["message"])
         raise ApiError(f"{self._http.base_url} answered {response.status_code}, and not as MemoryOps does.")
 
 
 @contextmanager
-def connected(url: str, key: str) -> Iterator[Api]:
+def connected(url: str, key: str = "") -> Iterator[Api]:
     if not (key.isascii() and key.isprintable()):
         raise SetupError("MEMORYOPS_API_KEY is not an API key.")
     try:
@@ -56,7 +56,7 @@ def connected(url: str, key: str) -> Iterator[Api]:
         raise SetupError(f"MEMORYOPS_URL is not a URL: {error}.") from None
     # A proxy named in the environment cannot reach this machine's loopback.
     with httpx.Client(
-        base_url=url, headers={"X-API-Key": key}, timeout=35, trust_env=not _is_local(host)
+        base_url=url, headers={"X-API-Key": key} if key else {}, timeout=35, trust_env=not _is_local(host)
     ) as http:
         yield Api(http)
 

@@ -9,6 +9,7 @@ from memoryops import __version__
 from memoryops.platform.errors import MemoryOpsError
 from memoryops_cli import local_commands, memory_commands
 from memoryops_cli.api import ApiError
+from memoryops_cli.demo.smoke import smoke
 from memoryops_cli.display import plain
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
@@ -17,6 +18,7 @@ app.command()(memory_commands.remember)
 app.command()(memory_commands.ask)
 app.command()(local_commands.setup)
 app.command()(local_commands.demo)
+app.command()(smoke)
 
 
 def _show_version(asked: bool) -> None:
