@@ -18,8 +18,9 @@ from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.settings import Settings
 from memoryops_cli.runtime import downloads
-from memoryops_cli.runtime.postgres import running_postgres
 from tests.support.client import ADMIN_TOKEN
+from tests.support.opensearch import running_opensearch
+from tests.support.postgres import prepared_postgres
 from tests.support.system import System
 
 # Nothing of the developer's own set-up may reach a test, and nothing may look for a real AWS account.
@@ -60,13 +61,17 @@ def count_tokens(settings):
 def server(settings, tmp_path_factory):
     """A real PostgreSQL, with a migrated database called `template`."""
     programs = downloads.install_postgres(settings)
-    with running_postgres(programs, tmp_path_factory.mktemp("postgres")) as postgres:
+    with prepared_postgres(programs, tmp_path_factory.mktemp("postgres")) as postgres:
         with connect(postgres.url) as connection:
-            connection.execute("ALTER SYSTEM SET fsync = off")
-            connection.execute("SELECT pg_reload_conf()")
             connection.execute("CREATE DATABASE template")
         migrate(make_conninfo(postgres.url, dbname="template"))
         yield postgres
+
+
+@pytest.fixture(scope="session")
+def opensearch(settings):
+    with running_opensearch(settings) as server:
+        yield server
 
 
 @pytest.fixture

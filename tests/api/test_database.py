@@ -10,6 +10,8 @@ from memoryops.core.transaction import transaction
 from memoryops.platform.database import Database, connect
 from memoryops.platform.errors import SetupError
 from memoryops.platform.migrations import migrate, scripts
+from memoryops_cli.runtime.downloads import install_postgres
+from memoryops_cli.runtime.postgres import running_postgres
 from tests.support.client import ME, ok
 
 
@@ -62,3 +64,32 @@ def test_a_swallowed_error_is_not_reported_as_a_commit(system, team):
         suppress(psycopg.Error),
     ):
         tx.execute("SELECT 1 / 0")
+
+
+def test_after_a_failover_the_old_writer_is_left_for_the_new_one(system, team, settings, tmp_path):
+    """The old writer comes back as a real replica, on the address that the process last used."""
+    with running_postgres(install_postgres(settings), tmp_path) as demoted:
+        migrate(demoted.url)
+        addresses = [demoted.url]
+        system.services.database.close()
+        system.swap(database=Database(lambda: addresses))
+        assert ok(team.get("/health/ready"))["checks"]["database"] == "ok"
+        demoted.stop()
+        (tmp_path / "postgres" / "standby.signal").touch()
+        demoted.start()
+        assert ok(team.get("/health/ready"), 503)["checks"]["database"] == "failing"
+        addresses[:] = [system.database_url]
+        team.remember("written to the new writer")
+
+
+def test_no_statement_is_long_enough_to_pin_a_proxys_connection(team, monkeypatch):
+    lengths, real = [], psycopg.Connection.execute
+
+    def measure(connection, *arguments):
+        cursor = real(connection, *arguments)
+        lengths.append(len(cursor._query.query))
+        return cursor
+
+    monkeypatch.setattr(psycopg.Connection, "execute", measure)
+    team.remember_many([f"note {n}" for n in range(500)])
+    assert 10_000 < max(lengths) < 16_384

@@ -2,11 +2,9 @@ import pytest
 
 from memoryops.retrieval import candidates
 from memoryops.search import keywords
-from tests.support import github
 from tests.support.client import invalid, ok, refused
 from tests.support.system import FaultyEmbedder
 
-MODES = ["hybrid", "keyword", "vector"]
 DATABASE = "We picked PostgreSQL because billing needs transactions."
 FREEZE = "Deploys are frozen on Friday afternoons."
 CORPUS = [
@@ -42,90 +40,11 @@ def test_scores_are_absolute_so_min_score_rejects_an_off_topic_query(stocked, fu
     assert stocked.found("medieval falconry", fusion=fusion, min_score=0.3) == []
 
 
-def test_keyword_search_knows_more_than_english_words(team):
-    texts = {
-        "ENG-123": "Blocked by ENG-123.",
-        "ERR_CONN_RESET": "It failed with ERR_CONN_RESET again",
-        "getUserById": "Slow in getUserById()",
-        "db_pool.py": "See src/storage/db_pool.py:14",
-        "cafe": "Meet at the café",
-        "接続": "データベースの接続が切れました",
-        "база": "Наша База упала",
-        "to be": "To be",
-    }
-    decoys = [
-        "ENG-124 and OPS-123 are open",
-        "ERR_CONN_REFUSED then a reset",
-        "get the user by name and id",
-        "db pool",
-    ]
-    team.remember_many([*texts.values(), *decoys])
-    assert {query: team.found(query, mode="keyword")[0] for query in texts} == texts
-
-
-FILTERS = [
-    {"tags": ["Jose\u0301", "two"]},
-    {"memory_type": "semantic"},
-    {"sources": ["wiki"]},
-    {"entities": ["ticket:ops-9", "JOSÉ"]},
-    {"since": "2026-03-04"},
-    {"since": "2026-03-02T00:00:00-08:00", "until": "2026-03-04"},
-    {"min_importance": 0.9},
-    {"pinned": True},
-    {"kinds": ["note"], "tags": ["two"]},
-]
-
-
-def test_each_filter_works_in_each_mode_and_in_lists(system, team):
-    team.connect_github()
-    ok(
-        team.deliver(
-            "issues", github.event("opened", issue=github.issue(title="pool", created_at="2026-01-01"))
-        )
-    )
-    wanted = team.remember(
-        "pool size for OPS-9",
-        tags=["José", "two"],
-        memory_type="semantic",
-        source="wiki",
-        actor="José",
-        occurred_at="2026-03-04T15:00:00Z",
-        importance_score=0.9,
-    )
-    ok(team.patch(f"/v1/memory/{wanted['id']}", json={"pinned": True}))
-    team.remember("pool size", tags=["José"], occurred_at="2026-03-01")
-    system.drain()
-    for filters in FILTERS:
-        assert [memory["id"] for memory in team.memories(**filters)] == [wanted["id"]], filters
-        for mode in MODES:
-            assert team.found("pool", mode=mode, filters=filters) == [wanted["content"]], (mode, filters)
-    assert len(team.found("pool", filters={"until": "2026-03-03"})) == 2
-    assert len(team.found("pool", filters={"kinds": ["event"]})) == len(team.memories(tags="José,two")) == 1
-
-
 @pytest.mark.parametrize(
     "filters", [{"tags": "a"}, {"kinds": []}, {"pinned": "true"}, {"tag": ["a"]}, {"since": 5}]
 )
 def test_a_bad_filter_is_refused_and_never_widens_the_query(team, filters):
     assert invalid(team.post("/v1/retrieve", json={"query": "x", "filters": filters})).startswith("filters.")
-
-
-def test_a_selective_filter_still_fills_the_limit(system, team):
-    team.remember_many([f"connection pool note {n}" for n in range(200)])
-    team.remember_many(
-        [{"content": f"pool party number {n} with snacks and games", "tags": ["rare"]} for n in range(3)]
-    )
-    system.drain()
-    for mode in MODES:
-        assert len(team.found("connection pool", mode=mode, limit=3, filters={"tags": ["rare"]})) == 3
-
-
-def test_a_named_scope_matches_equal_or_unset_and_the_narrower_wins(team):
-    scopes = [{"agent_id": "a"}, {"user_id": "u"}, {"repo": "O/R"}, {}, {"agent_id": "b"}, {"user_id": "v"}]
-    ids = team.remember_many([{"content": "prefers tabs", **scope} for scope in scopes])
-    results = team.search("tabs", agent_id="a", user_id="u", repo="o/r")["results"]
-    assert [result["memory"]["id"] for result in results] == ids[:4]
-    assert team.search("tabs")["total"] == 6
 
 
 def test_reference_time_moves_recency_and_hides_nothing(team):

@@ -196,11 +196,7 @@ def test_a_long_job_stops_before_the_time_out_and_resumes(system, team, monkeypa
     system.drain()
     system.advance(days=30)
     system.invoke(topology.DECAY, scheduled_event(system.now))
-    remaining = iter([60_000, 1_000])
-    hurried = SimpleNamespace(
-        function_name="f", aws_request_id="r", get_remaining_time_in_millis=remaining.__next__
-    )
-    assert system.deliver(topology.SLOW_PATH, system.take_messages(), hurried) == []
+    system.deliver_one_step(*system.take_messages())
 
     def decayed():
         return sum(memory["decay_score"] < 0.3 for memory in team.memories())

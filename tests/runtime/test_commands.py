@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from memoryops import __version__
+from tests.support.client import ADMIN_TOKEN, eventually
 from tests.support.runtime import one_error_line, run
 
 
@@ -73,3 +74,15 @@ def test_version_and_setup(settings, tmp_path):
     assert run("--version", cwd=tmp_path).stdout.decode() == f"memoryops {__version__}\n"
     assert run("setup", cwd=tmp_path).stdout == b"MemoryOps is installed.\n"
     assert list(tmp_path.iterdir()) == []
+
+
+def test_smoke_passes_on_a_working_service_and_cleans_up(shared_runtime):
+    environment = {"MEMORYOPS_URL": shared_runtime.url, "MEMORYOPS_ADMIN_TOKEN": ADMIN_TOKEN}
+    result = run("smoke", cwd=shared_runtime.folder, **environment)
+    assert (result.returncode, result.stdout.count(b"ok  ")) == (0, 6), result.stderr
+    with shared_runtime.database() as database:
+        eventually(
+            lambda: not database.execute("SELECT 1 FROM workspaces WHERE name = 'smoke test'").fetchone()
+        )
+    wrong = environment | {"MEMORYOPS_ADMIN_TOKEN": "wrong"}
+    assert "X-Admin-Token" in one_error_line(run("smoke", cwd=shared_runtime.folder, **wrong))

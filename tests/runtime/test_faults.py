@@ -3,6 +3,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 from memoryops.platform.models.files import WEIGHT_FILES, model_file
+from tests.support import github
 from tests.support.client import ME, eventually, ok, refused
 from tests.support.runtime import Runtime, is_alive, settle
 
@@ -103,3 +104,20 @@ def test_a_broken_model_degrades_search_until_it_is_mended(settings, tmp_path):
         ok(team.post(f"{ME}/dlq/{letter['job_id']}/retry"))
         settle(team)
         assert team.found("cat", mode="vector") == ["Our kitten purrs."]
+
+
+def test_a_webhook_outlives_a_database_that_hangs(runtime):
+    team = runtime.team
+    team.connect_github()
+    ok(team.deliver("ping", {}))
+    frozen = [process for process in runtime.descendants() if process.name() == "postgres"]
+    try:
+        for process in frozen:
+            process.suspend()
+        receipts = [ok(team.deliver(*delivery), 202) for delivery in github.small_week()[:2]]
+    finally:
+        for process in frozen:
+            process.resume()
+    assert [receipt["spooled"] for receipt in receipts] == [True, True]
+    eventually(lambda: team.stats()["memories"] == 2)
+    eventually(lambda: not [path for path in (runtime.data / "blobs" / "spool").rglob("*") if path.is_file()])

@@ -1,5 +1,5 @@
 from tests.support import github
-from tests.support.runtime import check_main_path
+from tests.support.runtime import Runtime, check_main_path
 
 
 def test_with_small_payloads(runtime):
@@ -9,3 +9,9 @@ def test_with_small_payloads(runtime):
 def test_with_githubs_public_samples(runtime):
     check_main_path(runtime, github.samples(), "https://github.com/Codertocat/Hello-World/pull/2")
     assert [log for log in runtime.logs if log["level"] != "INFO"] == []
+
+
+def test_with_opensearch_through_one_setting(settings, opensearch, tmp_path):
+    with Runtime(tmp_path, MEMORYOPS_OPENSEARCH_URL=opensearch.url) as runtime:
+        check_main_path(runtime, github.small_week(), f"{github.SITE}/pull/8")
+        assert opensearch.documents(runtime.team.workspace_id) == 4

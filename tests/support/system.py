@@ -9,6 +9,7 @@ import httpx
 
 from memoryops.platform.database import connect
 from memoryops.platform.errors import ProviderError
+from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.services import utc_now
 from memoryops_cli.runtime.events import Router, scheduled_event, sqs_record
 from memoryops_cli.runtime.worker import Context, Environment
@@ -63,11 +64,10 @@ class System:
         self.queue = HeldQueue()
         self.now = utc_now()
         self._owner = connect(database_url)
-        self._router = Router(topology.FUNCTIONS)
         local = Environment(settings, database_url, ADMIN_TOKEN, bytes(32), bytes(32)).services(self.queue)
         self.services = replace(local, embedder=embedder, clock=self._tick)
         use_services(self.services)
-        self.anonymous = Client(httpx.MockTransport(self._respond), "http://memoryops.test")
+        self.anonymous = client_of(self.invoke)
 
     def _tick(self):
         self.now += timedelta(microseconds=1)
@@ -79,6 +79,12 @@ class System:
     def swap(self, **parts):
         self.services = replace(self.services, **parts)
         use_services(self.services)
+
+    def use_opensearch(self, url):
+        self.swap(search=SearchServer(url))
+
+    def unconfirmed(self):
+        return self.count("memories WHERE revision <> indexed_revision")
 
     def sql(self, query, *values):
         """As the owner, whom row-level security does not restrict."""
@@ -110,6 +116,12 @@ class System:
         failures = self.invoke(function, {"Records": records}, context)["batchItemFailures"]
         return [messages[int(failure["itemIdentifier"])] for failure in failures]
 
+    def deliver_one_step(self, message):
+        """With time for one batch of the job's work, and no more."""
+        context = Context(topology.SLOW_PATH)
+        context.get_remaining_time_in_millis = iter([60_000, 1_000]).__next__
+        assert self.deliver(topology.SLOW_PATH, [message], context) == []
+
     def take_messages(self):
         messages, self.queue.messages = self.queue.messages, []
         return messages
@@ -130,11 +142,17 @@ class System:
         self.services.database.close()
         self._owner.close()
 
-    def _respond(self, request):
+
+def client_of(invoke):
+    """A client whose requests become API Gateway events for `invoke(function, event)`."""
+    router = Router(topology.FUNCTIONS)
+
+    def respond(request):
         path, _, query = request.url.raw_path.decode().partition("?")
         headers = request.headers.multi_items()
-        function, event = self._router.route(
-            request.method, path, query, headers, request.read(), str(uuid.uuid4())
+        result = invoke(
+            *router.route(request.method, path, query, headers, request.read(), str(uuid.uuid4()))
         )
-        result = self.invoke(function, event)
         return httpx.Response(result["statusCode"], headers=result["headers"], content=result["body"])
+
+    return Client(httpx.MockTransport(respond), "http://memoryops.test")

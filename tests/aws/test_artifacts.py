@@ -1,0 +1,62 @@
+import platform
+from contextlib import closing
+
+import pytest
+
+from layers import build
+from memoryops.platform.errors import SetupError
+from memoryops_functions import topology
+from tests.support import github
+from tests.support.client import ME, eventually, ok
+from tests.support.lambda_process import Lambdas, runtime_folder, sealing
+from tests.support.system import client_of
+
+ELF_MACHINES = {"aarch64": 183, "x86_64": 62}
+
+
+@pytest.mark.parametrize("architecture", ELF_MACHINES)
+def test_the_layers_hold_the_models_and_binaries_of_one_architecture(architecture):
+    artifacts = build.build(architecture)
+    binaries = [
+        file for layer in artifacts.layers.values() for file in layer.rglob("*.so*") if file.is_file()
+    ]
+    assert {file.read_bytes()[18] for file in binaries} == {ELF_MACHINES[architecture]}
+    assert list(artifacts.layers["embedder"].glob("models/*/onnx/*.onnx"))
+    assert artifacts.size(topology.INGEST) < artifacts.size(topology.RETRIEVE) / 3
+
+
+def test_the_build_fails_past_lambdas_size_limit(tmp_path):
+    artifacts = build.build()
+    with (tmp_path / "weights").open("wb") as file:
+        file.truncate(build.SIZE_LIMIT_BYTES - artifacts.size(topology.INGEST))
+    with pytest.raises(SetupError, match=r"retrieve with its layers is .* Lambda allows 262,144,000"):
+        build.check_sizes(build.Artifacts(artifacts.code, artifacts.layers | {"embedder": tmp_path}))
+
+
+def test_every_built_function_answers_on_a_read_only_disk_with_only_its_layers(account, tmp_path):
+    if sealing() is None:
+        pytest.skip("this machine allows no private mount namespace")
+    (tmp_path / "runtime").mkdir()
+    log = tmp_path / "log"
+    with closing(
+        Lambdas(account, build.build(platform.machine()), runtime_folder(tmp_path / "runtime"), log)
+    ) as lambdas:
+        lambdas.invoke(topology.MIGRATE, {})
+        team = client_of(lambdas.invoke).new_workspace()
+        team.connect_github()
+        for delivery in github.small_week():
+            ok(team.deliver(*delivery), 202)
+        assert team.remember("Deploys are frozen on Fridays.")["embedding_id"]
+        lambdas.invoke(topology.DECAY, {})
+        lambdas.invoke(topology.SWEEP, {})
+        eventually(lambda: not account.poll(lambdas.invoke) and team.stats()["memories"] == 5)
+        reply = team.retrieve("who changed the project's introduction document?", mode="vector")
+        assert (reply["degraded"], reply["memories"][0]["url"]) == ([], f"{github.SITE}/pull/8")
+        assert ok(team.get("/health/ready"))["status"] == "ok"
+        assert ok(team.get("/openapi.json"))["paths"]
+        assert ok(team.get(f"{ME}/stats"))["pending_jobs"] == 0
+        for function in (topology.REPLAY, topology.DEAD_LETTERS):
+            record = {"messageId": "1", "body": "spool/absent"}
+            assert lambdas.invoke(function, {"Records": [record]}) == {"batchItemFailures": []}
+        assert set(lambdas.processes) == set(topology.FUNCTIONS)
+    assert "Traceback" not in log.read_text()

@@ -1,0 +1,197 @@
+"""Queues, keys, secrets and environment come from the synthesized template. moto stands in for AWS."""
+
+import json
+import uuid
+from contextlib import closing, contextmanager
+
+import psycopg
+import pytest
+from botocore.stub import Stubber
+from psycopg import sql
+
+from memoryops.platform import database
+from memoryops.platform.aws.clients import Aws
+from memoryops.platform.aws.sqs import SqsQueue
+from memoryops.platform.errors import Unavailable
+from memoryops_functions import topology
+from memoryops_functions.topology import ADMIN, DECAY, INGEST, MIGRATE, SLOW_PATH, SWEEP
+from tests.aws.deployment import Deployment
+from tests.support import github
+from tests.support.account import listed
+from tests.support.client import ME, ok, refused
+from tests.support.system import FaultyEmbedder
+
+SCHEDULED = {"detail-type": "Scheduled Event", "source": "aws.events", "detail": {}}
+only_small = pytest.mark.parametrize("template", ["small"], indirect=True)
+
+
+@pytest.fixture
+def cloud(account, settings):
+    """Whatever a test makes a function do, its role must allow it."""
+    with closing(Deployment(account, settings.cache_dir)) as cloud:
+        cloud.invoke(MIGRATE, {})
+        yield cloud
+        assert {each.name: cloud.denied(each) for each in topology.FUNCTIONS if cloud.denied(each)} == {}
+
+
+@pytest.fixture
+def team(cloud):
+    team = cloud.anonymous.new_workspace()
+    team.connect_github()
+    return team
+
+
+@contextmanager
+def database_down(account):
+    with account.database() as connection:
+        connection.execute("ALTER ROLE memoryops_login NOLOGIN")
+        end_connections(connection)
+        yield
+        connection.execute("ALTER ROLE memoryops_login LOGIN")
+
+
+def end_connections(connection):
+    connection.execute(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = 'memoryops_login'"
+    )
+
+
+def webhook_to_context(cloud, team):
+    for delivery in github.small_week():
+        ok(team.deliver(*delivery), 202)
+    assert team.found("introduction document", mode="vector") == []
+    assert cloud.poll() >= 4
+    reply = team.retrieve("who changed the project's introduction document?", mode="vector")
+    assert (reply["degraded"], reply["memories"][0]["url"]) == ([], f"{github.SITE}/pull/8")
+    assert team.stats()["pending_jobs"] == 0
+
+
+def poison_to_dead_letter_to_retry(cloud, team):
+    embedder = cloud.services[SLOW_PATH].embedder
+    cloud.swap(SLOW_PATH, embedder=FaultyEmbedder(embedder, "poison"))
+    poisoned, *_ = team.remember_many(["poison ivy", *(f"bystander {n}" for n in range(24))])
+    cloud.poll()
+    cloud.poll()
+    assert cloud.retry_delays == [1, 4, 16, 0]
+    (letter,) = ok(team.get(f"{ME}/dlq"))["items"]
+    assert (letter["target_id"], team.stats()["pending_jobs"]) == (poisoned, 0)
+
+    cloud.swap(SLOW_PATH, embedder=embedder)
+    ok(team.post(f"{ME}/dlq/{letter['job_id']}/retry"), 202)
+    cloud.poll()
+    assert team.found("a toxic plant", mode="vector")[0] == "poison ivy"
+
+
+def outage_to_spool_to_replay(cloud, team):
+    account = cloud.account
+    bucket = account.environment(INGEST)["MEMORYOPS_AWS_BUCKET"]
+    cloud.services.pop(INGEST).database.close()  # A cold start, which knows no secret yet.
+    with database_down(account):
+        late = github.event("opened", issue=github.issue(number=99, title="Walrus sighted"))
+        refused(team.deliver("issues", late, secret="wrong"), 401, "unauthorized")
+        assert ok(team.deliver("issues", late), 202)["spooled"]
+        cloud.poll()
+    (spooled,) = account.s3.list_objects_v2(Bucket=bucket, Prefix="spool/")["Contents"]
+    genuine = account.s3.get_object(Bucket=bucket, Key=spooled["Key"])["Body"].read()
+    account.s3.put_object(Bucket=bucket, Key="spool/planted", Body=genuine.replace(b'"issues"', b'"issuez"'))
+    events = team.stats()["events"]
+    cloud.invoke(SWEEP, SCHEDULED)
+    cloud.poll()
+    assert (len(team.found("walrus", mode="keyword")), team.stats()["events"]) == (1, events + 1)
+    keys = [item["Key"] for item in account.s3.list_objects_v2(Bucket=bucket)["Contents"]]
+    assert keys == ["quarantine/planted", f"webhook-secrets/{team.workspace_id}/github"]
+
+
+def upkeep(cloud, team):
+    assert ok(team.get("/health/ready"))["status"] == "ok"
+    team.remember("a single note")
+    with cloud.account.database() as connection:
+        connection.execute("UPDATE memories SET embedding_model = NULL WHERE content = 'poison ivy'")
+    assert ok(team.post(f"{ME}/reindex"))["unembedded"] == 1
+    cloud.invoke(DECAY, SCHEDULED)
+    cloud.poll()
+    assert team.stats()["pending_jobs"] == team.stats()["dead_letters"] == 0
+    ok(team.delete(ME, params={"name": "team"}))
+    cloud.poll()
+    with cloud.account.database() as connection:
+        assert connection.execute("SELECT count(*) FROM workspaces").fetchone() == {"count": 0}
+
+
+def test_a_workspaces_life_uses_only_what_the_roles_allow_and_all_of_it(cloud, team):
+    for step in (webhook_to_context, poison_to_dead_letter_to_retry, outage_to_spool_to_replay, upkeep):
+        step(cloud, team)
+
+    # Lambda itself polls, logs, traces and joins the VPC. Any other right must have been needed.
+    lambdas_own = ("ec2:", "xray:", "logs:", "sqs:Receive", "sqs:Delete", "sqs:Get", "sqs:Change")
+    for function in topology.FUNCTIONS:
+        allowed = {a for each in cloud.account.template.statements(function) for a in listed(each["Action"])}
+        used = {action for action, _, _ in cloud.asked[function]}
+        assert {action for action in allowed - used if not action.startswith(lambdas_own)} == set(), (
+            function.name
+        )
+
+
+@only_small
+def test_the_check_of_roles_notices_a_missing_right(cloud, team):
+    statements = [
+        each for each in cloud.account.template.statements(ADMIN) if each["Action"] != "kms:Encrypt"
+    ]
+    assert [action for action, _ in cloud.denied(ADMIN, statements)] == ["kms:Encrypt"]
+
+
+@only_small
+def test_the_functions_login_owns_nothing_and_a_second_deploy_changes_nothing(cloud, team):
+    team.remember("kept")
+    cloud.invoke(MIGRATE, {})
+    assert len(team.memories()) == 1
+    with cloud.services[ADMIN].database.begin(None) as connection:
+        connection.execute("RESET ROLE")
+        with pytest.raises(psycopg.errors.InsufficientPrivilege), connection.transaction():
+            connection.execute("SELECT * FROM memories")
+
+
+@only_small
+def test_a_warm_function_survives_each_step_of_a_password_rotation(cloud, team):
+    account, version = cloud.account, str(uuid.uuid4())
+    secret = account.environment(ADMIN)["MEMORYOPS_AWS_DATABASE_LOGIN"]
+    current = account.secrets.get_secret_value(SecretId=secret)
+    pending = json.dumps(json.loads(current["SecretString"]) | {"password": "rotated"})
+    account.secrets.put_secret_value(
+        SecretId=secret, SecretString=pending, ClientRequestToken=version, VersionStages=["AWSPENDING"]
+    )
+    with account.database() as connection:
+        connection.execute(sql.SQL("ALTER ROLE memoryops_login PASSWORD {}").format("rotated"))
+        end_connections(connection)
+        ok(team.get(ME))
+        account.secrets.update_secret_version_stage(
+            SecretId=secret,
+            VersionStage="AWSCURRENT",
+            MoveToVersionId=version,
+            RemoveFromVersionId=current["VersionId"],
+        )
+        end_connections(connection)
+        ok(team.get(ME))
+
+
+@only_small
+def test_a_connection_from_before_a_long_freeze_is_not_trusted(cloud, team, monkeypatch):
+    def backend():
+        with cloud.services[ADMIN].database.begin(None) as connection:
+            return connection.info.backend_pid
+
+    before = backend()
+    assert backend() == before
+    thawed = database.time.time() + 360
+    monkeypatch.setattr(database.time, "time", lambda: thawed)
+    assert backend() != before
+
+
+def test_a_batch_that_sqs_partly_refuses_is_an_error():
+    aws = Aws()
+    with Stubber(aws.client("sqs")) as sqs, pytest.raises(Unavailable, match="refused 1 of 11"):  # noqa: PT012
+        sqs.add_response(
+            "send_message_batch",
+            {"Successful": [], "Failed": [{"Id": "3", "SenderFault": False, "Code": "x"}]},
+        )
+        sqs.add_response("send_message_batch", {"Successful": [], "Failed": []})
+        SqsQueue(aws, {"bulk": "http://127.0.0.1/queue"}).send("bulk", ["message"] * 11)

@@ -1,0 +1,160 @@
+"""One suite, for PostgreSQL and for a real OpenSearch."""
+
+from datetime import timedelta
+
+import pytest
+
+from memoryops.search import keywords, vectors
+from tests.support import github
+from tests.support.client import ok
+
+MODES = ["hybrid", "keyword", "vector"]
+
+
+@pytest.fixture(params=["postgresql", "opensearch"])
+def indexed(request, system, monkeypatch):
+    """Runs the jobs. From then on, only the index under test can nominate."""
+    if request.param == "postgresql":
+        return system.drain
+    system.use_opensearch(request.getfixturevalue("opensearch").url)
+
+    def drain_and_check():
+        system.drain()
+        assert system.unconfirmed() == 0
+        for module in (keywords, vectors):
+            monkeypatch.setattr(module, "nominate", lambda *_: pytest.fail("PostgreSQL nominated"))
+
+    return drain_and_check
+
+
+def test_keyword_search_knows_more_than_english_words(team, indexed):
+    texts = {
+        "ENG-123": "Blocked by ENG-123.",
+        "ERR_CONN_RESET": "It failed with ERR_CONN_RESET again",
+        "getUserById": "Slow in getUserById()",
+        "db_pool.py": "See src/storage/db_pool.py:14",
+        "cafe": "Meet at the café",
+        "接続": "データベースの接続が切れました",
+        "база": "Наша База упала",
+        "to be": "To be",
+    }
+    decoys = [
+        "ENG-124 and OPS-123 are open",
+        "ERR_CONN_REFUSED then a reset",
+        "get the user by name and id",
+        "db pool",
+    ]
+    team.remember_many([*texts.values(), *decoys])
+    indexed()
+    assert {query: team.found(query, mode="keyword")[0] for query in texts} == texts
+
+
+FILTERS = [
+    {"tags": ["Jose\u0301", "two"]},
+    {"memory_type": "semantic"},
+    {"sources": ["wiki"]},
+    {"entities": ["ticket:ops-9", "JOSÉ"]},
+    {"since": "2026-03-04"},
+    {"since": "2026-03-02T00:00:00-08:00", "until": "2026-03-04"},
+    {"min_importance": 0.9},
+    {"pinned": True},
+    {"kinds": ["note"], "tags": ["two"]},
+]
+
+
+def test_each_filter_works_in_each_mode_and_in_lists(team, indexed):
+    team.connect_github()
+    ok(
+        team.deliver(
+            "issues", github.event("opened", issue=github.issue(title="pool", created_at="2026-01-01"))
+        )
+    )
+    wanted = team.remember(
+        "pool size for OPS-9",
+        tags=["José", "two"],
+        memory_type="semantic",
+        source="wiki",
+        actor="José",
+        occurred_at="2026-03-04T15:00:00Z",
+        importance_score=0.9,
+    )
+    ok(team.patch(f"/v1/memory/{wanted['id']}", json={"pinned": True}))
+    # More than a leg nominates, and better matches, so that a filter which the index ignored would starve.
+    team.remember_many([{"content": "pool", "occurred_at": "2026-02-01", "source": "noise"}] * 60)
+    team.remember("pool size", tags=["José"], occurred_at="2026-03-01")
+    indexed()
+    for filters in FILTERS:
+        assert [memory["id"] for memory in team.memories(**filters)] == [wanted["id"]], filters
+        for mode in MODES:
+            assert team.found("pool", mode=mode, filters=filters) == [wanted["content"]], (mode, filters)
+    assert len(team.found("pool", filters={"until": "2026-01-31"})) == 1
+    assert len(team.found("pool", filters={"kinds": ["event"]})) == len(team.memories(tags="José,two")) == 1
+
+
+def test_a_selective_filter_still_fills_the_limit(team, indexed):
+    team.remember_many([f"connection pool note {n}" for n in range(200)])
+    team.remember_many(
+        [{"content": f"pool party number {n} with snacks and games", "tags": ["rare"]} for n in range(3)]
+    )
+    indexed()
+    for mode in MODES:
+        assert len(team.found("connection pool", mode=mode, limit=3, filters={"tags": ["rare"]})) == 3
+
+
+def test_a_named_scope_matches_equal_or_unset_and_the_narrower_wins(team, indexed):
+    scopes = [{"agent_id": "a"}, {"user_id": "u"}, {"repo": "O/R"}, {}, {"agent_id": "b"}, {"user_id": "v"}]
+    ids = team.remember_many([{"content": "prefers tabs", **scope} for scope in scopes])
+    indexed()
+    results = team.search("tabs", agent_id="a", user_id="u", repo="o/r")["results"]
+    assert [result["memory"]["id"] for result in results] == ids[:4]
+    assert team.search("tabs")["total"] == 6
+
+
+def test_rare_words_and_short_texts_rank_first(team, indexed):
+    team.remember_many([f"the deploy number {n} went out" for n in range(70)])
+    team.remember_many(
+        ["deploy rollback", "a rollback of the deploy was needed after a long night of alerts"]
+    )
+    indexed()
+    assert [text[:10] for text in team.found("deploy rollback", mode="keyword", limit=2)] == [
+        "deploy rol",
+        "a rollback",
+    ]
+
+
+def test_any_passage_of_a_long_text_is_found_by_meaning(team, indexed):
+    filler = "The quarterly planning meeting covered the roadmap and hiring. " * 100
+    team.remember_many([filler + "Our kitten purrs and chases the laser pointer. " * 50])
+    team.remember_many([f"The dog walker comes at {n} past." for n in range(60)])
+    indexed()
+    assert "kitten" in team.found("a playful cat", mode="vector")[0]
+
+
+def test_hidden_memories_take_no_candidates_places(system, team, indexed):
+    proposer, soon = team.new_key(role="proposer"), (system.now + timedelta(hours=1)).isoformat()
+    proposer.remember_many(["pool limit"] * 55)
+    team.remember_many([{"content": "pool limit", "expires_at": soon}] * 55)
+    team.remember_many([{"content": "pool limit", "namespace": "other"}] * 55)
+    system.anonymous.new_workspace().remember_many(["pool limit"] * 55)
+    replaced, deleted = team.remember_many(["pool limit"] * 55), team.remember_many(["pool limit"] * 55)
+    team.remember_many(["The limit of the pool was discussed at some length."])
+    indexed()
+    team.remember_many([{"content": "Lunch is at noon.", "supersedes": old} for old in replaced])
+    for memory_id in deleted:
+        ok(team.delete(f"/v1/memory/{memory_id}"))
+    indexed()
+    system.advance(hours=2)
+    for mode in MODES:
+        assert team.found("pool limit", mode=mode)[0].startswith("The limit of"), mode
+
+
+def test_an_edit_and_as_of_reach_the_index(team, indexed):
+    old, edited = team.remember_many([{"content": "pool limit 20", "occurred_at": "1969-07-20"}, "cats purr"])
+    indexed()
+    team.remember_many([{"content": "pool limit 50", "occurred_at": "2026-01-01", "supersedes": old}])
+    ok(team.patch(f"/v1/memory/{edited}", json={"content": "invoices go out monthly", "tags": ["money"]}))
+    indexed()
+    assert team.found("cats", mode="keyword") == []
+    for mode in MODES:
+        assert team.found("invoices", mode=mode, filters={"tags": ["money"]}) == ["invoices go out monthly"]
+        assert team.found("pool", mode=mode, as_of="2000-01-01") == ["pool limit 20"]

@@ -1,0 +1,167 @@
+import uuid
+
+import pytest
+
+from memoryops.core.transaction import transaction
+from memoryops.platform import opensearch as connection
+from memoryops.platform.models.embedder import LocalEmbedder
+from memoryops.search import index
+from memoryops.search.opensearch import documents, sync
+from memoryops_functions import topology
+from tests.support.client import ME, ok, refused
+from tests.support.system import Message
+
+NOTES = ["Our kitten purrs.", "Invoices go out monthly.", "Deploys are frozen on Fridays."]
+
+
+@pytest.fixture
+def team(system, team, opensearch):
+    system.use_opensearch(opensearch.url)
+    team.ids = team.remember_many(NOTES)
+    system.drain()
+    return team
+
+
+def best(team, query, **fields):
+    reply = team.search(query, **fields)
+    assert reply["degraded"] == []
+    return reply["results"][0]["memory"]["content"] if reply["results"] else None
+
+
+def rows(system, team):
+    with transaction(system.services, uuid.UUID(team.workspace_id)) as tx:
+        return tx.rows(f"{documents.SELECT} ORDER BY m.id", model=system.services.embedder.model)
+
+
+def test_what_opensearch_has_not_confirmed_is_found_at_once(system, team, opensearch, monkeypatch):
+    team.remember("The sailboat is named Quillon.")
+    ok(team.patch(f"/v1/memory/{team.ids[1]}", json={"content": "Receipts go out weekly."}))
+    assert (system.unconfirmed(), opensearch.documents(team.workspace_id)) == (2, 3)
+    for most in (index.MAX_UNCONFIRMED, 1):
+        monkeypatch.setattr(index, "MAX_UNCONFIRMED", most)
+        assert team.found("quillon", mode="keyword") == [best(team, "a yacht", mode="vector")]
+        assert best(team, "receipts", mode="keyword") == "Receipts go out weekly."
+        assert best(team, "invoices", mode="keyword") is None
+
+
+def test_a_stale_index_never_serves_a_deleted_memory(system, team, opensearch):
+    ok(team.delete(f"/v1/memory/{team.ids[0]}"))
+    assert opensearch.documents(team.workspace_id) == 3
+    assert NOTES[0] not in team.found("kitten")
+    system.drain()
+    assert opensearch.documents(team.workspace_id) == 2
+
+
+def test_a_write_that_arrives_late_cannot_undo_a_newer_one(system, team, opensearch):
+    late = rows(system, team)
+    ok(team.delete(f"/v1/memory/{team.ids[0]}"))
+    system.drain()
+    (name,) = opensearch.indexes(team.workspace_id)
+    assert len(documents.write(system.services.search, name, late, searchable=True)) == 3
+    assert opensearch.documents(team.workspace_id) == 2
+
+
+def test_one_refused_item_fails_alone_and_is_still_found(system, team, opensearch, logs):
+    broken, _ = team.remember_many(["A walrus visited.", "A penguin visited."])
+    system.deliver(topology.SLOW_PATH, system.take_messages())
+    system.sql(
+        "UPDATE passages SET embedding = array_fill(0, ARRAY[384])::halfvec WHERE memory_id = %s", broken
+    )
+    system.drain()
+    assert (system.unconfirmed(), opensearch.documents(team.workspace_id)) == (1, 4)
+    assert broken in {log.get("memory_id") for log in logs()}
+    assert best(team, "walrus", mode="keyword") == "A walrus visited."
+    assert team.stats()["pending_jobs"] == team.stats()["dead_letters"] == 0
+
+
+def test_a_rebuild_happens_behind_the_alias_while_writes_and_searches_go_on(
+    system, team, opensearch, monkeypatch
+):
+    monkeypatch.setattr(sync, "BATCH", 2)
+    (old,) = opensearch.indexes(team.workspace_id)
+    preview = ok(team.post(f"{ME}/reindex", json={"dry_run": True}))
+    assert (preview, system.queue.messages) == (
+        {"memories": 3, "unembedded": 0, "continues_as_jobs": False},
+        [],
+    )
+    ok(team.post(f"{ME}/reindex"))
+    refused(team.post(f"{ME}/reindex"), 409, "conflict")
+
+    (job,) = system.sql("SELECT workspace_id::text, id::text AS job_id FROM jobs WHERE kind = 'sync_index'")
+    message = next(each for each in system.queue.messages if job["job_id"] in each.body)
+    system.deliver_one_step(Message(message.queue, message.body))
+    assert len(opensearch.indexes(team.workspace_id)) == 2
+    # Both have been copied already.
+    ok(team.delete(f"/v1/memory/{team.ids[0]}"))
+    ok(team.patch(f"/v1/memory/{team.ids[1]}", json={"content": "Receipts go out weekly."}))
+    assert best(team, "frozen") == NOTES[2]
+
+    system.drain()
+    (new,) = opensearch.indexes(team.workspace_id)
+    assert new != old
+    assert (system.unconfirmed(), opensearch.documents(team.workspace_id)) == (0, 2)
+    assert best(team, "receipts", mode="keyword") == "Receipts go out weekly."
+
+
+def test_a_workspace_moves_between_the_profiles_in_both_directions(system, team, opensearch):
+    system.swap(search=None)
+    team.remember_many(["The sailboat is named Quillon."])
+    newcomer = system.anonymous.new_workspace()
+    newcomer.remember_many(NOTES)
+    system.drain()
+    assert best(team, "a cat", mode="vector") == NOTES[0]
+
+    system.use_opensearch(opensearch.url)
+    assert best(newcomer, "a cat", mode="vector") == NOTES[0]
+    system.sweep()
+    system.drain()
+    assert [opensearch.documents(each.workspace_id) for each in (team, newcomer)] == [4, 3]
+    assert system.unconfirmed() == 0
+
+
+def test_a_lost_index_is_rebuilt_unaided(system, team, opensearch):
+    (name,) = opensearch.indexes(team.workspace_id)
+    opensearch.http.delete(f"/{name}").raise_for_status()
+    assert team.search("kitten")["degraded"] == ["vector"]
+    system.sweep()
+    system.drain()
+    assert best(team, "a cat", mode="vector") == NOTES[0]
+    assert opensearch.documents(team.workspace_id) == 3
+
+
+def test_a_new_model_gets_a_new_index(system, team, opensearch, settings):
+    before = opensearch.indexes(team.workspace_id)
+    system.swap(embedder=LocalEmbedder(settings.model_copy(update={"embedding_pooling": "cls"})))
+    assert best(team, "a cat", mode="vector") is None
+    system.sweep()
+    system.drain()
+    assert opensearch.indexes(team.workspace_id).isdisjoint(before)
+    assert (system.unconfirmed(), best(team, "a cat", mode="vector")) == (0, NOTES[0])
+
+
+def test_with_opensearch_stopped_keywords_still_work_and_it_catches_up_unaided(
+    system, team, opensearch, monkeypatch
+):
+    monkeypatch.setattr(connection, "PAUSE_SECONDS", 0)
+    doomed = system.anonymous.new_workspace()
+    doomed.remember("to be deleted")
+    system.drain()
+    opensearch.stop()
+    try:
+        team.remember("The sailboat is named Quillon.")
+        ok(doomed.delete(ME, params={"name": "team"}))
+        for _ in range(6):
+            system.drain()
+            system.sweep()
+        for query, expected in [("kitten", NOTES[0]), ("quillon", "The sailboat is named Quillon.")]:
+            reply = team.retrieve(query)
+            assert (reply["degraded"], reply["memories"][0]["content"]) == (["vector"], expected)
+        assert ok(team.get("/health/ready"), 503)["checks"]["index"] == "failing"
+        assert team.stats()["dead_letters"] == 0
+    finally:
+        opensearch.start()
+    system.sweep()
+    system.drain()
+    assert (system.unconfirmed(), opensearch.documents(team.workspace_id)) == (0, 4)
+    assert "sailboat" in best(team, "a yacht", mode="vector")
+    assert (opensearch.indexes(doomed.workspace_id), system.count("workspaces")) == (set(), 1)

@@ -1,0 +1,128 @@
+"""A built function in a clean process, as near to Lambda as this machine comes."""
+
+import json
+import os
+import socket
+import subprocess
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from layers.build import lambda_python, layers_of
+
+# Lambda's runtime holds these and no other packages.
+RUNTIME_PACKAGES = ["boto3", "botocore", "s3transfer", "jmespath", "dateutil", "urllib3"]
+
+BOOTSTRAP = """
+import importlib, json, os, sys, time, types
+sys.path[:0] = os.environ["LAMBDA_PATH"].split(":")
+answers, sys.stdout = os.fdopen(os.dup(1), "w", buffering=1), sys.stderr
+began = time.perf_counter()
+module, _, name = os.environ["_HANDLER"].rpartition(".")
+handler = getattr(importlib.import_module(module), name)
+print(json.dumps(time.perf_counter() - began), file=answers)
+for line in sys.stdin:
+    context = types.SimpleNamespace(
+        function_name=os.environ["MEMORYOPS_FUNCTION"], aws_request_id="1",
+        get_remaining_time_in_millis=lambda: 60000
+    )
+    print(json.dumps(handler(json.loads(line), context)), file=answers)
+"""
+
+# In a mount namespace of its own: layers merged under /opt as Lambda merges them, and every disk read-only.
+SEALED = """
+mount -t overlay overlay -o "lowerdir=$LAYERS" /opt
+for folder in / /tmp /dev/shm "$LAMBDA_TASK_ROOT"; do
+    mount -o remount,bind,ro "$(findmnt -n -o TARGET -T "$folder" | tail -n 1)"
+    if [ -w "$folder" ]; then exit 1; fi
+done
+exec "$@"
+"""
+
+
+@cache
+def sealing():
+    """The command that gives a private mount namespace, or None where the machine allows none."""
+    command = ["unshare", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
+    try:
+        probe = subprocess.run([*command, "mount", "-o", "remount,bind,ro", "/"], capture_output=True)
+    except FileNotFoundError:
+        return None
+    return command if probe.returncode == 0 else None
+
+
+def runtime_folder(folder):
+    """boto3 and what it needs, compiled, as in Lambda's /var/runtime."""
+    for package in RUNTIME_PACKAGES:
+        source = Path(find_spec(package).origin).parent
+        subprocess.run(["cp", "-r", source, folder], check=True)
+    subprocess.run([lambda_python(), "-I", "-m", "compileall", "-q", folder], check=True)
+    (folder / "empty").mkdir()
+    return folder
+
+
+class LambdaProcess:
+    def __init__(self, function, account, artifacts, runtime, log):
+        opensearch = bool(account.template.of_type("OpenSearchService::Domain"))
+        layers = [artifacts.layers[name] for name in layers_of(function, opensearch=opensearch)]
+        assert len(layers) == len(account.template.function(function)["Layers"])
+        self._xray = socket.socket(type=socket.SOCK_DGRAM)
+        self._xray.bind(("127.0.0.1", 0))
+        environment = account.environment(function) | {
+            "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
+            "LAYERS": ":".join(map(str, [*layers, runtime / "empty"])),
+            "LAMBDA_PATH": f"{artifacts.code}:/opt/python:{runtime}",
+            "LAMBDA_TASK_ROOT": str(artifacts.code),
+            "_HANDLER": account.template.function(function)["Handler"],
+            "_X_AMZN_TRACE_ID": "Root=1-5759e988-bd862e3fe1be46a994272793;Parent=53995c3f42cd8ad8;Sampled=1",
+            "AWS_XRAY_DAEMON_ADDRESS": f"127.0.0.1:{self._xray.getsockname()[1]}",
+        }
+        # Without site-packages, and with a home folder that does not exist.
+        python = ["env", "HOME=/nonexistent", lambda_python(), "-I", "-S", "-c", BOOTSTRAP]
+        self._log = log
+        with log.open("a") as output:
+            self._process = subprocess.Popen(
+                [*sealing(), "sh", "-ec", SEALED, "sealed", *python],
+                cwd=artifacts.code,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=output,
+                text=True,
+            )
+        self.import_seconds = self._answer()
+
+    def invoke(self, event):
+        print(json.dumps(event), file=self._process.stdin, flush=True)
+        return self._answer()
+
+    @property
+    def peak_mb(self):
+        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def close(self):
+        self._process.communicate()
+        self._xray.close()
+
+    def _answer(self):
+        line = self._process.stdout.readline()
+        assert line, self._log.read_text()[-3000:]
+        return json.loads(line)
+
+
+class Lambdas:
+    """Starts each function at its first invocation, and keeps it warm."""
+
+    def __init__(self, *parts):
+        self._parts = parts
+        self.processes = {}
+
+    def invoke(self, function, event):
+        if function not in self.processes:
+            self.processes[function] = LambdaProcess(function, *self._parts)
+        return self.processes[function].invoke(event)
+
+    def close(self):
+        for process in self.processes.values():
+            process.close()

@@ -1,0 +1,127 @@
+"""A real OpenSearch on loopback: conda-forge's build, with its makers' k-NN plugin from Maven."""
+
+import hashlib
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+import zipfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+from memoryops.search.opensearch.indexes import alias
+from memoryops_cli.runtime.downloads import install_programs
+from tests.support.client import eventually
+
+PLUGIN = "org.opensearch.plugin:opensearch-knn:3.5.0.0:zip"
+PLUGIN_SHA256 = "99fdf3ac9ef95974e276298b83a58532bf21ba13bd5fd96a4b59465b7e613309"
+JVM_OPTIONS = """-Xms768m
+-Xmx768m
+-XX:+UseSerialGC
+-XX:TieredStopAtLevel=1
+-Djava.io.tmpdir=${OPENSEARCH_TMPDIR}
+-javaagent:agent/opensearch-agent.jar
+"""
+
+
+def install(settings):
+    prefix = install_programs(settings, "opensearch-3.5", ["opensearch ==3.5.0", "maven"]).parent
+    plugin = prefix / "libexec/opensearch/plugins/opensearch-knn"
+    if not plugin.exists():
+        with tempfile.TemporaryDirectory(dir=prefix) as scratch:
+            # The machine's own Maven comes first, since its Java knows the machine's certificates.
+            own = shutil.which("mvn")
+            environment = os.environ | ({} if own else {"JAVA_HOME": str(prefix / "lib/jvm")})
+            command = [own or prefix / "bin/mvn", "-q", "-B", "dependency:copy", f"-Dartifact={PLUGIN}"]
+            subprocess.run(
+                [*command, f"-DoutputDirectory={scratch}"], cwd=scratch, env=environment, check=True
+            )
+            (archive,) = Path(scratch).glob("*.zip")
+            assert hashlib.sha256(archive.read_bytes()).hexdigest() == PLUGIN_SHA256
+            unpacked = Path(scratch, "plugin")
+            with zipfile.ZipFile(archive) as files:
+                files.extractall(unpacked)
+            plugin.parent.mkdir(exist_ok=True)
+            for path in (plugin.parent, unpacked, *unpacked.iterdir()):
+                path.chmod(0o755)
+            unpacked.rename(plugin)
+    return prefix
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class OpenSearch:
+    def __init__(self, prefix, folder):
+        self._prefix, self._folder = prefix, folder
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=30)
+        config = shutil.copytree(prefix / "libexec/opensearch/config", folder / "config")
+        (config / "jvm.options").write_text(JVM_OPTIONS)
+        (config / "opensearch.yml").write_text(f"""
+discovery.type: single-node
+network.host: 127.0.0.1
+http.port: {port}
+transport.port: {free_port()}
+path.data: {folder}/data
+path.logs: {folder}/logs
+cluster.routing.allocation.disk.threshold_enabled: false
+""")
+        self._user = {}
+        if os.geteuid() == 0:  # It refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            self._user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+            for path in (folder, *folder.rglob("*")):
+                os.chown(path, nobody.pw_uid, nobody.pw_gid)
+
+    def start(self):
+        environment = {
+            "PATH": os.defpath,
+            "OPENSEARCH_JAVA_HOME": str(self._prefix / "lib/jvm"),
+            "OPENSEARCH_PATH_CONF": str(self._folder / "config"),
+            "OPENSEARCH_TMPDIR": str(self._folder),
+        }
+        log = self._folder / "output"
+        with log.open("a") as output:
+            program = self._prefix / "libexec/opensearch/bin/opensearch"
+            self._process = subprocess.Popen(
+                [program], cwd=self._folder, env=environment, stdout=output, stderr=output, **self._user
+            )
+        eventually(lambda: self._process.poll() is not None or self._is_ready(), seconds=300)
+        assert self._process.poll() is None, log.read_text()[-3000:]
+
+    def stop(self):
+        self._process.terminate()
+        self._process.wait(60)
+
+    def documents(self, workspace_id):
+        """Those that are not tombstones."""
+        query = {"query": {"exists": {"field": "namespace"}}}
+        return self.http.post(f"/{alias(workspace_id)}/_count", json=query).json()["count"]
+
+    def indexes(self, workspace_id):
+        return set(self.http.get(f"/{alias(workspace_id)}-*/_alias").json())
+
+    def _is_ready(self):
+        with suppress(httpx.TransportError):
+            return self.http.get("/_cluster/health?wait_for_status=yellow&timeout=1s").is_success
+        return False
+
+
+@contextmanager
+def running_opensearch(settings):
+    with tempfile.TemporaryDirectory(prefix="opensearch-", dir="/tmp") as folder:
+        server = OpenSearch(install(settings), Path(folder))
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
+            server.http.close()
