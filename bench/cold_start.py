@@ -39,6 +39,7 @@ def main() -> None:
         parts = account, artifacts, runtime_folder(folder / "runtime"), folder / "log"
         lambdas = stack.enter_context(closing(Lambdas(*parts)))
         _work_at_the_limits(lambdas, account)
+        opensearch.stop()  # Or its merging would compete with the imports.
 
         print(
             "| Function | Import, models included | Peak memory | Memory setting | Unzipped |\n|---|---|---|---|---|"

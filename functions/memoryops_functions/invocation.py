@@ -23,6 +23,8 @@ def load_handler(function: Function, given: Services) -> Handler:
     use_services(given)
     handler: Handler = import_module(function.module).handler
     telemetry.warm_up()
+    if given.search is not None and "query_index" in function.needs:
+        given.search.warm_up()
     try:
         if "tokenizer" in function.needs:
             given.count_tokens("")

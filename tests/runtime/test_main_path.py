@@ -1,4 +1,5 @@
 from tests.support import github
+from tests.support.client import eventually
 from tests.support.runtime import Runtime, check_main_path
 
 
@@ -14,4 +15,4 @@ def test_with_githubs_public_samples(runtime):
 def test_with_opensearch_through_one_setting(settings, opensearch, tmp_path):
     with Runtime(tmp_path, MEMORYOPS_OPENSEARCH_URL=opensearch.url) as runtime:
         check_main_path(runtime, github.small_week(), f"{github.SITE}/pull/8")
-        assert opensearch.documents(runtime.team.workspace_id) == 4
+        eventually(lambda: opensearch.documents(runtime.team.workspace_id) == 4)

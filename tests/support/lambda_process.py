@@ -8,7 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from layers.build import lambda_python, layers_of
+from layers.build import PYTHON_VERSION, lambda_python, layers_of
 
 # Lambda's runtime holds these and no other packages.
 RUNTIME_PACKAGES = ["boto3", "botocore", "s3transfer", "jmespath", "dateutil", "urllib3"]
@@ -52,11 +52,15 @@ def sealing():
 
 
 def runtime_folder(folder):
-    """boto3 and what it needs, compiled, as in Lambda's /var/runtime."""
+    """boto3 and what it needs, as in Lambda's /var/runtime. They and the standard library come compiled."""
     for package in RUNTIME_PACKAGES:
         source = Path(find_spec(package).origin).parent
         subprocess.run(["cp", "-r", source, folder], check=True)
-    subprocess.run([lambda_python(), "-I", "-m", "compileall", "-q", folder], check=True)
+    library = lambda_python().parents[1] / "lib" / f"python{PYTHON_VERSION}"
+    subprocess.run(
+        [lambda_python(), "-I", "-m", "compileall", "-q", "-j0", "-x", "/tests?/", folder, library],
+        check=True,
+    )
     (folder / "empty").mkdir()
     return folder
 

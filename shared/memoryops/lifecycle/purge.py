@@ -2,7 +2,7 @@
 
 from memoryops.core.transaction import Transaction
 from memoryops.pipeline.runner import Continue, Job
-from memoryops.search.opensearch import indexes
+from memoryops.search.opensearch import sync
 from memoryops.workspaces.store import find_workspace
 
 BATCH = 2000
@@ -18,7 +18,6 @@ def purge_workspace(tx: Transaction, job: Job) -> Continue | None:
         batch = f"SELECT ctid FROM {table} WHERE workspace_id = %(workspace_id)s LIMIT %(batch)s"
         if tx.execute(f"DELETE FROM {table} WHERE ctid = ANY(ARRAY({batch}))", batch=BATCH) == BATCH:
             return Continue()
-    if tx.services.search is not None:
-        indexes.drop(tx.services.search, tx.workspace_id)
+    sync.drop(tx)
     tx.execute("DELETE FROM workspaces WHERE workspace_id = %(workspace_id)s")
     return None

@@ -42,6 +42,9 @@ class SearchServer:
         except exceptions.TransportError as error:
             raise IndexUnavailable(f"OpenSearch answered {error.status_code}.") from error
 
+    def warm_up(self) -> None:
+        _ = self._client
+
     @cached_property
     def _client(self) -> "OpenSearch":
         from opensearchpy import OpenSearch, Urllib3HttpConnection

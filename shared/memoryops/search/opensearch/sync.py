@@ -19,6 +19,7 @@ from memoryops.search.opensearch import documents, indexes
 UNCONFIRMED = "m.revision <> m.indexed_revision"
 BATCH = 250
 
+_LOCK = "search index"
 _START = UUID(int=0)
 
 
@@ -37,7 +38,7 @@ def request_sync(tx: Transaction) -> None:
 
 def start_rebuild(tx: Transaction) -> None:
     if tx.services.search is not None:
-        tx.lock("search index")
+        tx.lock(_LOCK)
         _save(
             tx,
             building=indexes.new_name(tx.workspace_id),
@@ -45,6 +46,12 @@ def start_rebuild(tx: Transaction) -> None:
             copied_to=None,
         )
         request_sync(tx)
+
+
+def drop(tx: Transaction) -> None:
+    if tx.services.search is not None:
+        tx.lock(_LOCK)
+        indexes.drop(tx.services.search, tx.workspace_id)
 
 
 def catch_up(tx: Transaction, existing: Collection[str]) -> None:
@@ -59,9 +66,11 @@ def catch_up(tx: Transaction, existing: Collection[str]) -> None:
 
 def sync_index(tx: Transaction, job: Job) -> Continue | None:
     server = tx.services.search
-    if server is None:
+    if server is None or not tx.first(
+        "SELECT name FROM workspaces WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL"
+    ):
         return None
-    tx.lock("search index")
+    tx.lock(_LOCK)
     try:
         state = _checked_state(tx, server)
         if state["building"] is not None:
