@@ -246,6 +246,11 @@ def test_a_null_or_odd_field_never_fails_an_authentic_delivery(system, team):
     assert system.sql("SELECT DISTINCT kind FROM jobs") == [{"kind": "embed_memory"}]
 
 
+def test_a_whole_number_may_be_written_with_a_point(team):
+    ok(team.deliver("issues", event("opened", issue=issue(number=7.0))))
+    assert team.memories()[0]["thread"] == "github:acme/api#7"
+
+
 def test_oversized_fields_are_made_to_fit(team):
     labels = [{"name": f"{n}, long\n" + "x" * 500} for n in range(80)]
     ok(team.deliver("issues", event("opened", issue=issue(labels=labels, user={"login": "y" * 5000}))))

@@ -39,6 +39,7 @@ def test_the_defaults(file):
         ('database_url = "x"', "must not hold database_url"),
         ("prot = 1", "'prot', and there is no such setting"),
         ("port = 70000", "Bad setting port"),
+        ('host = ""', "Bad setting host"),
         ("port = ", "Cannot read memoryops.toml"),
     ],
 )

@@ -18,6 +18,8 @@ class Payload:
 
     @property
     def text(self) -> str:
+        if isinstance(self._value, float) and self._value.is_integer():
+            return str(int(self._value))
         if isinstance(self._value, bool) or not isinstance(self._value, str | int):
             return ""
         return str(self._value).replace("\r\n", "\n").strip()

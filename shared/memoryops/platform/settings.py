@@ -35,7 +35,7 @@ class Settings(BaseSettings):
 
     # The local runtime.
     data_dir: Folder = Path(".memoryops")
-    host: str = "127.0.0.1"
+    host: str = Field("127.0.0.1", min_length=1)  # An empty one would mean every interface.
     port: int = Field(8080, ge=0, le=65535)
     conda_channel: str = "conda-forge"
 
