@@ -42,13 +42,16 @@ def main() -> None:
         opensearch.stop()  # Or its merging would compete with the imports.
 
         print(
-            "| Function | Import, models included | Peak memory | Memory setting | Unzipped |\n|---|---|---|---|---|"
+            "| Function | Import, models included | Peak memory | Memory setting | Unzipped |\n"
+            + "|---" * 5
+            + "|"
         )
         for function in topology.FUNCTIONS:
             seconds = statistics.median(_import_seconds(function, parts) for _ in range(STARTS))
             peak, size = lambdas.processes[function].peak_mb, artifacts.size(function) / 2**20
             print(
-                f"| `{function.name}` | {seconds:.2f} s | {peak:.0f} MB | {function.memory_mb} MB | {size:.0f} MB |"
+                f"| `{function.name}` | {seconds:.2f} s | {peak:.0f} MB | {function.memory_mb} MB"
+                f" | {size:.0f} MB |"
             )
             if function.memory_mb < 2 * peak:
                 raise SystemExit(f"{function.name} needs a memory setting of at least {2 * peak:.0f} MB.")
