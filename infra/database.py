@@ -47,7 +47,10 @@ class Database(Construct):
         )
         shared: dict[str, Any] = {
             "engine": _ENGINE,
-            "writer": rds.ClusterInstance.serverless_v2("Writer", publicly_accessible=False),
+            # An upgrade behind the template's back would leave snapshots that its version cannot restore.
+            "writer": rds.ClusterInstance.serverless_v2(
+                "Writer", publicly_accessible=False, auto_minor_version_upgrade=False
+            ),
             # Never 0: resuming takes longer than a webhook's sender waits, and the sweep would keep it awake.
             "serverless_v2_min_capacity": 0.5,
             "serverless_v2_max_capacity": 4 if is_small else 16,
@@ -81,13 +84,17 @@ class Database(Construct):
 
 
 class Rotation(Construct):
-    def __init__(self, scope: Construct, network: Network, database: Database) -> None:
+    def __init__(self, scope: Construct, options: Options, network: Network, database: Database) -> None:
         super().__init__(scope, "Rotation")
         assert database.cluster.secret is not None
         attached = {"Owner": database.cluster.secret, "Login": database.login.attach(database.cluster)}
         for name, secret in attached.items():
             rotator = secretsmanager.HostedRotation.postgre_sql_single_user(
-                vpc=network.vpc, vpc_subnets=FUNCTION_SUBNETS, security_groups=[network.functions]
+                # Unnamed, it would have the same name in every stage.
+                function_name=f"{options.service}-rotate-{name.lower()}",
+                vpc=network.vpc,
+                vpc_subnets=FUNCTION_SUBNETS,
+                security_groups=[network.functions],
             )
             secretsmanager.RotationSchedule(
                 self,

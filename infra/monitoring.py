@@ -56,7 +56,9 @@ class Monitoring(Construct):
         yield self._alarm(
             "SpoolStuck", "Spooled webhooks are not replayed.", self._ours("SpoolSize"), 0, periods=3
         )
-        yield self._alarm("Quarantine", "A spooled webhook was not ours.", self._ours("EventsQuarantined"), 0)
+        yield self._alarm(
+            "Quarantine", "A spooled webhook was set aside.", self._ours("EventsQuarantined"), 0
+        )
         yield self._alarm("Degraded", "Searches are missing a leg.", self._ours("DegradedSearches"), 4)
         throttled = self._functions[INGEST].metric_throttles()
         yield self._alarm("WebhooksRefused", "Lambda turned webhooks away: redeliver them.", throttled, 0)

@@ -11,7 +11,7 @@ DATA_SUBNETS = ec2.SubnetSelection(subnet_group_name="Data")
 
 
 class Network(Construct):
-    def __init__(self, scope: Construct) -> None:
+    def __init__(self, scope: Construct, zones: list[str] | None) -> None:
         super().__init__(scope, "Network")
         kinds = {
             "Public": ec2.SubnetType.PUBLIC,
@@ -21,7 +21,8 @@ class Network(Construct):
         self.vpc = ec2.Vpc(
             self,
             "Vpc",
-            max_azs=2,
+            availability_zones=zones,
+            max_azs=None if zones else 2,
             nat_gateways=1,
             subnet_configuration=[
                 ec2.SubnetConfiguration(name=name, subnet_type=kind, cidr_mask=22)

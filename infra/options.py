@@ -1,4 +1,4 @@
-"""A deployment's options, given as CDK context: `cdk deploy -c stage=dev -c profile=small`."""
+"""A deployment's options, from its stage's entry in `cdk.json`, and from `-c name=value`."""
 
 from collections.abc import Callable
 from typing import Literal, Self
@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from memoryops.core.schema import Input, validate
+from memoryops.core.strict_json import parse_object
 from memoryops.platform.errors import InvalidRequest, SetupError
 
 
@@ -16,6 +17,7 @@ class Options(Input):
     certificate_arn: str | None = Field(None, pattern=r"^arn:[\w-]+:acm:")
     alarm_email: str | None = Field(None, pattern=r"^\S+@\S+$")
     cors_origins: str = ""
+    availability_zones: list[str] | None = Field(None, min_length=2, max_length=2)
     requests_per_second: int = Field(200, ge=1, le=10_000)
     database_snapshot: str | None = Field(None, min_length=1)
 
@@ -33,7 +35,16 @@ class Options(Input):
 
 def read_options(context: Callable[[str], object]) -> Options:
     given = {name: value for name in Options.model_fields if (value := context(name)) is not None}
+    # Unscoped context reaches every stage, and this option replaces a stage's database.
+    if "database_snapshot" in given:
+        raise SetupError("Put database_snapshot under its stage in the `stages` of cdk.json.")
+    stages = context("stages") or {}
+    if isinstance(stages, str):  # From the command line.
+        stages = parse_object(stages.encode())
+    kept = stages.get(given.get("stage", Options().stage), {}) if isinstance(stages, dict) else None
+    if not isinstance(kept, dict):
+        raise SetupError("`stages` in cdk.json must map each stage's name to its options.")
     try:
-        return validate(Options, given, from_text=True)
+        return validate(Options, kept | given, from_text=True)
     except InvalidRequest as error:
         raise SetupError(f"Bad option {error}") from None

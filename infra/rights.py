@@ -8,7 +8,7 @@ from aws_cdk import aws_iam as iam
 
 from infra.resources import Resources
 from memoryops.ingest import spool
-from memoryops.search.opensearch.indexes import PREFIX
+from memoryops.search.opensearch.indexes import MARK, PREFIX
 from memoryops.workspaces import webhook_secrets
 from memoryops_functions.topology import Function, Need
 
@@ -63,7 +63,10 @@ def _rights(need: Need, resources: Resources) -> list[iam.PolicyStatement]:  # n
         case "query_index":
             return _index(resources, "Post", f"{PREFIX}-*/_search")
         case "check_index":
-            return _index(resources, "Get", f"{PREFIX}-*/_alias")
+            return [
+                *_index(resources, "Get", f"{PREFIX}-*/_alias"),
+                *_index(resources, "Get", f"{PREFIX}-*/_doc/{MARK}"),
+            ]
         case "write_index":
             return [
                 *_index(resources, "Get Head Put Post Delete", f"{PREFIX}-*"),

@@ -24,28 +24,34 @@ class MemoryOpsStack(Stack):
             scope, f"MemoryOps-{options.stage}", description=f"MemoryOps, {options.profile} profile"
         )
         is_standard = options.profile == "standard"
-        network, storage = Network(self), Storage(self)
+        network, storage = Network(self, options.availability_zones), Storage(self)
         database = Database(self, options, network, storage.data_key)
         search = Search(self, network, storage.data_key) if is_standard else None
         resources = Resources(options, network, storage, database, Queues(self), search)
         functions = Functions(self, resources, artifacts)
 
         host = database.cluster.cluster_endpoint.hostname
+        migrate = functions.add(MIGRATE, host)
+        # The trigger fires when the function changes, and a restored database needs migrating too.
+        migrate.add_environment("RESTORED_FROM", options.database_snapshot or "nothing")
         migrated = triggers.Trigger(
             self,
             "Migrated",
-            handler=functions.add(MIGRATE, host),
+            handler=migrate,
             execute_after=[database, *([search] if search else [])],
             timeout=Duration.seconds(MIGRATE.timeout_seconds + 60),
         )
         # All that logs in waits for the migration, which makes the login and the schema.
-        migrated.execute_before(Rotation(self, network, database))
+        migrated.execute_before(Rotation(self, options, network, database))
+        prerequisites: list[Construct] = [migrated]
         if is_standard:
             proxy = Proxy(self, network, database)
             migrated.execute_before(proxy.proxy)
+            # All of it: until it has a target, its address leads nowhere.
+            prerequisites.append(proxy)
             host = proxy.proxy.endpoint
         for function in SERVING_FUNCTIONS:
-            migrated.execute_before(functions.add(function, host))
+            functions.add(function, host).node.add_dependency(*prerequisites)
 
         api = Api(self, options, functions.by_function)
         monitoring = Monitoring(self, resources, api, functions.by_function)

@@ -1,11 +1,15 @@
 """Runs at each deploy, before the other functions change: the schema, their login, and the index template."""
 
 import json
+import time
+from contextlib import suppress
 
+import psycopg
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from memoryops.platform.aws.clients import Aws
 from memoryops.platform.aws.secrets import Secret, database_urls
+from memoryops.platform.database import connect
 from memoryops.platform.migrations import migrate
 from memoryops.platform.migrations.logins import ensure_login
 from memoryops.platform.telemetry import logger
@@ -13,14 +17,25 @@ from memoryops.search.opensearch import indexes
 from memoryops_functions.cloud import Resources
 from memoryops_functions.invocation import Event, observed, services
 
+_RESERVE_MS = 300_000
+
 
 @observed
 def handler(event: Event, context: LambdaContext) -> None:
     aws, resources = Aws(), Resources()
     address = resources.database_host, resources.database_port, resources.database_name
     owner_url = next(database_urls(Secret(aws, resources.database_owner), *address))
+    _wait_for(owner_url, context)
     logger.info("The schema is up to date", applied=migrate(owner_url))
     login = json.loads(Secret(aws, resources.database_login).read())
     ensure_login(owner_url, login["username"], login["password"])
     if (search := services().search) is not None:
         indexes.set_up(search)
+
+
+def _wait_for(url: str, context: LambdaContext) -> None:
+    """A new cluster can take minutes to answer, and one failure here would roll the whole deploy back."""
+    while context.get_remaining_time_in_millis() > _RESERVE_MS:
+        with suppress(psycopg.OperationalError), connect(url):
+            return
+        time.sleep(2)

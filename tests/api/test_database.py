@@ -21,7 +21,9 @@ def test_migrations_apply_once_even_when_started_together(new_database):
         assert sorted(threads.map(migrate, [url] * 3)) == [[], [], list(scripts())]
 
 
-def test_a_newer_database_is_refused(system):
+def test_a_newer_database_is_refused_unless_it_says_that_we_can_read_it(system):
+    system.sql("INSERT INTO schema_migrations VALUES (9998, 1)")
+    assert migrate(system.database_url) == []
     system.sql("INSERT INTO schema_migrations (version) VALUES (9999)")
     with pytest.raises(SetupError, match=r"schema version 9999.*upgrade"):
         migrate(system.database_url)

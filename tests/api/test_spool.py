@@ -87,7 +87,7 @@ def test_a_deleted_workspace_leaves_nothing_in_the_blob_store(system, team):
         ok(team.deliver(*OPENED))
     ok(team.delete(ME, params={"name": "team"}))
     system.drain()
-    assert waiting(system) == waiting(system, "webhook-secrets") == []
+    assert waiting(system) == waiting(system, "webhook-secrets") == waiting(system, "quarantine") == []
     assert system.count("raw_events") == 0
 
 
@@ -104,3 +104,11 @@ def test_a_delivery_that_can_be_kept_nowhere_is_not_acknowledged(system, team):
     (system.services.settings.data_dir / "blobs" / "spool").touch()
     with outage(system):
         refused(team.deliver(*OPENED), 503, "unavailable")
+
+
+def test_a_delivery_whose_integration_a_restore_lost_is_set_aside(system, team):
+    with outage(system):
+        ok(team.deliver(*OPENED))
+    system.sql("DELETE FROM integrations")
+    system.drain()
+    assert (waiting(system), len(waiting(system, "quarantine"))) == ([], 1)

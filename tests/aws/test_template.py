@@ -168,6 +168,8 @@ def test_the_standard_profile_goes_through_the_proxy(standard):
         variables = standard.function(function)["Environment"]["Variables"]
         assert variables["MEMORYOPS_AWS_DATABASE_HOST"] == {"Fn::GetAtt": [proxy, "Endpoint"]}
         assert "MEMORYOPS_OPENSEARCH_URL" in variables
+        waits_for = standard.resources[standard.function_id(function)]["DependsOn"]
+        assert standard.of_type("RDS::DBProxyTargetGroup").keys() <= set(waits_for)
 
 
 def test_the_small_profile_cannot_run_out_of_connections(small):
@@ -181,6 +183,9 @@ def test_the_small_profile_cannot_run_out_of_connections(small):
 def test_stages_share_no_name(standard, small):
     def names(template):
         properties = (each.get("Properties", {}) for each in template.resources.values())
+        rotations = template.of_type("SecretsManager::RotationSchedule").values()
+        rotators = ({"Name": each["HostedRotationLambda"]["RotationLambdaName"]} for each in rotations)
+        properties = [*properties, *rotators]
         fields = (
             "Name FunctionName QueueName BucketName RoleName LogGroupName LayerName AlarmName DashboardName"
         )
@@ -209,14 +214,15 @@ def test_outputs_alarms_and_the_dashboard(template):
     assert "RetrievalDuration" in str(template.only("CloudWatch::Dashboard"))
 
 
-def test_the_other_options(tmp_path):
+def test_the_other_options(tmp_path, standard):
+    zones = ["us-east-1a", "us-east-1c"]
     template = synthesize(
         tmp_path,
         domain_name="memory.example.com",
         certificate_arn="arn:aws:acm:us-east-1:123456789012:certificate/1",
         alarm_email="on-call@example.com",
         requests_per_second=50,
-        database_snapshot="before-upgrade",
+        stages=json.dumps({"prod": {"database_snapshot": "before-upgrade", "availability_zones": zones}}),
     )
     lint(template)
     assert template.json["Outputs"]["Url"]["Value"] == "https://memory.example.com"
@@ -224,12 +230,26 @@ def test_the_other_options(tmp_path):
     assert template.only("SNS::Subscription")["Endpoint"] == "on-call@example.com"
     assert template.only("RDS::DBCluster")["SnapshotIdentifier"] == "before-upgrade"
     assert retained(template) == DATA_STORES | SEARCH
+    assert {subnet["AvailabilityZone"] for subnet in template.of_type("EC2::Subnet").values()} == set(zones)
+    assert (
+        template.function(topology.MIGRATE)["Environment"]
+        != standard.function(topology.MIGRATE)["Environment"]
+    )
+
+
+def test_a_stages_options_reach_no_other_stage():
+    stages = {"prod": {"profile": "small", "database_snapshot": "s"}}
+    assert read_options({"stages": stages}.get).database_snapshot == "s"
+    other = read_options({"stages": stages, "stage": "dev"}.get)
+    assert (other.profile, other.database_snapshot) == ("standard", None)
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         ({"profile": "huge"}, "profile"),
+        ({"database_snapshot": "s"}, "under its stage"),
+        ({"stages": {"prod": {"profil": "small"}}}, "profil: unknown"),
         ({"stage": "Prod 1"}, "stage"),
         ({"domain_name": "a.example"}, "certificate_arn"),
     ],

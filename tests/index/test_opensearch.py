@@ -129,6 +129,18 @@ def test_a_lost_index_is_rebuilt_unaided(system, team, opensearch):
     assert opensearch.documents(team.workspace_id) == 3
 
 
+@pytest.mark.parametrize("drift", [1, -1], ids=["index restored", "database restored"])
+def test_a_restore_of_either_store_is_noticed_and_the_index_rebuilt(system, team, opensearch, drift):
+    before = opensearch.indexes(team.workspace_id)
+    system.sweep()
+    assert system.queue.messages == []
+    system.sql("UPDATE search_indexes SET mark = mark + %s", drift)
+    system.sweep()
+    system.drain()
+    assert opensearch.indexes(team.workspace_id).isdisjoint(before)
+    assert opensearch.documents(team.workspace_id) == 3
+
+
 def test_a_new_model_gets_a_new_index(system, team, opensearch, settings):
     before = opensearch.indexes(team.workspace_id)
     system.swap(embedder=LocalEmbedder(settings.model_copy(update={"embedding_pooling": "cls"})))

@@ -49,11 +49,16 @@ def read(services: Services, key: str) -> Arrival | None:
     signature, _, record = stored.partition(b"\n")
     if _is_ours(services, record, signature):
         return Arrival.model_validate_json(record)
-    services.blobs.put(QUARANTINE + key.removeprefix(FOLDER), stored)
-    services.blobs.delete(key)
-    telemetry.count("EventsQuarantined")
-    telemetry.logger.error("A spooled delivery does not bear our signature, and was quarantined", key=key)
+    quarantine(services, key, "it does not bear our signature")
     return None
+
+
+def quarantine(services: Services, key: str, reason: str) -> None:
+    if (stored := services.blobs.get(key)) is not None:
+        services.blobs.put(QUARANTINE + key.removeprefix(FOLDER), stored)
+        services.blobs.delete(key)
+        telemetry.count("EventsQuarantined")
+        telemetry.logger.error("A spooled delivery was quarantined", key=key, reason=reason)
 
 
 def resend(services: Services) -> int:

@@ -16,6 +16,7 @@ from memoryops.ingest import raw_events, spool
 from memoryops.ingest.raw_events import SOURCES
 from memoryops.ingest.source import Delivery, Envelope, Source
 from memoryops.ingest.spool import Arrival
+from memoryops.ledger.entries import has_happened
 from memoryops.platform import telemetry
 from memoryops.platform.errors import InvalidRequest, NotFound, Unauthorized, Unavailable
 from memoryops.platform.ids import new_id
@@ -58,11 +59,18 @@ def replay(services: Services, key: str) -> None:
     arrival = spool.read(services, key)
     if arrival is None:
         return
-    # Gone only if an admin has since deleted the integration or the workspace.
     if found := _recipient(services, arrival.workspace_id, arrival.source, Origin(arrival.request_id)):
         audit = Audit(services, found[0], "event.replay", "ADD")
         raw_events.keep(services, audit, arrival, _parse(arrival.envelope))
+    elif not _was_disconnected(services, arrival):
+        spool.quarantine(services, key, "the database does not know its integration")
     services.blobs.delete(key)
+
+
+def _was_disconnected(services: Services, arrival: Arrival) -> bool:
+    """Whether an admin has since said that they want no more, as opposed to a restore having lost them."""
+    with transaction(services, arrival.workspace_id) as tx:
+        return has_happened(tx, ["integration.delete", "workspace.delete"], since=arrival.received_at)
 
 
 @dataclass(frozen=True)

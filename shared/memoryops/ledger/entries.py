@@ -67,3 +67,9 @@ def append(session: Session, entry: Entry) -> None:
     }
     if any(value is not None for value in details.values()):
         session.insert("ledger_details", {"entry_id": entry_id, "workspace_id": entry.workspace_id} | details)
+
+
+def has_happened(session: Session, actions: list[str], *, since: datetime) -> bool:
+    query = """SELECT id FROM ledger_entries WHERE workspace_id = %(workspace_id)s
+               AND action = ANY(%(actions)s) AND error IS NULL AND occurred_at >= %(since)s LIMIT 1"""
+    return session.first(query, actions=actions, since=since) is not None

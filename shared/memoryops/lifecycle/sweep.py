@@ -8,11 +8,10 @@ from memoryops.ingest import spool
 from memoryops.memories.embedding import follow_model_change
 from memoryops.pipeline import dead_letters, outbox
 from memoryops.platform import telemetry
-from memoryops.platform.opensearch import IndexUnavailable
 from memoryops.platform.services import Services
 from memoryops.retrieval import traces
 from memoryops.search.keywords import fold_corpus_changes
-from memoryops.search.opensearch import indexes, sync
+from memoryops.search.opensearch import sync
 from memoryops.workspaces.stats import count_memories
 from memoryops.workspaces.store import find_workspace, workspace_ids
 
@@ -20,7 +19,6 @@ from memoryops.workspaces.store import find_workspace, workspace_ids
 def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
     memories = pending_jobs = 0
     workspaces = workspace_ids(services)
-    existing_indexes = _existing_indexes(services)
     # If time runs out, it is not always the same workspaces that are missed.
     random.shuffle(workspaces)
     for workspace_id in workspaces:
@@ -28,7 +26,7 @@ def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
             # Apart from the rest, so that slow tidying cannot hold up the jobs.
             with transaction(services, workspace_id, durable=False) as tx:
                 outbox.resend_overdue(tx, queue_was_lost=queue_was_lost)
-                _start_missing_work(tx, existing_indexes)
+                _start_missing_work(tx)
             with transaction(services, workspace_id, durable=False) as tx:
                 _tidy(tx)
                 memories += count_memories(tx)
@@ -40,24 +38,14 @@ def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
     telemetry.count("SpoolSize", spool.resend(services))
 
 
-def _existing_indexes(services: Services) -> set[str] | None:
-    """None if there is no OpenSearch, or it is down."""
-    try:
-        return indexes.existing(services.search) if services.search else None
-    except IndexUnavailable as error:
-        telemetry.log_failure("The sweep could not check the indexes", error)
-        return None
-
-
-def _start_missing_work(tx: Transaction, existing_indexes: set[str] | None) -> None:
+def _start_missing_work(tx: Transaction) -> None:
     if find_workspace(tx) is None:
         # Nobody is left to retry its dead letter, so a purge that failed is started again.
         if tx.first("SELECT name FROM workspaces WHERE workspace_id = %(workspace_id)s"):
             outbox.ensure_job(tx, "purge_workspace", "bulk")
         return
     follow_model_change(tx)
-    if existing_indexes is not None:
-        sync.catch_up(tx, existing_indexes)
+    sync.catch_up(tx)
 
 
 def _tidy(tx: Transaction) -> None:

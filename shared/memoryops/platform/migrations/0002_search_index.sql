@@ -25,6 +25,7 @@ CREATE TABLE search_indexes (
     workspace_id uuid PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
     live text,
     live_model text,
+    mark bigint,  -- counts the writes to the live index, which holds the same number
     building text,
     building_model text,
     copied_to uuid

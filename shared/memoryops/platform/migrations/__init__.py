@@ -7,6 +7,10 @@ import psycopg
 from memoryops.platform.database import connect
 from memoryops.platform.errors import SetupError, first_line
 
+# The oldest schema version whose program can still work on ours. Migrations only add, so it seldom moves;
+# it is what lets a failed deploy roll back.
+OLDEST_READER = 1
+
 
 def scripts() -> dict[int, str]:
     found = (file for file in files(__name__).iterdir() if file.name.endswith(".sql"))
@@ -21,10 +25,12 @@ def migrate(url: str) -> list[int]:
             connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('memoryops migrations', 0))")
             connection.execute(
                 "CREATE TABLE IF NOT EXISTS schema_migrations"
-                " (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"
+                " (version integer PRIMARY KEY, oldest_reader integer,"
+                " applied_at timestamptz NOT NULL DEFAULT now())"
             )
-            applied = {row["version"] for row in connection.execute("SELECT version FROM schema_migrations")}
-            if applied - known.keys():
+            rows = connection.execute("SELECT * FROM schema_migrations")
+            applied = {row["version"]: row["oldest_reader"] or row["version"] for row in rows}
+            if max(applied.values(), default=0) > max(known):
                 raise SetupError(
                     f"The database has schema version {max(applied)} and this program reads up to"
                     f" {max(known)}: upgrade MemoryOps."
@@ -32,7 +38,7 @@ def migrate(url: str) -> list[int]:
             missing = [version for version in known if version not in applied]
             for version in missing:
                 connection.execute(known[version])
-                connection.execute("INSERT INTO schema_migrations (version) VALUES (%s)", [version])
+                connection.execute("INSERT INTO schema_migrations VALUES (%s, %s)", [version, OLDEST_READER])
             return missing
     except psycopg.ProgrammingError as error:
         # The driver's own complaint about a malformed URL quotes it, password included.

@@ -8,6 +8,7 @@ from memoryops.platform.opensearch import SearchServer
 from memoryops.search import bm25
 
 PREFIX = "memoryops"
+MARK = "mark"
 SLOW_SECONDS = 20
 
 _KEYWORDS = "namespace agent_id user_id repo memory_type kind status source tags entity_keys"
@@ -82,6 +83,20 @@ def make_live(server: SearchServer, workspace_id: UUID, name: str) -> None:
         actions: list[object] = [{"add": {"index": name, "alias": alias(workspace_id)}}]
         actions += [{"remove_index": {"index": other}} for other in others]
         client.indices.update_aliases(body={"actions": actions}, request_timeout=SLOW_SECONDS)
+
+
+def write_mark(server: SearchServer, name: str, mark: int) -> None:
+    """The mark is the version of an empty document."""
+    with server.calling() as client:
+        versioned = {"version": mark, "version_type": "external_gte", "require_alias": "true"}
+        client.index(index=write_alias(name), id=MARK, body={}, params=versioned)
+
+
+def read_mark(server: SearchServer, name: str) -> int | None:
+    """None if the index is gone, or has lost its shard."""
+    with server.calling() as client:
+        mark: int | None = client.get(index=name, id=MARK, _source=False, ignore=(404, 503)).get("_version")
+        return mark
 
 
 def existing(server: SearchServer) -> set[str]:

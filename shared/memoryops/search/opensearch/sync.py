@@ -5,6 +5,7 @@ letters: the sweep asks again for as long as a memory is unconfirmed.
 """
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -54,14 +55,15 @@ def drop(tx: Transaction) -> None:
         indexes.drop(tx.services.search, tx.workspace_id)
 
 
-def catch_up(tx: Transaction, existing: Collection[str]) -> None:
-    """The sweep's check. `existing` are the indexes that the server had a moment ago."""
+def catch_up(tx: Transaction) -> None:
+    """The sweep's check."""
+    if (server := tx.services.search) is None:
+        return
     state = _state(tx)
-    behind = tx.first(
-        f"SELECT id FROM memories m WHERE workspace_id = %(workspace_id)s AND {UNCONFIRMED} LIMIT 1"
-    )
-    if behind or state.get("building") or (state and (state["live"] not in existing or not is_live(tx))):
-        request_sync(tx)
+    behind = f"SELECT id FROM memories m WHERE workspace_id = %(workspace_id)s AND {UNCONFIRMED} LIMIT 1"
+    with suppress(IndexUnavailable):
+        if tx.first(behind) or state.get("building") or (state and not _is_sound(tx, server, state)):
+            request_sync(tx)
 
 
 def sync_index(tx: Transaction, job: Job) -> Continue | None:
@@ -76,18 +78,24 @@ def sync_index(tx: Transaction, job: Job) -> Continue | None:
         if state["building"] is not None:
             _build_more(tx, server, state)
             return Continue()
-        return _confirm_more(tx, server, state["live"], job.target_id)
+        return _confirm_more(tx, server, state, job.target_id)
     except IndexUnavailable as error:
         telemetry.log_failure("The index will catch up when OpenSearch is back", error)
         return None
 
 
+def _is_sound(tx: Transaction, server: SearchServer, state: Row) -> bool:
+    """The marks differ if the index is lost, or if it or the database was restored from a backup."""
+    is_current = state.get("live_model") == tx.services.embedder.model
+    return is_current and indexes.read_mark(server, state["live"]) == state["mark"]
+
+
 def _checked_state(tx: Transaction, server: SearchServer) -> Row:
     """Starts a build if there is no usable index, and none is being built."""
-    state, model, existing = _state(tx), tx.services.embedder.model, indexes.existing(server)
-    if state.get("live") not in existing or state["live_model"] != model:
+    state, model = _state(tx), tx.services.embedder.model
+    if not _is_sound(tx, server, state):
         _save(tx, live=None, live_model=None)
-    building_is_lost = state.get("copied_to") is not None and state["building"] not in existing
+    building_is_lost = state.get("copied_to") and state["building"] not in indexes.existing(server)
     building_is_stale = state.get("building_model") not in (None, model)
     if building_is_lost or building_is_stale or not (state.get("building") or is_live(tx)):
         start_rebuild(tx)
@@ -103,10 +111,12 @@ def _build_more(tx: Transaction, server: SearchServer, state: Row) -> None:
     if len(rows) == BATCH:
         _save(tx, copied_to=rows[-1]["id"])
     else:
+        indexes.write_mark(server, name, 1)
         indexes.make_live(server, tx.workspace_id, name)
         _save(
             tx,
             live=name,
+            mark=1,
             live_model=state["building_model"],
             building=None,
             building_model=None,
@@ -116,9 +126,12 @@ def _build_more(tx: Transaction, server: SearchServer, state: Row) -> None:
     _record(tx, [row for row in rows if state["live"] is None or row["id"] not in written], written)
 
 
-def _confirm_more(tx: Transaction, server: SearchServer, live: str, after: UUID | None) -> Continue | None:
+def _confirm_more(tx: Transaction, server: SearchServer, state: Row, after: UUID | None) -> Continue | None:
     rows = _batch(tx, UNCONFIRMED, after)
-    written = documents.write(server, live, rows, searchable=True)
+    written = documents.write(server, state["live"], rows, searchable=True)
+    if written:
+        indexes.write_mark(server, state["live"], state["mark"] + 1)
+        _save(tx, mark=state["mark"] + 1)
     _record(tx, rows, written)
     if len(rows) == BATCH:
         return Continue(rows[-1]["id"])
