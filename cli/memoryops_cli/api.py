@@ -24,9 +24,10 @@ class Api:
     def __init__(self, http: httpx.Client) -> None:
         self._http = http
 
-    def call(self, method: str, path: str, **request: Any) -> Any:
-        """Tries again after a short 429 or 503. The idempotency key makes that safe for a write."""
-        request["headers"] = {"Idempotency-Key": str(uuid.uuid4())} | request.get("headers", {})
+    def call(self, method: str, path: str, *, once: bool = True, **request: Any) -> Any:
+        """Tries again after a short 429 or 503. `once` makes that safe for a write."""
+        if once:
+            request["headers"] = {"Idempotency-Key": str(uuid.uuid4())} | request.get("headers", {})
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 response = self._http.request(method, path, **request)

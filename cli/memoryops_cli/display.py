@@ -1,5 +1,6 @@
 """What the commands show a person."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,10 @@ def say(text: str = "", style: str = "", indent: int = 0) -> None:
         console.print(Padding(line, (0, 0, 0, indent), expand=False))
     else:
         console.print(Text("\n").join(Text(" " * indent) + part for part in line.split()), soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
 
 
 @contextmanager

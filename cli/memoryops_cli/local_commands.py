@@ -1,17 +1,21 @@
-"""`serve`, `setup` and `demo`. They import the runtime late, so that client commands start quickly."""
+"""The commands that need the local runtime. They import it late, so that the others start quickly."""
 
 import asyncio
 import shlex
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
+from uuid import UUID
 
 import typer
 
+from memoryops.platform.errors import SetupError
 from memoryops.platform.settings import Settings, load_settings
-from memoryops_cli.display import say
+from memoryops_cli.display import print_json, say
+from memoryops_cli.memory_commands import AsJson
 
 if TYPE_CHECKING:
     from memoryops_cli.runtime.launch import Running
@@ -48,18 +52,59 @@ def setup() -> None:
 def demo() -> None:
     """Send an invented week of activity to a throwaway runtime, and ask it three questions."""
     from memoryops_cli.demo.tour import give_tour
+
+    _in_throwaway_runtime(give_tour)
+
+
+def evaluate(
+    file: Annotated[Path, typer.Argument(metavar="SET.jsonl[.xz]", help="One labelled case to a line.")],
+    mode: Annotated[Literal["hybrid", "keyword", "vector"], typer.Option()] = "hybrid",
+    fusion: Annotated[Literal["weighted", "rrf"], typer.Option()] = "weighted",
+    opensearch: Annotated[
+        str | None, typer.Option(metavar="URL", help="Use this index, not PostgreSQL's.")
+    ] = None,
+    misses: Annotated[int, typer.Option(min=0, help="How many of the worst misses to show.")] = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Score retrieval on labelled questions, in a throwaway runtime."""
+    from memoryops_cli.evaluation import report
+    from memoryops_cli.evaluation.sets import read_cases
+    from memoryops_cli.evaluation.trial import run_trials
+
+    # Read through once first, so that a fault in the last line does not cost the whole run.
+    count = sum(1 for _ in read_cases(file))
+    if not count:
+        raise SetupError(f"{file} holds no cases.")
+
+    def session(running: "Running") -> None:
+        result = report.report(
+            run_trials(running, read_cases(file), count, {"mode": mode, "fusion": fusion}), misses
+        )
+        print_json(result) if as_json else report.show(result)
+
+    _in_throwaway_runtime(session, opensearch_url=opensearch)
+
+
+def _in_throwaway_runtime(session: Callable[["Running"], None], opensearch_url: str | None = None) -> None:
+    from memoryops.platform.opensearch import SearchServer
+    from memoryops.search.opensearch import indexes
     from memoryops_cli.runtime.launch import launch
 
-    with tempfile.TemporaryDirectory(prefix="memoryops-demo-") as folder:
-        throwaway = {
-            "data_dir": Path(folder),
-            "host": "127.0.0.1",
-            "port": 0,
-            "database_url": None,
-            "opensearch_url": None,
-        }
-        settings = load_settings(log_level="WARNING").model_copy(update=throwaway)
-        launch(settings, lambda running: asyncio.to_thread(give_tour, running))
+    with tempfile.TemporaryDirectory(prefix="memoryops-") as folder:
+        own = {"data_dir": Path(folder), "host": "127.0.0.1", "port": 0, "database_url": None}
+        settings = load_settings(log_level="WARNING").model_copy(
+            update=own | {"opensearch_url": opensearch_url}
+        )
+
+        async def use_and_clean_up(running: "Running") -> None:
+            try:
+                await asyncio.to_thread(session, running)
+            finally:
+                # The one thing that it keeps outside its folder.
+                if opensearch_url is not None:
+                    indexes.drop(SearchServer(opensearch_url), UUID(running.workspace_id))
+
+        launch(settings, use_and_clean_up)
 
 
 def _greeting(settings: Settings, running: "Running") -> str:

@@ -18,6 +18,7 @@ app.command()(memory_commands.remember)
 app.command()(memory_commands.ask)
 app.command()(local_commands.setup)
 app.command()(local_commands.demo)
+app.command("eval")(local_commands.evaluate)
 app.command()(smoke)
 
 

@@ -12,7 +12,7 @@ from memoryops.platform.text import decode_text
 from memoryops_cli import api, display
 
 Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="The default is `default`.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the API's answer as it is.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def remember(
@@ -31,7 +31,7 @@ def remember(
         "importance_score": importance,
         "namespace": namespace,
     }
-    _post("/v1/memory", note, "Storing", _print_json if as_json else display.show_stored)
+    _post("/v1/memory", note, "Storing", display.print_json if as_json else display.show_stored)
 
 
 def ask(
@@ -54,7 +54,7 @@ def ask(
         "min_score": min_score,
         "namespace": namespace,
     }
-    _post("/v1/retrieve", request, "Searching", _print_json if as_json else display.show_retrieved)
+    _post("/v1/retrieve", request, "Searching", display.print_json if as_json else display.show_retrieved)
 
 
 def _post(path: str, fields: dict[str, Any], doing: str, show: Callable[[Any], None]) -> None:
@@ -66,10 +66,6 @@ def _post(path: str, fields: dict[str, Any], doing: str, show: Callable[[Any], N
     with api.configured(load_settings()) as client, display.progress(doing):
         reply = client.call("POST", path, content=body, headers={"Content-Type": "application/json"})
     show(reply)
-
-
-def _print_json(reply: object) -> None:
-    print(json.dumps(reply, indent=2))
 
 
 def _standard_input() -> str:

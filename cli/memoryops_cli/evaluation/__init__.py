@@ -1,0 +1,1 @@
+"""`memoryops eval`: scores retrieval on labelled questions."""

@@ -1,0 +1,94 @@
+"""Stores one case in a namespace of its own, and asks its questions through the API."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from memoryops.memories.notes import MAX_BATCH
+from memoryops.platform.telemetry import Stopwatch
+from memoryops_cli.api import Api, ApiError, connected
+from memoryops_cli.display import progress
+from memoryops_cli.evaluation.measures import Outcome
+from memoryops_cli.evaluation.sets import Case, Question
+from memoryops_cli.runtime.launch import Running
+
+MEMORY_CUTOFF = 10
+THREAD_CUTOFF = 5
+
+# Threads are read off the top hundred memories.
+_THREAD_DEPTH = 100
+_MAX_BATCH_BYTES = 1_500_000
+
+
+def run_trials(running: Running, cases: Iterable[Case], count: int, options: dict[str, str]) -> list[Outcome]:
+    assert running.first_key, "an evaluation starts on an empty folder"
+    outcomes = []
+    with connected(running.url, running.first_key) as api:
+        for number, case in enumerate(cases, start=1):
+            with progress(f"Case {number} of {count}"):
+                outcomes += _Trial(api, case, f"case-{number}", options).run()
+    return outcomes
+
+
+@dataclass(frozen=True)
+class _Trial:
+    api: Api
+    case: Case
+    namespace: str
+    options: dict[str, str]
+
+    def run(self) -> list[Outcome]:
+        ids = [memory_id for batch in self._batches() for memory_id in self._store(batch)]
+        # The keys stay here, so that the ranker cannot see them.
+        keys = {memory_id: memory.key for memory_id, memory in zip(ids, self.case.memories, strict=True)}
+        self._wait_until_indexed()
+        return [self._ask(question, keys) for question in self.case.queries]
+
+    def _batches(self) -> Iterator[list[dict[str, Any]]]:
+        batch: list[dict[str, Any]] = []
+        size = 0
+        for memory in self.case.memories:
+            note = memory.model_dump(mode="json", exclude={"key"}, exclude_none=True)
+            note_size = len(json.dumps(note))
+            if batch and (len(batch) == MAX_BATCH or size + note_size > _MAX_BATCH_BYTES):
+                yield batch
+                batch, size = [], 0
+            batch.append(note | {"namespace": self.namespace, "check_duplicates": False})
+            size += note_size
+        yield batch
+
+    def _store(self, batch: list[dict[str, Any]]) -> Iterator[str]:
+        for item in self.api.call("POST", "/v1/memory/batch", json={"items": batch})["items"]:
+            if "error" in item:
+                raise ApiError(f"A memory of {self.case.name} was refused: {item['error']['message']}")
+            yield item["id"]
+
+    def _wait_until_indexed(self) -> None:
+        while (stats := self.api.call("GET", "/v1/workspaces/me/stats"))["pending_jobs"]:
+            time.sleep(0.25)
+        if stats["dead_letters"]:
+            raise ApiError(f"Some memories of {self.case.name} could not be embedded.")
+
+    def _ask(self, question: Question, keys: dict[str, str]) -> Outcome:
+        by_thread = self.case.asks_for_threads(question)
+        request = {
+            "query": question.query,
+            "namespace": self.namespace,
+            "limit": _THREAD_DEPTH if by_thread else MEMORY_CUTOFF,
+            "reference_time": question.asked_at and question.asked_at.isoformat(),
+            "record_access": False,
+        }
+        watch = Stopwatch()
+        reply = self.api.call("POST", "/v1/memory/search", json=request | self.options, once=False)
+        latency_ms = watch.elapsed_ms
+        if reply["degraded"]:
+            raise ApiError(f"The {reply['degraded'][0]} leg could not run, so the scores would mislead.")
+        memories = [result["memory"] for result in reply["results"]]
+        labels = dict.fromkeys(memory["thread"] if by_thread else keys[memory["id"]] for memory in memories)
+        cutoff = THREAD_CUTOFF if by_thread else MEMORY_CUTOFF
+        ranking = list(filter(None, labels))[:cutoff]
+        return Outcome(
+            self.case.name, question.query, frozenset(question.relevant), ranking, cutoff, latency_ms
+        )
