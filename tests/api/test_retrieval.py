@@ -169,3 +169,16 @@ def test_asking_for_a_reranker_says_that_there_is_none(team):
         invalid(team.post("/v1/retrieve", json={"query": "x", "rerank": True}))
         == "rerank: no reranker is configured"
     )
+
+
+def test_the_context_keeps_a_thread_together_and_in_time_order(team):
+    said = {"2026-03-03": "pool pool pool", "2026-03-01": "Why is the pool slow at noon, when traffic peaks?"}
+    team.remember_many([{"content": text, "thread": "t", "occurred_at": day} for day, text in said.items()])
+    team.remember_many([{"content": "a pool party", "occurred_at": "2026-03-02"}])
+    reply = team.retrieve("pool", mode="keyword")
+    assert reply["memories"][0]["content"] == "pool pool pool"
+    assert [line[1:11] for line in reply["context"].splitlines() if line.startswith("[")] == [
+        "2026-03-01",
+        "2026-03-03",
+        "2026-03-02",
+    ]

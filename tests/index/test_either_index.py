@@ -158,3 +158,38 @@ def test_an_edit_and_as_of_reach_the_index(team, indexed):
     for mode in MODES:
         assert team.found("invoices", mode=mode, filters={"tags": ["money"]}) == ["invoices go out monthly"]
         assert team.found("pool", mode=mode, as_of="2000-01-01") == ["pool limit 20"]
+
+
+def test_among_200_near_identical_tickets_the_one_asked_for_comes_first(team, indexed):
+    tickets = [f"PROJ-{n}: the export job times out on large accounts" for n in range(100, 300)]
+    team.remember_many([*tickets, "What is the status of the export ticket?"])
+    indexed()
+    for n in range(100, 300, 9):
+        assert team.found(f"what is the status of PROJ-{n}?", limit=1) == [tickets[n - 100]]
+
+
+def test_the_reply_to_a_match_is_found_and_only_if_it_is_visible(team, indexed):
+    said = ["Which message broker should order events use?", "Go with the second.", "Private aside."]
+    team.remember_many([f"Order events note {n}." for n in range(60)])
+    team.remember_many(
+        [{"content": said[0], "thread": "t"}, {"content": said[2], "thread": "t", "user_id": "other"}]
+    )
+    team.remember_many([{"content": said[1], "thread": "t"}])
+    indexed()
+    reply = team.retrieve("which message broker?", user_id="me", limit=2)
+    assert [memory["content"] for memory in reply["memories"]] == said[:2]
+    assert "its thread matches" in reply["memories"][1]["why_retrieved"]
+
+
+def test_a_named_time_or_person_lifts_a_memory_over_better_matches(team, indexed):
+    team.remember_many(
+        [{"content": f"outage {n}", "occurred_at": "2025-09-01", "actor": "bot"} for n in range(60)]
+    )
+    team.remember_many([{"content": "a short outage", "occurred_at": "2026-03-10", "actor": "dba"}])
+    indexed()
+    for query, reason in [("outage in March", "from the time named"), ("outage dba", "by the person named")]:
+        (hit,) = team.retrieve(query, reference_time="2026-06-01", limit=1)["memories"]
+        assert (hit["content"], reason in hit["why_retrieved"]) == ("a short outage", True)
+    assert "a short outage" not in team.found(
+        "outage in March", reference_time="2026-06-01", filters={"until": "2026-01-01"}
+    )

@@ -21,7 +21,7 @@ CONTENTS = st.one_of(PLAIN_WORDS, AWKWARD, st.text()).filter(str.strip)
 
 
 def memory(number, content, **fields):
-    defaults = {"kind": "note", "source": "api", "actor": None, "url": None, "metadata": {}}
+    defaults = {"kind": "note", "source": "api", "actor": None, "thread": None, "url": None, "metadata": {}}
     occurred_at = datetime(2026, 3, 4, tzinfo=UTC)
     return Memory.model_construct(
         id=uuid.UUID(int=number), content=content, occurred_at=occurred_at, **(defaults | fields)

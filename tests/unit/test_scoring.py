@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memoryops.core.caller import Reach
-from memoryops.retrieval.scoring import Candidate, rank
+from memoryops.retrieval.cues import Cues
+from memoryops.retrieval.scoring import Candidate, Scorer
 
 NOW = datetime(2026, 3, 4, tzinfo=UTC)
 ASKED = Reach(agent_id="a", user_id="u", repo="r")
@@ -28,6 +29,10 @@ BEST = {
 
 def candidate(number, **fields):
     return Candidate(id=uuid.UUID(int=number), **(WORST | {"cosine": 0.5, "keyword": 0.5} | fields))
+
+
+def rank(candidates, fusion, asked, now):
+    return Scorer(fusion, Cues(), asked, now).rank(candidates)
 
 
 def order(candidates, fusion="weighted"):

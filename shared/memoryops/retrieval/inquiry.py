@@ -13,8 +13,9 @@ from memoryops.platform import telemetry
 from memoryops.platform.ids import new_id
 from memoryops.retrieval import traces
 from memoryops.retrieval.candidates import Gathering
+from memoryops.retrieval.cues import read_cues
 from memoryops.retrieval.models import Exclusion, SearchRequest, Trace, TracedCandidate
-from memoryops.retrieval.scoring import rank
+from memoryops.retrieval.scoring import Scorer
 from memoryops.search.visibility import Visibility
 
 
@@ -25,9 +26,10 @@ class Inquiry:
         self._request = request
         self._reach = caller.confine(request.reach)
         self._visibility = Visibility(self._reach, request.filters, request.as_of)
-        self._gathering = Gathering(tx, request, self._reach.namespace, self._visibility)
         reference_time = request.reference_time or request.as_of or tx.now
-        ranked = rank(self._gathering.run(), request.fusion, self._reach, reference_time)
+        cues = read_cues(request.query, reference_time)
+        self._gathering = Gathering(tx, request, self._reach.namespace, self._visibility, cues)
+        ranked = Scorer(request.fusion, cues, self._reach, reference_time).rank(*self._gathering.run())
 
         self.hits = {hit.id: hit for hit in ranked}
         """Every candidate, best first."""

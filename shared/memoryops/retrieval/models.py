@@ -47,11 +47,15 @@ class RetrieveRequest(SearchRequest):
 
 
 class ScoreBreakdown(Reply):
-    """Each from 0 to 1. `relevance` fuses the first two; the rest move a score by a tenth at most."""
+    """Each from 0 to 1. `relevance` fuses the first two, the next four raise it; the rest settle ties."""
 
     semantic_similarity: float
     keyword: float
     relevance: float
+    thread: float
+    exact: float
+    actor: float
+    time: float
     importance: float
     recency: float
     source_authority: float

@@ -42,7 +42,15 @@ class Packing:
 
     @property
     def context(self) -> str:
-        return _SEPARATOR.join(_block(packed.memory, packed.text) for packed in self.included)
+        """Threads in the order of their best hit, and each in the order in which it happened."""
+        threads: dict[object, list[Packed]] = {}
+        for packed in self.included:
+            threads.setdefault(packed.memory.thread or packed.memory.id, []).append(packed)
+        in_order = (
+            sorted(thread, key=lambda each: (each.memory.occurred_at, each.memory.id))
+            for thread in threads.values()
+        )
+        return _SEPARATOR.join(_block(each.memory, each.text) for thread in in_order for each in thread)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,8 @@ class Reasons:
         matched = [
             word for word, terms in self._words.items() if not terms.isdisjoint(hit.candidate.matched_terms)
         ]
+        if breakdown.exact:
+            reasons.append("holds the identifier asked for")
         if matched:
             quoted = ", ".join(f'"{word}"' for word in matched[:_WORDS_SHOWN])
             reasons.append(f"matches {quoted} ({breakdown.keyword:.2f})")
@@ -25,11 +27,14 @@ class Reasons:
             similarity = breakdown.semantic_similarity
             closeness = "close" if similarity >= 0.5 else "related" if similarity >= 0.25 else "distant"
             reasons.append(f"{closeness} in meaning ({similarity:.2f})")
-        if breakdown.importance >= 0.75:
-            reasons.append(f"important ({breakdown.importance:.2f})")
-        if breakdown.recency >= 0.8:
-            reasons.append("recent")
-        if breakdown.scope:
-            reasons.append("specific to the scope asked for")
+        further = {
+            f"its thread matches ({breakdown.thread:.2f})": hit.candidate.thread and breakdown.thread >= 0.05,
+            "by the person named": breakdown.actor,
+            "from the time named": breakdown.time >= 0.5,
+            f"important ({breakdown.importance:.2f})": breakdown.importance >= 0.75,
+            "recent": breakdown.recency >= 0.8,
+            "specific to the scope asked for": breakdown.scope,
+        }
+        reasons += [reason for reason, holds in further.items() if holds]
         sentence = "; ".join(reasons) or "matches a word of the query"
         return f"{sentence[0].upper()}{sentence[1:]}."

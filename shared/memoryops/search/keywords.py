@@ -18,6 +18,11 @@ _MAX_QUERY_TERMS = 48
 
 _IN_NAMESPACE = "workspace_id = %(workspace_id)s AND namespace = %(namespace)s"
 
+# For a row of `memories m`: its length, and then how often it holds each of %(terms)s.
+COUNTS_OF_M = """(
+    SELECT length || ARRAY(SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term)
+    FROM keyword_documents WHERE memory_id = m.id)"""
+
 
 @dataclass(frozen=True)
 class Document:
@@ -107,22 +112,6 @@ def nominate(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit
         limit=limit,
         **visibility.values,
     )
-
-
-def matches(tx: Transaction, query: KeywordQuery, ids: Sequence[UUID]) -> dict[UUID, tuple[float, list[str]]]:
-    """For each memory, its keyword score and the query's terms that it holds, rarest first."""
-    terms = list(query.weights)
-    found = {}
-    for row in tx.rows(
-        """SELECT memory_id, length,
-                  ARRAY(SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term) AS counts
-           FROM keyword_documents WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s)""",
-        terms=terms,
-        ids=list(ids),
-    ):
-        frequencies = {term: count for term, count in zip(terms, row["counts"], strict=True) if count}
-        found[row["memory_id"]] = query.score(frequencies, row["length"]), list(frequencies)
-    return found
 
 
 def fold_corpus_changes(tx: Transaction) -> None:

@@ -53,16 +53,11 @@ def nominate(tx: Transaction, query: Vector, visibility: Visibility, limit: int)
     )
 
 
-def similarities(tx: Transaction, query: Vector, ids: Sequence[UUID]) -> dict[UUID, float]:
-    """The cosine of each memory's best passage. A memory that is not embedded yet is left out."""
-    rows = tx.rows(
-        f"""SELECT memory_id, max(1 - (embedding <=> %(query)s::halfvec)) AS cosine FROM passages
-            WHERE {_CURRENT} AND memory_id = ANY(%(ids)s) GROUP BY memory_id""",
-        query=_literal(query),
-        model=_model(tx),
-        ids=list(ids),
-    )
-    return {row["memory_id"]: row["cosine"] for row in rows}
+def cosine_of_m(tx: Transaction, query: Vector) -> tuple[str, dict[str, str]]:
+    """SQL and its values: for a row of `memories m`, its best passage's cosine, or null if it has none."""
+    best = "max(1 - (embedding <=> %(query)s::halfvec))"
+    values = {"query": _literal(query), "model": _model(tx)}
+    return f"(SELECT {best} FROM passages WHERE memory_id = m.id AND model = %(model)s)", values
 
 
 def close_pairs(tx: Transaction, ids: Sequence[UUID], threshold: float) -> dict[frozenset[UUID], float]:

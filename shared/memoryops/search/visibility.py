@@ -1,7 +1,7 @@
 """The one rule for which memories a read may see. Every query on `memories m` takes its WHERE from here."""
 
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -84,6 +84,14 @@ class Visibility:
         if not self.superseded:
             conditions.append(f"(m.superseded_at IS NULL OR m.superseded_at > {moment})")
         return " AND ".join(conditions)
+
+    def within(self, start: datetime, end: datetime) -> "Visibility":
+        """Narrower, and never wider."""
+        bounds = {
+            "since": max(start, self.filters.since or start),
+            "until": min(end, self.filters.until or end),
+        }
+        return replace(self, filters=self.filters.model_copy(update=bounds))
 
     def check(self, memory_id: str) -> str:
         """A join that keeps visible rows. It checks them in their order, so a LIMIT ends the work early."""

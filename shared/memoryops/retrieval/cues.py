@@ -1,0 +1,52 @@
+"""What a query names besides its topic: a person, a time, exact identifiers."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+from memoryops.retrieval.periods import Period, named_period
+from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, without_accents
+
+_WORD = re.compile(r"\w+")
+_IDENTIFIER = re.compile(
+    r"""(?<![\w./-])(?:
+        [A-Za-z][A-Za-z0-9]{1,15}-\d+                           # ENG-123
+      | (?:[\w.-]{1,100}/[\w.-]{1,100})?\#\d+                   # #123, owner/repo#123
+      | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+ | [A-Z]{1,5}\d{3,}        # ERR_CONN_RESET, TS2345
+      | /?(?:[\w.-]{1,100}/){0,20}[\w-]{2,100}\.[a-z]{1,5}      # src/db_pool.py
+    )(?![\w/])""",
+    re.VERBOSE,
+)
+# Past this many words a query is a pasted text, and its identifiers are incidental.
+_QUESTION_WORDS = 30
+
+
+@dataclass(frozen=True)
+class Cues:
+    words: frozenset[str] = frozenset()
+    period: Period | None = None
+    identifiers: tuple[frozenset[str], ...] = ()
+    """Each as the terms that a memory which holds it has."""
+
+    def names(self, actor: str | None) -> bool:
+        """A login must be there whole. Of a full name, the first word is enough."""
+        name = _words(actor.split()[0]) if actor else frozenset()
+        return bool(name) and name <= self.words
+
+    def exactness(self, terms: frozenset[str]) -> float:
+        """The share of the query's identifiers that a memory with these terms holds."""
+        return sum(identifier <= terms for identifier in self.identifiers) / max(len(self.identifiers), 1)
+
+
+def read_cues(query: str, now: datetime) -> Cues:
+    if len(query.split()) > _QUESTION_WORDS:
+        return Cues(_words(query))
+    spelled = (frozenset(analyse(identifier)) for identifier in _IDENTIFIER.findall(query))
+    hashes = (frozenset([found[:SHORT_HASH]]) for found in COMMIT_HASH.findall(query))
+    return Cues(_words(query), named_period(query, now), tuple({*spelled, *hashes}))
+
+
+@lru_cache(maxsize=256)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(without_accents(text).casefold()))
