@@ -17,7 +17,7 @@ from memoryops.platform.queue import Priority
 from memoryops.platform.session import Row
 from memoryops.search import keywords, vectors
 from memoryops.search.opensearch.sync import request_sync
-from memoryops.search.visibility import Visibility
+from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
 
 THIS_MEMORY = "m.workspace_id = %(workspace_id)s AND m.id = %(id)s"
 
@@ -139,7 +139,7 @@ def record_access(tx: Transaction, memories: Sequence[Memory]) -> list[Memory]:
 
 
 def _load(tx: Transaction, ids: Sequence[UUID], where: str, **values: Any) -> list[Memory]:
-    rows = tx.rows(f"SELECT * FROM memories m WHERE m.id = ANY(%(ids)s) AND {where}", ids=list(ids), **values)
+    rows = tx.rows(f"SELECT m.* FROM {MEMORIES_BY_IDS} WHERE {where}", ids=list(ids), **values)
     found = {row["id"]: row for row in rows}
     return [to_memory(found[memory_id]) for memory_id in ids if memory_id in found]
 

@@ -11,7 +11,7 @@ from memoryops.platform.session import Row
 from memoryops.retrieval.scoring import Candidate
 from memoryops.search import keywords, vectors
 from memoryops.search.bm25 import KeywordQuery
-from memoryops.search.visibility import Visibility
+from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Evidence:
         rows = self.tx.rows(
             f"""SELECT m.id, m.importance_score, m.occurred_at, m.source, m.memory_type, m.actor, m.thread,
                        m.agent_id, m.user_id, m.repo, {cosine} AS cosine, {keywords.COUNTS_OF_M} AS counts
-                FROM memories m WHERE m.id = ANY(%(ids)s) AND {self.visibility.where}""",
+                FROM {MEMORIES_BY_IDS} WHERE {self.visibility.where}""",
             ids=list(ids),
             terms=list(self.keyword_query.weights) if self.keyword_query else [],
             **vector_values,
@@ -52,7 +52,7 @@ class Evidence:
 
         rows = self.tx.rows(
             f"""SELECT id, {adjacent("<", "DESC")} AS before, {adjacent(">", "ASC")} AS after
-                FROM memories seed WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)""",
+                FROM (SELECT m.* FROM {MEMORIES_BY_IDS} WHERE workspace_id = %(workspace_id)s) seed""",
             ids=list(ids),
             **self.visibility.values,
         )

@@ -11,7 +11,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.search import bm25
 from memoryops.search.analyser import analyse
 from memoryops.search.bm25 import KeywordQuery
-from memoryops.search.visibility import Visibility
+from memoryops.search.visibility import Visibility, memory_by_id
 
 # Beyond its rarest terms, a long query costs time and changes little.
 _MAX_QUERY_TERMS = 48
@@ -102,8 +102,8 @@ def nominate(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit
                   FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS q (asked, weight),
                        LATERAL (SELECT * FROM postings WHERE {_IN_NAMESPACE} AND term = asked OFFSET 0) p
                   GROUP BY p.memory_id ORDER BY score DESC, p.memory_id DESC) ranked,
-                 {visibility.check("ranked.memory_id")}
-            ORDER BY ranked.score DESC LIMIT %(limit)s""",
+                 {memory_by_id("ranked.memory_id")}
+            WHERE {visibility.where} ORDER BY ranked.score DESC LIMIT %(limit)s""",
         terms=list(query.weights),
         weights=list(query.weights.values()),
         k1=bm25.K1,

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from memoryops.core.transaction import Transaction
 from memoryops.platform.models.embedder import Vector
-from memoryops.search.visibility import Visibility
+from memoryops.search.visibility import Visibility, memory_by_id
 
 _CURRENT = "workspace_id = %(workspace_id)s AND model = %(model)s"
 
@@ -44,8 +44,8 @@ def nominate(tx: Transaction, query: Vector, visibility: Visibility, limit: int)
             FROM (SELECT memory_id, min(embedding <#> %(query)s::halfvec) AS distance FROM passages
                   WHERE {_CURRENT} AND namespace = %(namespace)s
                   GROUP BY memory_id ORDER BY distance, memory_id DESC) ranked,
-                 {visibility.check("ranked.memory_id")}
-            ORDER BY ranked.distance LIMIT %(limit)s""",
+                 {memory_by_id("ranked.memory_id")}
+            WHERE {visibility.where} ORDER BY ranked.distance LIMIT %(limit)s""",
         query=_literal(query),
         model=_model(tx),
         limit=limit,
@@ -57,7 +57,7 @@ def cosine_of_m(tx: Transaction, query: Vector) -> tuple[str, dict[str, str]]:
     """SQL and its values: for a row of `memories m`, its best passage's cosine, or null if it has none."""
     best = "max(1 - (embedding <=> %(query)s::halfvec))"
     values = {"query": _literal(query), "model": _model(tx)}
-    return f"(SELECT {best} FROM passages WHERE memory_id = m.id AND model = %(model)s)", values
+    return f"(SELECT {best} FILTER (WHERE model = %(model)s) FROM passages WHERE memory_id = m.id)", values
 
 
 def close_pairs(tx: Transaction, ids: Sequence[UUID], threshold: float) -> dict[frozenset[UUID], float]:

@@ -93,6 +93,14 @@ class Visibility:
         }
         return replace(self, filters=self.filters.model_copy(update=bounds))
 
-    def check(self, memory_id: str) -> str:
-        """A join that keeps visible rows. It checks them in their order, so a LIMIT ends the work early."""
-        return f"LATERAL (SELECT FROM memories m WHERE m.id = {memory_id} AND {self.where} LIMIT 1) visible"
+
+def memory_by_id(memory_id: str) -> str:
+    """A join to `m`. It looks rows up one by one and in their order, so a LIMIT ends the work early.
+
+    OFFSET 0 hides the other conditions from the planner. Its statistics say that a young workspace is empty,
+    and it would read the whole namespace instead.
+    """
+    return f"LATERAL (SELECT * FROM memories WHERE id = {memory_id} OFFSET 0) m"
+
+
+MEMORIES_BY_IDS = f"unnest(%(ids)s::uuid[]) wanted, {memory_by_id('wanted')}"
