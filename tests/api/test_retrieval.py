@@ -125,6 +125,14 @@ def test_the_end_of_a_long_text_is_found_by_meaning_and_excerpted(system, team):
     assert reply["total_tokens"] <= 300
 
 
+def test_a_long_query_is_about_what_it_opens_with(system, team):
+    cats, bills = "The cat is purring. " * 42, "The bills are sent. " * 50
+    team.remember_many([cats, bills])
+    system.drain()
+    assert team.found(cats + bills, mode="vector") == [cats, bills]
+    assert team.found(bills + cats, mode="vector") == [bills, cats]
+
+
 def test_nothing_fits_differs_from_nothing_found(stocked):
     tight, absent = stocked.retrieve("deploys", token_budget=5), stocked.retrieve("zzz", mode="keyword")
     assert (tight["context"], tight["total_tokens"], tight["over_budget"]) == ("", 0, 4)

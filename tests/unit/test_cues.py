@@ -60,6 +60,7 @@ def test_no_query_or_time_is_an_error(words, now):
     ("query", "holder", "look_alike"),
     [
         ("status of eng-123?", "fix/ENG-123-pool", "ENG-1234 and OPS-123"),
+        ("CVE-2026-11", "fixes CVE-2026-11.", "fixes CVE-2026-12"),
         ("what is #12", "see acme/api#12.", "12 pods, #120"),
         ("who wrote 4be91c07aa31", "4be91c0: Mend it", "4be91c1: Mend it"),
         ("ERR_CONN_RESET", "got ERR_CONN_RESET", "err: conn reset"),

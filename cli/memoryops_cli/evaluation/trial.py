@@ -28,21 +28,24 @@ def run_trials(running: Running, cases: Iterable[Case], count: int, options: dic
     with connected(running.url, running.first_key) as api:
         for number, case in enumerate(cases, start=1):
             with progress(f"Case {number} of {count}"):
-                outcomes += _Trial(api, case, f"case-{number}", options).run()
+                trial = Trial(api, case, f"case-{number}", options)
+                outcomes += trial.ask(trial.store())
     return outcomes
 
 
 @dataclass(frozen=True)
-class _Trial:
+class Trial:
     api: Api
     case: Case
     namespace: str
     options: dict[str, str]
 
-    def run(self) -> list[Outcome]:
+    def store(self) -> dict[str, str]:
+        """Returns each id's key. The keys stay here, so that the ranker cannot see them."""
         ids = [memory_id for batch in self._batches() for memory_id in self._store(batch)]
-        # The keys stay here, so that the ranker cannot see them.
-        keys = {memory_id: memory.key for memory_id, memory in zip(ids, self.case.memories, strict=True)}
+        return {memory_id: memory.key for memory_id, memory in zip(ids, self.case.memories, strict=True)}
+
+    def ask(self, keys: dict[str, str]) -> list[Outcome]:
         self._wait_until_indexed()
         return [self._ask(question, keys) for question in self.case.queries]
 

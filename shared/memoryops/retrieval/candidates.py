@@ -21,6 +21,8 @@ LEG_DEADLINE = "3s"
 
 _MIN_DEPTH = 50
 _PERIOD_DEPTH = 20
+# A long query opens with its subject and trails off into detail, such as a stack trace.
+_PASSAGE_FADE = 0.5
 
 
 class Gathering:
@@ -74,7 +76,7 @@ class Gathering:
 
     def _vector_leg(self) -> None:
         with self._leg("vector"):
-            vector = vectors.mean(self._tx.services.embedder.embed_query(self._request.query))
+            vector = vectors.mean(self._tx.services.embedder.embed_query(self._request.query), _PASSAGE_FADE)
             for index, depth in self._searches:
                 self._nominated.update(index.by_meaning(vector, depth))
             self._vector = vector

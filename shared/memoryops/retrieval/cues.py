@@ -11,7 +11,7 @@ from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, without_
 _WORD = re.compile(r"\w+")
 _IDENTIFIER = re.compile(
     r"""(?<![\w./-])(?:
-        [A-Za-z][A-Za-z0-9]{1,15}-\d+                           # ENG-123
+        [A-Za-z][A-Za-z0-9]{1,15}-\d+(?:[-.]\d+)*               # ENG-123, CVE-2026-1
       | (?:[\w.-]{1,100}/[\w.-]{1,100})?\#\d+                   # #123, owner/repo#123
       | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+ | [A-Z]{1,5}\d{3,}        # ERR_CONN_RESET, TS2345
       | /?(?:[\w.-]{1,100}/){0,20}[\w-]{2,100}\.[a-z]{1,5}      # src/db_pool.py

@@ -1,5 +1,6 @@
 """Vectors in PostgreSQL, one per passage. Only those of the current model are ever compared."""
 
+import operator
 from collections.abc import Sequence
 from uuid import UUID
 
@@ -74,10 +75,12 @@ def close_pairs(tx: Transaction, ids: Sequence[UUID], threshold: float) -> dict[
     return {frozenset((row["a"], row["b"])): row["cosine"] for row in rows}
 
 
-def mean(vectors: Sequence[Vector]) -> Vector:
+def mean(vectors: Sequence[Vector], fade: float = 1) -> Vector:
+    """Each vector counts `fade` times as much as the one before it. The length is left as it falls."""
     if len(vectors) == 1:
         return vectors[0]
-    return [sum(components) / len(vectors) for components in zip(*vectors, strict=True)]
+    weights = [fade**position for position in range(len(vectors))]
+    return [sum(map(operator.mul, components, weights)) for components in zip(*vectors, strict=True)]
 
 
 def _model(tx: Transaction) -> str:
