@@ -61,7 +61,7 @@ audit: $(BIN)/uv  ## Look the pinned dependencies up in the vulnerability databa
 wheel: $(BIN)/uv
 	$(BIN)/uv build --wheel
 
-bench: setup .venv/.cdk  ## Measure the figures in the docs.
+bench: setup .venv/.cdk  ## Measure the footprint and the cold starts.
 	$(BIN)/python -m bench.footprint
 	$(BIN)/python -m bench.cold_start
 
