@@ -90,6 +90,10 @@ def _in_throwaway_runtime(session: Callable[["Running"], None], opensearch_url: 
     from memoryops.search.opensearch import indexes
     from memoryops_cli.runtime.launch import launch
 
+    server = SearchServer(opensearch_url) if opensearch_url else None
+    if server is not None:
+        # Fails now if it is down. Later, PostgreSQL would stand in for it unnoticed.
+        indexes.set_up(server)
     with tempfile.TemporaryDirectory(prefix="memoryops-") as folder:
         own = {"data_dir": Path(folder), "host": "127.0.0.1", "port": 0, "database_url": None}
         settings = load_settings(log_level="WARNING").model_copy(
@@ -101,8 +105,8 @@ def _in_throwaway_runtime(session: Callable[["Running"], None], opensearch_url: 
                 await asyncio.to_thread(session, running)
             finally:
                 # The one thing that it keeps outside its folder.
-                if opensearch_url is not None:
-                    indexes.drop(SearchServer(opensearch_url), UUID(running.workspace_id))
+                if server is not None:
+                    indexes.drop(server, UUID(running.workspace_id))
 
         launch(settings, use_and_clean_up)
 

@@ -1,4 +1,5 @@
 import json
+import socket
 from pathlib import Path
 
 from tests.support.runtime import one_error_line, run
@@ -33,3 +34,12 @@ def test_threads_are_ranked_and_misses_shown_on_opensearch_too(opensearch, tmp_p
 def test_an_empty_set_gets_one_line(tmp_path):
     (tmp_path / "set").touch()
     assert "holds no cases" in one_error_line(run("eval", "set", cwd=tmp_path))
+
+
+def test_an_opensearch_that_is_down_is_not_silently_replaced(tmp_path):
+    with socket.socket() as unlistening:
+        unlistening.bind(("127.0.0.1", 0))
+        result = run(
+            "eval", TEAM, "--opensearch", f"http://127.0.0.1:{unlistening.getsockname()[1]}", cwd=tmp_path
+        )
+    assert (result.stdout, one_error_line(result)) == (b"", "Error: OpenSearch cannot be reached.")
