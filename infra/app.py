@@ -15,7 +15,7 @@ def main() -> None:
     app = App()
     try:
         options = read_options(app.node.try_get_context)
-        MemoryOpsStack(app, options, build())
+        MemoryOpsStack(app, options, build(reranker=options.reranker == "local"))
     except SetupError as error:
         sys.exit(f"Error: {error}")
     Validations.of(app).add_plugins(AwsSolutionsChecks(app, write_suppressions_to_cloud_formation=True))

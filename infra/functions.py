@@ -13,7 +13,7 @@ from infra.network import FUNCTION_SUBNETS
 from infra.policies import acknowledge
 from infra.resources import Resources
 from infra.rights import rights_of
-from layers.build import PYTHON_VERSION, Artifacts, layers_of
+from layers.build import PYTHON_VERSION, Artifacts
 from memoryops_functions.topology import DailyAt, EveryMinutes, Function
 
 _RUNTIME = lambda_.Runtime(f"python{PYTHON_VERSION}", lambda_.RuntimeFamily.PYTHON)
@@ -43,7 +43,8 @@ class Functions(Construct):
             code=self._code,
             handler="memoryops_functions.aws_lambda.handler",
             layers=[
-                self._layer(name) for name in layers_of(function, opensearch=resources.search is not None)
+                self._layer(name)
+                for name in self._artifacts.layers_of(function, opensearch=resources.search is not None)
             ],
             environment=resources.environment(database_host) | {"MEMORYOPS_FUNCTION": function.name},
             memory_size=function.memory_mb,
@@ -95,15 +96,17 @@ def _schedule(schedule: EveryMinutes | DailyAt) -> events.Schedule:
 
 
 def _acknowledge_wildcards(role: iam.Role) -> None:
-    """`*` for two services that take nothing else, and patterns inside our own bucket and domain."""
+    """`*` for the actions that take nothing else, and patterns inside our own bucket and domain."""
     policy = role.node.find_child("DefaultPolicy")
     assert isinstance(policy, iam.Policy)
     acknowledge(
-        policy, "IAM5[Resource::*]", "X-Ray and Lambda's network interfaces take no narrower resource."
+        policy,
+        "IAM5[Resource::*]",
+        "X-Ray, Rerank and Lambda's network interfaces take no narrower resource.",
     )
     for statement in Stack.of(role).resolve(policy.document)["Statement"]:
         arns = statement["Resource"] if isinstance(statement["Resource"], list) else [statement["Resource"]]
-        for owner, pattern in (arn["Fn::Join"][1] for arn in arns if "Fn::Join" in arn):
+        for owner, *_, pattern in (arn["Fn::Join"][1] for arn in arns if "Fn::Join" in arn):
             if "*" in pattern:
                 finding = f"IAM5[Resource::<{'.'.join(owner['Fn::GetAtt'])}>{pattern}]"
                 acknowledge(policy, finding, "Objects and indexes are named at run time, under this prefix.")

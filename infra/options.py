@@ -8,11 +8,13 @@ from pydantic import Field, model_validator
 from memoryops.core.schema import Input, validate
 from memoryops.core.strict_json import parse_object
 from memoryops.platform.errors import InvalidRequest, SetupError
+from memoryops.platform.settings import RerankerKind
 
 
 class Options(Input):
     stage: str = Field("prod", pattern=r"^[a-z][a-z0-9]{0,15}$")
     profile: Literal["standard", "small"] = "standard"
+    reranker: RerankerKind = "none"
     domain_name: str | None = Field(None, pattern=r"^[a-z0-9.-]+$")
     certificate_arn: str | None = Field(None, pattern=r"^arn:[\w-]+:acm:")
     alarm_email: str | None = Field(None, pattern=r"^\S+@\S+$")

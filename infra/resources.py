@@ -38,6 +38,9 @@ class Resources:
             "POWERTOOLS_SERVICE_NAME": self.options.service,
             "MEMORYOPS_CACHE_DIR": "/opt",
             "MEMORYOPS_CORS_ORIGINS": self.options.cors_origins,
+            # The proxy may hold on to a connection that has prepared statements.
+            "MEMORYOPS_PREPARED_STATEMENTS": str(self.options.profile == "small"),
+            "MEMORYOPS_RERANKER": self.options.reranker,
             "OPENBLAS_NUM_THREADS": "1",
             **{f"MEMORYOPS_AWS_{name}": value for name, value in aws.items()},
         }

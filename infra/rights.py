@@ -8,6 +8,7 @@ from aws_cdk import aws_iam as iam
 
 from infra.resources import Resources
 from memoryops.ingest import spool
+from memoryops.platform.settings import RERANKER_MODELS
 from memoryops.search.opensearch.indexes import MARK, PREFIX
 from memoryops.workspaces import webhook_secrets
 from memoryops_functions.topology import Function, Need
@@ -29,6 +30,11 @@ def _rights(need: Need, resources: Resources) -> list[iam.PolicyStatement]:  # n
     match need:
         case "tokenizer" | "embedder":
             return []
+        case "reranker":
+            model = f"arn:{Aws.PARTITION}:bedrock:{Aws.REGION}::foundation-model/{RERANKER_MODELS['bedrock']}"
+            # Rerank takes no narrower resource, and works only on a model that may be invoked.
+            rights = [_allow("bedrock:Rerank", "*"), _allow("bedrock:InvokeModel", model)]
+            return rights if resources.options.reranker == "bedrock" else []
         case "send_jobs":
             return [_allow("sqs:SendMessage", queues["interactive"].queue_arn, queues["bulk"].queue_arn)]
         case "check_queue":

@@ -44,27 +44,29 @@ class Artifacts:
     layers: dict[str, Path]
 
     def size(self, function: Function) -> int:
-        folders = [self.code, *(self.layers[name] for name in layers_of(function))]
+        folders = [self.code, *(self.layers[name] for name in self.layers_of(function))]
         return sum(file.stat().st_size for folder in folders for file in _files(folder))
 
+    def layers_of(self, function: Function, *, opensearch: bool = True) -> list[str]:
+        wanted = {
+            "base": True,
+            "embedder": "embedder" in function.needs,
+            "reranker": "reranker" in function.needs,
+            "search": opensearch and any(need.endswith("_index") for need in function.needs),
+        }
+        return [name for name in self.layers if wanted[name]]
 
-def layers_of(function: Function, *, opensearch: bool = True) -> list[str]:
-    wanted = {
-        "base": True,
-        "embedder": "embedder" in function.needs,
-        "search": opensearch and any(need.endswith("_index") for need in function.needs),
-    }
-    return [name for name, is_wanted in wanted.items() if is_wanted]
 
-
-def build(architecture: Architecture = "aarch64") -> Artifacts:
-    settings = build_settings()
+def build(architecture: Architecture = "aarch64", *, reranker: bool = False) -> Artifacts:
+    settings = build_settings().model_copy(update={"reranker": "local" if reranker else "none"})
     downloads.install_models(settings)
     models: dict[str, list[tuple[str, tuple[str, ...]]]] = {
         "base": [(settings.tokenizer, TOKENIZER_FILES)],
         "embedder": [(settings.embedding_model, TOKENIZER_FILES), (settings.embedding_model, WEIGHT_FILES)],
         "search": [],
     }
+    if reranker:
+        models["reranker"] = [(settings.reranking_model, names) for names in (TOKENIZER_FILES, WEIGHT_FILES)]
     layers = {
         name: _layer(
             name, architecture, settings, filter(None, (model_file(settings, *each) for each in wanted))
@@ -86,7 +88,7 @@ def check_sizes(artifacts: Artifacts) -> None:
 
 def build_settings() -> Settings:
     """The default models, whatever this machine's own runtime is set to use."""
-    names = ("embedding_model", "tokenizer")
+    names = ("embedding_model", "tokenizer", "reranker_model")
     return Settings().model_copy(update={name: Settings.model_fields[name].default for name in names})
 
 

@@ -60,6 +60,9 @@ def evaluate(
     file: Annotated[Path, typer.Argument(metavar="SET.jsonl[.xz]", help="One labelled case to a line.")],
     mode: Annotated[Literal["hybrid", "keyword", "vector"], typer.Option()] = "hybrid",
     fusion: Annotated[Literal["weighted", "rrf"], typer.Option()] = "weighted",
+    rerank: Annotated[
+        bool, typer.Option(help="With the configured reranker, or else the local one.")
+    ] = False,
     opensearch: Annotated[
         str | None, typer.Option(metavar="URL", help="Use this index, not PostgreSQL's.")
     ] = None,
@@ -77,15 +80,16 @@ def evaluate(
         raise SetupError(f"{file} holds no cases.")
 
     def session(running: "Running") -> None:
-        result = report.report(
-            run_trials(running, read_cases(file), count, {"mode": mode, "fusion": fusion}), misses
-        )
+        options = {"mode": mode, "fusion": fusion, "rerank": rerank}
+        result = report.report(run_trials(running, read_cases(file), count, options), misses)
         print_json(result) if as_json else report.show(result)
 
-    _in_throwaway_runtime(session, opensearch_url=opensearch)
+    _in_throwaway_runtime(session, opensearch, rerank)
 
 
-def _in_throwaway_runtime(session: Callable[["Running"], None], opensearch_url: str | None = None) -> None:
+def _in_throwaway_runtime(
+    session: Callable[["Running"], None], opensearch_url: str | None = None, rerank: bool = False
+) -> None:
     from memoryops.platform.opensearch import SearchServer
     from memoryops.search.opensearch import indexes
     from memoryops_cli.runtime.launch import launch
@@ -96,9 +100,9 @@ def _in_throwaway_runtime(session: Callable[["Running"], None], opensearch_url: 
         indexes.set_up(server)
     with tempfile.TemporaryDirectory(prefix="memoryops-") as folder:
         own = {"data_dir": Path(folder), "host": "127.0.0.1", "port": 0, "database_url": None}
-        settings = load_settings(log_level="WARNING").model_copy(
-            update=own | {"opensearch_url": opensearch_url}
-        )
+        settings = load_settings(log_level="WARNING")
+        reranker = "local" if rerank and settings.reranker == "none" else settings.reranker
+        settings = settings.model_copy(update=own | {"opensearch_url": opensearch_url, "reranker": reranker})
 
         async def use_and_clean_up(running: "Running") -> None:
             try:

@@ -11,6 +11,7 @@ from memoryops.platform.aws.secrets import Secret, database_urls
 from memoryops.platform.aws.sqs import SqsQueue
 from memoryops.platform.database import Database
 from memoryops.platform.models.embedder import LocalEmbedder
+from memoryops.platform.models.reranker import configured_reranker
 from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.services import Services
@@ -37,9 +38,10 @@ class Resources(BaseSettings):
 def cloud_services(aws: Aws) -> Services:
     settings, resources = Settings(), Resources()
     address = resources.database_host, resources.database_port, resources.database_name
+    urls = partial(database_urls, Secret(aws, resources.database_login), *address)
     return Services(
         settings=settings,
-        database=Database(partial(database_urls, Secret(aws, resources.database_login), *address)),
+        database=Database(urls, prepare=settings.prepared_statements),
         queue=SqsQueue(aws, resources.queues),
         blobs=S3Blobs(aws, resources.bucket),
         cipher=KmsCipher(aws, resources.encryption_key),
@@ -49,5 +51,6 @@ def cloud_services(aws: Aws) -> Services:
         if settings.opensearch_url
         else None,
         embedder=LocalEmbedder(settings),
+        reranker=configured_reranker(settings),
         count_tokens=token_counter(settings, settings.tokenizer),
     )

@@ -12,6 +12,8 @@ Need = Literal[
     # Models, which it loads as it starts.
     "tokenizer",
     "embedder",
+    # A model or a right, by the deployment's choice, and by default neither.
+    "reranker",
     # Rights.
     "send_jobs",
     "check_queue",
@@ -103,7 +105,7 @@ RETRIEVE = Function(
     timeout_seconds=15,
     memory_mb=1769,
     concurrency=20,
-    needs=frozenset({"query_index", "tokenizer", "embedder"}),
+    needs=frozenset({"query_index", "tokenizer", "embedder", "reranker"}),
     routes=(
         Route("POST", "/v1/retrieve", "retrieval.retrieve"),
         Route("GET", "/v1/retrieve/trace/{query_id}", "retrieval.trace"),
@@ -163,7 +165,11 @@ SLOW_PATH = Function(
     memory_mb=1769,
     concurrency=8,
     needs=frozenset({"send_jobs", "write_index", "tokenizer", "embedder"}),
-    queues=(Queue("interactive", dead_letter_queue="dead"), Queue("bulk", dead_letter_queue="dead")),
+    # A worker is soon free again for what is urgent, since it takes little bulk work at a time.
+    queues=(
+        Queue("interactive", dead_letter_queue="dead"),
+        Queue("bulk", batch_size=2, dead_letter_queue="dead"),
+    ),
 )
 
 DEAD_LETTERS = Function(

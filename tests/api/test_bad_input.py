@@ -154,7 +154,7 @@ def test_our_own_fault_shows_no_internals_and_stores_nothing(system, team, monke
     def fail(*_):
         raise KeyError("a secret detail")
 
-    monkeypatch.setattr(store, "enqueue", fail)
+    monkeypatch.setattr(store, "enqueue_groups", fail)
     assert "secret" not in refused(team.post("/v1/memory", json={"content": "x"}), 500, "internal_error")
     assert system.count("memories") == system.count("postings") == 0
     assert "KeyError" in str(logs())

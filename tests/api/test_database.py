@@ -6,7 +6,6 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from memoryops.core.transaction import transaction
 from memoryops.platform.database import Database, connect
 from memoryops.platform.errors import SetupError
 from memoryops.platform.migrations import migrate, scripts
@@ -62,7 +61,7 @@ def test_a_connection_that_died_while_idle_is_replaced(system, team):
 def test_a_swallowed_error_is_not_reported_as_a_commit(system, team):
     with (
         pytest.raises(RuntimeError, match="swallowed"),
-        transaction(system.services, team.workspace_id) as tx,
+        system.transaction(team) as tx,
         suppress(psycopg.Error),
     ):
         tx.execute("SELECT 1 / 0")
@@ -87,8 +86,8 @@ def test_after_a_failover_the_old_writer_is_left_for_the_new_one(system, team, s
 def test_no_statement_is_long_enough_to_pin_a_proxys_connection(team, monkeypatch):
     lengths, real = [], psycopg.Connection.execute
 
-    def measure(connection, *arguments):
-        cursor = real(connection, *arguments)
+    def measure(connection, *arguments, **options):
+        cursor = real(connection, *arguments, **options)
         lengths.append(len(cursor._query.query))
         return cursor
 

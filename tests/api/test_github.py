@@ -5,7 +5,6 @@ from urllib.parse import urlencode
 import psycopg
 import pytest
 
-from memoryops.core.transaction import transaction
 from memoryops.ingest.github import discussions
 from tests.support import github
 from tests.support.client import ME, invalid, ok, refused
@@ -300,10 +299,10 @@ def test_raw_events_are_immutable(system, team):
     ok(team.deliver("ping", body))
     with (
         pytest.raises(psycopg.errors.InsufficientPrivilege),
-        transaction(system.services, team.workspace_id) as tx,
+        system.transaction(team) as tx,
     ):
         tx.execute("UPDATE raw_events SET payload = ''")
-    with transaction(system.services, team.workspace_id) as tx:
+    with system.transaction(team) as tx:
         tx.execute("DELETE FROM raw_events")
     assert system.sql("SELECT payload FROM raw_events") == [{"payload": body}]
 

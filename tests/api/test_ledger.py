@@ -1,7 +1,6 @@
 import psycopg
 import pytest
 
-from memoryops.core.transaction import transaction
 from tests.support import github
 from tests.support.client import ME, invalid, ok, refused
 
@@ -64,6 +63,6 @@ def test_a_write_whose_entry_fails_does_not_happen(system, team):
 def test_the_application_cannot_rewrite_entries(system, team, statement):
     with (
         pytest.raises(psycopg.errors.InsufficientPrivilege),
-        transaction(system.services, team.workspace_id) as tx,
+        system.transaction(team) as tx,
     ):
         tx.execute(statement)

@@ -84,7 +84,7 @@ def test_a_batch_holds_500_and_yields_to_single_writes(system, team):
     assert "items" in invalid(team.post("/v1/memory/batch", json={"items": [{"content": "x"}] * 501}))
     assert len(set(team.remember_many([f"note {n}" for n in range(500)]))) == 500
     team.remember("urgent")
-    assert [message.queue for message in system.queue.messages] == ["bulk"] * 500 + ["interactive"]
+    assert [message.queue for message in system.queue.messages] == ["bulk"] * 5 + ["interactive"]
 
 
 def test_near_duplicates_are_advice_that_cannot_fail_a_write(system, team, embedder):

@@ -156,7 +156,7 @@ def test_keyword_results_come_back_when_the_vectors_cannot_be_read(system, stock
 
 
 def test_a_slow_leg_is_dropped_at_its_deadline(stocked, monkeypatch):
-    monkeypatch.setattr(candidates, "LEG_DEADLINE", "500ms")
+    monkeypatch.setattr(candidates, "LEG_DEADLINE_SECONDS", 0.5)
     monkeypatch.setattr(keywords, "weigh", lambda tx, *_: tx.execute("SELECT pg_sleep(20)"))
     reply = stocked.retrieve("deploys")
     assert (reply["degraded"], reply["memories"][0]["content"]) == (["keyword"], FREEZE)
@@ -170,13 +170,6 @@ def test_the_sweep_folds_the_corpus_counts_without_changing_a_score(system, team
     system.sweep()
     assert system.sql("SELECT documents FROM corpus_changes") == [{"documents": 3}]
     assert team.retrieve("deploys")["memories"][0]["score_breakdown"] == before
-
-
-def test_asking_for_a_reranker_says_that_there_is_none(team):
-    assert (
-        invalid(team.post("/v1/retrieve", json={"query": "x", "rerank": True}))
-        == "rerank: no reranker is configured"
-    )
 
 
 def test_the_context_keeps_a_thread_together_and_in_time_order(team):

@@ -31,10 +31,20 @@ def dead_letter(system, team, embedder):
 
 def test_one_bad_record_fails_alone(system, team, embedder):
     system.swap(embedder=FaultyEmbedder(embedder, "poison"))
-    team.remember_many(["before", "poison pill", "after"])
+    for text in ("before", "poison pill", "after"):
+        team.remember_many([text])
     messages = system.take_messages()
     assert system.deliver(topology.SLOW_PATH, [Message("bulk", "not a job"), *messages]) == [messages[1]]
     assert unembedded(team) == ["poison pill"]
+
+
+def test_one_bad_memory_of_a_batch_is_the_only_dead_letter(system, team, embedder):
+    system.swap(embedder=FaultyEmbedder(embedder, "poison"))
+    _, poisoned, _ = team.remember_many(["before", "poison pill", "after"])
+    assert len(system.queue.messages) == 1
+    system.drain()
+    assert unembedded(team) == ["poison pill"]
+    assert [letter["target_id"] for letter in ok(team.get(f"{ME}/dlq"))["items"]] == [poisoned]
 
 
 def test_three_retries_come_before_a_dead_letter_and_health_says_so(system, team, dead_letter):
@@ -101,7 +111,7 @@ class Killed(BaseException):
 
 
 def test_a_job_that_kills_its_worker_becomes_a_dead_letter_and_spares_its_batch(system, team, monkeypatch):
-    killer, _ = team.remember_many(["killer", "bystander"])
+    (killer,), _ = team.remember_many(["killer"]), team.remember_many(["bystander"])
 
     def embed_or_die(tx, job):
         embedding.embed_memory(tx, job)
@@ -140,12 +150,12 @@ def test_a_database_outage_makes_no_dead_letter(system, team):
 
 
 def test_vectors_of_text_that_was_edited_meanwhile_are_not_kept(system, team, embedder):
-    def edit_while_embedding(text):
+    def edit_while_embedding(texts):
         system.sql("UPDATE memories SET content = 'new text'")
-        return embedder.embed_document(text)
+        return embedder.embed_documents(texts)
 
     team.remember_many(["old text"])
-    system.swap(embedder=SimpleNamespace(model=embedder.model, embed_document=edit_while_embedding))
+    system.swap(embedder=SimpleNamespace(model=embedder.model, embed_documents=edit_while_embedding))
     system.drain()
     assert (unembedded(team), system.count("passages")) == (["new text"], 0)
 

@@ -72,7 +72,7 @@ def poison_to_dead_letter_to_retry(cloud, team):
     poisoned, *_ = team.remember_many(["poison ivy", *(f"bystander {n}" for n in range(24))])
     cloud.poll()
     cloud.poll()
-    assert cloud.retry_delays == [1, 4, 16, 0]
+    assert cloud.retry_delays == [1, 1, 4, 16, 0]  # Once in its group, and then alone.
     (letter,) = ok(team.get(f"{ME}/dlq"))["items"]
     assert (letter["target_id"], team.stats()["pending_jobs"]) == (poisoned, 0)
 

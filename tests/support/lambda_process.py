@@ -8,7 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from layers.build import PYTHON_VERSION, lambda_python, layers_of
+from layers.build import PYTHON_VERSION, lambda_python
 
 # Lambda's runtime holds these and no other packages.
 RUNTIME_PACKAGES = ["boto3", "botocore", "s3transfer", "jmespath", "dateutil", "urllib3"]
@@ -68,7 +68,7 @@ def runtime_folder(folder):
 class LambdaProcess:
     def __init__(self, function, account, artifacts, runtime, log):
         opensearch = bool(account.template.of_type("OpenSearchService::Domain"))
-        layers = [artifacts.layers[name] for name in layers_of(function, opensearch=opensearch)]
+        layers = [artifacts.layers[name] for name in artifacts.layers_of(function, opensearch=opensearch)]
         assert len(layers) == len(account.template.function(function)["Layers"])
         self._xray = socket.socket(type=socket.SOCK_DGRAM)
         self._xray.bind(("127.0.0.1", 0))

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import httpx
 
+from memoryops.core.transaction import transaction
 from memoryops.platform.database import connect
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.opensearch import SearchServer
@@ -50,12 +51,13 @@ class FaultyEmbedder:
     def __init__(self, real, poison=""):
         self.real, self.poison, self.model = real, poison, real.model
 
-    def embed_document(self, text):
-        if self.poison in text:
+    def embed_documents(self, texts):
+        if any(self.poison in text for text in texts):
             raise ProviderError("The model is down.")
-        return self.real.embed_document(text)
+        return self.real.embed_documents(texts)
 
-    embed_query = embed_document
+    def embed_query(self, text):
+        return self.embed_documents([text])[0]
 
 
 class System:
@@ -90,6 +92,10 @@ class System:
         """As the owner, whom row-level security does not restrict."""
         cursor = self._owner.execute(query, values or None)
         return cursor.fetchall() if cursor.description else None
+
+    def transaction(self, team):
+        """As the application."""
+        return transaction(self.services, uuid.UUID(team.workspace_id))
 
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0]["count"]

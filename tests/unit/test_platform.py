@@ -1,6 +1,7 @@
 import time
 from datetime import UTC, datetime
 from datetime import time as time_of_day
+from itertools import chain
 
 import pytest
 from cryptography.exceptions import InvalidTag
@@ -28,7 +29,7 @@ def test_a_secret_opens_only_for_its_owner():
 
 
 def test_embeddings_are_unit_vectors_that_follow_meaning(embedder):
-    cat, kitten, tax = (embedder.embed_document(text)[0] for text in ("a cat", "a kitten", "income tax"))
+    cat, kitten, tax = chain(*embedder.embed_documents(["a cat", "a kitten", "income tax"]))
 
     def cosine(one, other):
         return sum(a * b for a, b in zip(one, other, strict=True))

@@ -16,19 +16,25 @@ WORST = {
     "occurred_at": NOW - timedelta(days=900),
     "source": "api",
     "memory_type": "episodic",
-    "scope": Reach(),
+    "has_agent": False,
+    "has_user": False,
+    "has_repo": False,
 }
 BEST = {
     "importance_score": 1,
     "occurred_at": NOW,
     "source": "github",
     "memory_type": "semantic",
-    "scope": ASKED,
+    "has_agent": True,
+    "has_user": True,
+    "has_repo": True,
 }
 
 
 def candidate(number, **fields):
-    return Candidate(id=uuid.UUID(int=number), **(WORST | {"cosine": 0.5, "keyword": 0.5} | fields))
+    return Candidate(
+        id=uuid.UUID(int=number), **(WORST | {"cosine": 0.5, "keyword": 0.5, "matched_terms": ()} | fields)
+    )
 
 
 def rank(candidates, fusion, asked, now):

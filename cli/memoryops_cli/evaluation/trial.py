@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +22,9 @@ _THREAD_DEPTH = 100
 _MAX_BATCH_BYTES = 1_500_000
 
 
-def run_trials(running: Running, cases: Iterable[Case], count: int, options: dict[str, str]) -> list[Outcome]:
+def run_trials(
+    running: Running, cases: Iterable[Case], count: int, options: Mapping[str, object]
+) -> list[Outcome]:
     assert running.first_key, "an evaluation starts on an empty folder"
     outcomes = []
     with connected(running.url, running.first_key) as api:
@@ -38,15 +40,16 @@ class Trial:
     api: Api
     case: Case
     namespace: str
-    options: dict[str, str]
+    options: Mapping[str, object]
+    check_duplicates: bool = False
 
     def store(self) -> dict[str, str]:
-        """Returns each id's key. The keys stay here, so that the ranker cannot see them."""
+        """Returns each id's key, once all are indexed. The ranker never sees the keys."""
         ids = [memory_id for batch in self._batches() for memory_id in self._store(batch)]
+        self._wait_until_indexed()
         return {memory_id: memory.key for memory_id, memory in zip(ids, self.case.memories, strict=True)}
 
     def ask(self, keys: dict[str, str]) -> list[Outcome]:
-        self._wait_until_indexed()
         return [self._ask(question, keys) for question in self.case.queries]
 
     def _batches(self) -> Iterator[list[dict[str, Any]]]:
@@ -58,7 +61,7 @@ class Trial:
             if batch and (len(batch) == MAX_BATCH or size + note_size > _MAX_BATCH_BYTES):
                 yield batch
                 batch, size = [], 0
-            batch.append(note | {"namespace": self.namespace, "check_duplicates": False})
+            batch.append(note | {"namespace": self.namespace, "check_duplicates": self.check_duplicates})
             size += note_size
         yield batch
 
@@ -70,7 +73,7 @@ class Trial:
 
     def _wait_until_indexed(self) -> None:
         while (stats := self.api.call("GET", "/v1/workspaces/me/stats"))["pending_jobs"]:
-            time.sleep(0.25)
+            time.sleep(min(0.05 * stats["pending_jobs"], 2))
         if stats["dead_letters"]:
             raise ApiError(f"Some memories of {self.case.name} could not be embedded.")
 
@@ -84,10 +87,10 @@ class Trial:
             "record_access": False,
         }
         watch = Stopwatch()
-        reply = self.api.call("POST", "/v1/memory/search", json=request | self.options, once=False)
+        reply = self.api.call("POST", "/v1/memory/search", json={**request, **self.options}, once=False)
         latency_ms = watch.elapsed_ms
         if reply["degraded"]:
-            raise ApiError(f"The {reply['degraded'][0]} leg could not run, so the scores would mislead.")
+            raise ApiError(f"The {reply['degraded'][0]} step could not run, so the scores would mislead.")
         memories = [result["memory"] for result in reply["results"]]
         labels = dict.fromkeys(memory["thread"] if by_thread else keys[memory["id"]] for memory in memories)
         cutoff = THREAD_CUTOFF if by_thread else MEMORY_CUTOFF

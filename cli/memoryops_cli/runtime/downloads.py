@@ -22,6 +22,11 @@ def install_models(settings: Settings) -> None:
     for model, names in files.missing_files(settings):
         _say(f"Downloading {model}: {names[0]}")
         files.download(settings, model, names)
+    if settings.reranker == "local" and not files.model_file(
+        settings, settings.reranking_model, files.WEIGHT_FILES
+    ):
+        _say(f"Downloading {settings.reranking_model}: its weights")
+        files.install_reranker(settings)
 
 
 def install_postgres(settings: Settings) -> Path:

@@ -12,6 +12,7 @@ from memoryops.platform import telemetry
 from memoryops.platform.database import connect
 from memoryops.platform.errors import SetupError
 from memoryops.platform.migrations import migrate
+from memoryops.platform.models.reranker import configured_reranker
 from memoryops.platform.settings import Settings
 from memoryops_cli.runtime import downloads, pools
 from memoryops_cli.runtime.data_folder import DataFolder, locked_data_folder
@@ -50,6 +51,7 @@ def launch(settings: Settings, session: Session) -> None:
             listener = stack.enter_context(_listen(settings.host, settings.port))
             pools.preload(SERVING_FUNCTIONS)
             downloads.install_models(settings)
+            configured_reranker(settings)  # Fails now, and not in each worker, if a library is missing.
             postgres, database_url = _start_database(settings, folder, stack)
             migrate(database_url)
             environment = _environment(settings, folder, database_url)

@@ -19,6 +19,7 @@ from memoryops.platform.blobs import FolderBlobs
 from memoryops.platform.database import Database
 from memoryops.platform.local_keys import KeyCipher, KeySigner
 from memoryops.platform.models.embedder import LocalEmbedder
+from memoryops.platform.models.reranker import configured_reranker
 from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.queue import Queue, QueueName
@@ -45,7 +46,7 @@ class Environment:
         settings = self.settings
         return Services(
             settings=settings,
-            database=Database(lambda: [self.database_url]),
+            database=Database(lambda: [self.database_url], prepare=settings.prepared_statements),
             queue=queue,
             blobs=FolderBlobs(settings.data_dir / "blobs"),
             cipher=KeyCipher(self.encryption_key),
@@ -53,6 +54,7 @@ class Environment:
             admin_token=lambda: self.admin_token,
             search=SearchServer(settings.opensearch_url) if settings.opensearch_url else None,
             embedder=LocalEmbedder(settings),
+            reranker=configured_reranker(settings),
             count_tokens=token_counter(settings, settings.tokenizer),
         )
 

@@ -2,12 +2,14 @@
 
 import math
 from datetime import timedelta
+from functools import partial
 
 from memoryops.core.caller import Caller
 from memoryops.core.config import Bucket
-from memoryops.core.transaction import Transaction, transaction
+from memoryops.core.transaction import Transaction
 from memoryops.platform.errors import RateLimited
 from memoryops.platform.services import Services
+from memoryops.platform.session import LOCK
 
 WINDOW = timedelta(minutes=1)
 
@@ -41,15 +43,15 @@ def take(services: Services, caller: Caller, bucket: Bucket, *, allowances: int 
     With several `allowances` that many times the limit is let through. Returns how many were already full.
     """
     limit = caller.config.rate_limits.limit(bucket, services.settings.rate_limit_factor)
-    values = {"bucket": bucket, "window": WINDOW, "ceiling": limit * allowances}
+    now = services.clock()
+    values = {"bucket": bucket, "now": now, "window": WINDOW, "ceiling": limit * allowances}
     # A transaction of its own: the lock is not held during the work, and failed work still counts.
-    with transaction(services, caller.workspace_id, durable=False) as tx:
-        tx.lock(f"rate:{bucket}")
-        used: int = tx.one(_TAKE, **values)["requests"]
-        if used >= limit * allowances:
-            wait = (tx.one(_FREE_AT, **values)["free_at"] or tx.now) - tx.now
-            seconds = max(1, math.ceil(min(wait, WINDOW).total_seconds()))
-            raise RateLimited(f"The {bucket} limit of {limit} requests a minute is used up.", seconds)
+    ask = partial(services.database.at_once, caller.workspace_id, **values)
+    used: int = ask(f"{LOCK}; {_TAKE}", lock=f"rate:{bucket}")[0]["requests"]
+    if used >= limit * allowances:
+        wait = (ask(_FREE_AT)[0]["free_at"] or now) - now
+        seconds = max(1, math.ceil(min(wait, WINDOW).total_seconds()))
+        raise RateLimited(f"The {bucket} limit of {limit} requests a minute is used up.", seconds)
     return used // limit
 
 

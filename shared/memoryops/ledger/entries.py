@@ -9,7 +9,7 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 
 from memoryops.platform.ids import new_id
-from memoryops.platform.session import Session
+from memoryops.platform.session import Prepared, Session
 
 Verb = Literal["ADD", "UPDATE", "DELETE", "SEARCH", "RETRIEVE"]
 
@@ -40,33 +40,31 @@ class Entry:
     error: str | None = None
 
 
+_APPEND = Prepared(
+    """WITH entry AS (
+           INSERT INTO ledger_entries
+           VALUES (%(id)s, %(workspace_id)s, %(actor)s, %(action)s, %(verb)s, %(target_type)s, %(target_id)s,
+                   %(versions)s, %(error)s, %(duration_ms)s, %(request_id)s, %(occurred_at)s))
+       INSERT INTO ledger_details
+       SELECT %(id)s, %(workspace_id)s, * FROM (
+           SELECT %(namespace)s::text, %(user_id)s::text, %(session_id)s::text, %(diff)s::jsonb) details
+       WHERE NOT details IS NULL"""
+)
+
+
 def append(session: Session, entry: Entry) -> None:
-    entry_id, subject = new_id(), entry.subject
-    session.insert(
-        "ledger_entries",
-        {
-            "id": entry_id,
-            "workspace_id": entry.workspace_id,
-            "actor": entry.actor,
-            "action": entry.action,
-            "operation": entry.verb,
-            "target_type": subject.type,
-            "target_id": None if subject.id is None else str(subject.id),
-            "versions": Jsonb({str(memory): version for memory, version in subject.versions.items()}),
-            "error": entry.error,
-            "duration_ms": entry.duration_ms,
-            "request_id": entry.request_id,
-            "occurred_at": entry.occurred_at,
-        },
+    subject = entry.subject
+    session.execute(
+        _APPEND,
+        **vars(entry),
+        id=new_id(),
+        target_type=subject.type,
+        target_id=None if subject.id is None else str(subject.id),
+        versions=Jsonb({str(memory): version for memory, version in subject.versions.items()}),
+        namespace=subject.namespace,
+        user_id=subject.user_id,
+        diff=None if subject.diff is None else Jsonb(subject.diff),
     )
-    details = {
-        "namespace": subject.namespace,
-        "user_id": subject.user_id,
-        "session_id": entry.session_id,
-        "diff": None if subject.diff is None else Jsonb(subject.diff),
-    }
-    if any(value is not None for value in details.values()):
-        session.insert("ledger_details", {"entry_id": entry_id, "workspace_id": entry.workspace_id} | details)
 
 
 def has_happened(session: Session, actions: list[str], *, since: datetime) -> bool:

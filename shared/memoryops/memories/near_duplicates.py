@@ -1,16 +1,18 @@
 """Tells a writer that something very like its memory is already stored. Advice never fails a write."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from uuid import UUID
 
 from memoryops.core.caller import Reach
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.memories import store
-from memoryops.memories.embedding import save_embedding
+from memoryops.memories.embedding import embed, save_embeddings
 from memoryops.memories.models import Memory
 from memoryops.platform import telemetry
 from memoryops.search import vectors
+from memoryops.search.index import SEARCH_SETTINGS
 from memoryops.search.visibility import Visibility
 
 THRESHOLD = 0.85
@@ -32,32 +34,51 @@ class NearDuplicate(Reply):
 def find_near_duplicates(tx: Transaction, memories: Sequence[Memory]) -> dict[UUID, list[NearDuplicate]]:
     """An entry for each memory that could be checked. Each is compared with those before it, too."""
     watch = telemetry.Stopwatch()
-    found = {}
-    for memory in memories:
-        if memory.token_count > _MAX_TOKENS or watch.elapsed_ms > _BUDGET_MS:
-            continue
+    short = {memory.id: memory for memory in memories if memory.token_count <= _MAX_TOKENS}
+    found: dict[UUID, list[NearDuplicate]] = {}
+    for group in store.embedding_groups({memory.id: memory.token_count for memory in short.values()}):
+        if watch.elapsed_ms > _BUDGET_MS:
+            break
         try:
-            with tx.attempt("2s"):
-                found[memory.id] = _neighbours(tx, memory)
+            found |= _check(tx, [short[memory_id] for memory_id in group])
         except Exception as error:
             telemetry.log_failure("The near-duplicate check could not run", error)
             break
     return found
 
 
-def _neighbours(tx: Transaction, memory: Memory) -> list[NearDuplicate]:
-    passages = tx.services.embedder.embed_document(memory.content)
-    visibility = Visibility(Reach(memory.namespace, **memory.scope.model_dump()))
-    # Asked before the memory's own vectors are saved, so that it cannot match itself.
-    nearest = vectors.nominate(tx, vectors.mean(passages), visibility, MAX_SHOWN)
-    save_embedding(tx, memory.id, memory.content, passages)
-    pairs = vectors.close_pairs(tx, [memory.id, *nearest], THRESHOLD)
-    cosines = {other: pairs[pair] for other in nearest if (pair := frozenset((memory.id, other))) in pairs}
+def _check(tx: Transaction, memories: Sequence[Memory]) -> dict[UUID, list[NearDuplicate]]:
+    contents = {memory.id: memory.content for memory in memories}
+    embedded = embed(tx, contents)
+    with tx.attempt("2s", SEARCH_SETTINGS):
+        # Asked before their own vectors are saved, so that none can match itself or a later one.
+        nearest = {
+            memory.id: vectors.nominate(tx, vectors.mean(embedded[memory.id]), _seen_from(memory), MAX_SHOWN)
+            for memory in memories
+        }
+    with tx.attempt("2s"):
+        save_embeddings(tx, contents, embedded)
+        pairs = vectors.close_pairs(tx, list({*contents, *chain(*nearest.values())}), THRESHOLD)
+        return {
+            memory.id: _closest(tx, memory, [*nearest[memory.id], *list(contents)[:position]], pairs)
+            for position, memory in enumerate(memories)
+        }
+
+
+def _closest(
+    tx: Transaction, memory: Memory, others: Sequence[UUID], pairs: Mapping[frozenset[UUID], float]
+) -> list[NearDuplicate]:
+    cosines = {other: pairs[pair] for other in others if (pair := frozenset((memory.id, other))) in pairs}
     if not cosines:
         return []
+    closest_first = sorted(cosines, key=lambda other: (cosines[other], other), reverse=True)
     return [
         NearDuplicate(
             id=other.id, similarity=round(cosines[other.id], 4), content=other.content[:_PREVIEW_CHARACTERS]
         )
-        for other in store.load(tx, list(cosines), visibility)
+        for other in store.load(tx, closest_first, _seen_from(memory))[:MAX_SHOWN]
     ]
+
+
+def _seen_from(memory: Memory) -> Visibility:
+    return Visibility(Reach(memory.namespace, **memory.scope.model_dump()))

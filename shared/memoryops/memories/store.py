@@ -1,6 +1,6 @@
 """The SQL of memories. Every write keeps the keyword index in step and leaves a job for the vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -9,17 +9,24 @@ from psycopg.types.json import Json, Jsonb
 
 from memoryops.core.transaction import Transaction
 from memoryops.memories.entities import Entity, entities_of, filter_keys
-from memoryops.memories.models import Memory, NewMemory
-from memoryops.pipeline.outbox import enqueue
+from memoryops.memories.models import Memory, NewMemory, Scope
+from memoryops.pipeline.outbox import enqueue_groups
 from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.queue import Priority
-from memoryops.platform.session import Row
+from memoryops.platform.session import Prepared, Row, id_array
 from memoryops.search import keywords, vectors
 from memoryops.search.opensearch.sync import request_sync
 from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
 
 THIS_MEMORY = "m.workspace_id = %(workspace_id)s AND m.id = %(id)s"
+
+# By name, since a prepared statement fails once a migration adds to what its * meant.
+_COLUMNS = ", ".join(sorted(Memory.model_fields.keys() - {"scope"} | Scope.model_fields.keys()))
+
+# Under half a second's work, so that a person's write does not wait long behind a back-fill.
+_GROUP_TOKENS = 2000
+_GROUP_SIZE = 100
 
 
 def to_memory(row: Row) -> Memory:
@@ -39,8 +46,25 @@ def add(tx: Transaction, new: Sequence[NewMemory], *, by: str, priority: Priorit
     tx.insert("memories", *rows)
     added = _load(tx, [row["id"] for row in rows], "m.workspace_id = %(workspace_id)s")
     keywords.add(tx, [_document(memory) for memory in added])
-    enqueue(tx, "embed_memory", [memory.id for memory in added], priority)
+    request_embedding(tx, {memory.id: memory.token_count for memory in added}, priority)
     return added
+
+
+def request_embedding(tx: Transaction, token_counts: Mapping[UUID, int], priority: Priority) -> None:
+    enqueue_groups(tx, "embed_memory", embedding_groups(token_counts), priority)
+
+
+def embedding_groups(token_counts: Mapping[UUID, int]) -> list[list[UUID]]:
+    """Memories to embed together, in the order given."""
+    groups: list[list[UUID]] = []
+    room = -1
+    for memory_id, tokens in token_counts.items():
+        if tokens > room or len(groups[-1]) == _GROUP_SIZE:
+            groups.append([])
+            room = _GROUP_TOKENS
+        groups[-1].append(memory_id)
+        room -= tokens
+    return groups
 
 
 def load(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) -> list[Memory]:
@@ -86,7 +110,7 @@ def revise(
     if "content" in changes:
         # At once, so that the old meaning is not served while the job waits.
         vectors.remove(tx, memory.id)
-        enqueue(tx, "embed_memory", [memory.id], "interactive")
+        request_embedding(tx, {memory.id: revised.token_count}, "interactive")
     return revised
 
 
@@ -139,7 +163,9 @@ def record_access(tx: Transaction, memories: Sequence[Memory]) -> list[Memory]:
 
 
 def _load(tx: Transaction, ids: Sequence[UUID], where: str, **values: Any) -> list[Memory]:
-    rows = tx.rows(f"SELECT m.* FROM {MEMORIES_BY_IDS} WHERE {where}", ids=list(ids), **values)
+    rows = tx.rows(
+        Prepared(f"SELECT {_COLUMNS} FROM {MEMORIES_BY_IDS} WHERE {where}"), ids=id_array(ids), **values
+    )
     found = {row["id"]: row for row in rows}
     return [to_memory(found[memory_id]) for memory_id in ids if memory_id in found]
 

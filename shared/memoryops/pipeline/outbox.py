@@ -1,6 +1,6 @@
 """The `jobs` table: work is stored with the write that needs it, and sent to the queue after the commit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Literal
 from uuid import UUID
@@ -35,20 +35,19 @@ def enqueue(tx: Transaction, kind: JobKind, targets: Iterable[UUID | None], prio
         send(tx, job_id, priority)
 
 
+def enqueue_groups(
+    tx: Transaction, kind: JobKind, groups: Iterable[Sequence[UUID]], priority: Priority
+) -> None:
+    """One job for each group of targets."""
+    for job_id in _store(tx, kind, groups, priority, 0):
+        send(tx, job_id, priority)
+
+
 def store(
     tx: Transaction, kind: JobKind, targets: Iterable[UUID | None], priority: Priority, delay_seconds: int = 0
 ) -> list[UUID]:
     """Jobs that are not sent yet. If nobody runs or sends them, the sweep will."""
-    jobs = {new_id(): target for target in targets}
-    shared = {
-        "workspace_id": tx.workspace_id,
-        "kind": kind,
-        "priority": priority,
-        "created_at": tx.now,
-        "resend_at": tx.now + timedelta(seconds=delay_seconds) + LEASE,
-    }
-    tx.insert("jobs", *(shared | {"id": job_id, "target_id": target} for job_id, target in jobs.items()))
-    return list(jobs)
+    return _store(tx, kind, ([target] for target in targets), priority, delay_seconds)
 
 
 def is_pending(tx: Transaction, kind: JobKind) -> bool:
@@ -97,3 +96,18 @@ def count_jobs(tx: Transaction) -> tuple[int, int]:
            FROM jobs WHERE workspace_id = %(workspace_id)s"""
     )
     return counts["pending"], counts["dead"]
+
+
+def _store(
+    tx: Transaction, kind: JobKind, groups: Iterable[Sequence[UUID | None]], priority: Priority, delay: int
+) -> list[UUID]:
+    shared = {
+        "workspace_id": tx.workspace_id,
+        "kind": kind,
+        "priority": priority,
+        "created_at": tx.now,
+        "resend_at": tx.now + timedelta(seconds=delay) + LEASE,
+    }
+    jobs = {new_id(): {"target_id": first, "further_targets": further} for first, *further in groups}
+    tx.insert("jobs", *(shared | targets | {"id": job_id} for job_id, targets in jobs.items()))
+    return list(jobs)

@@ -1,11 +1,11 @@
 """Runs one job. A message may come twice, late, or never: the job's row decides what happens."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction, transaction
-from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage
+from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage, enqueue
 from memoryops.platform import telemetry
 from memoryops.platform.services import Services
 
@@ -18,6 +18,7 @@ class Job:
     id: UUID
     kind: JobKind
     target_id: UUID | None
+    further_targets: Sequence[UUID] = ()
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,11 @@ def _claim(services: Services, message: JobMessage) -> Job | None:
         )
         if job is None:
             return None
+        if job["attempts"] and job["further_targets"]:
+            # A group that failed is broken up, so that a bad target fails alone.
+            enqueue(tx, job["kind"], [job["target_id"], *job["further_targets"]], job["priority"])
+            tx.execute(f"DELETE FROM jobs WHERE {THIS_JOB}", job_id=message.job_id)
+            return None
         if job["attempts"] >= MAX_ATTEMPTS:
             _bury(tx, message.job_id)
             return None
@@ -92,7 +98,7 @@ def _claim(services: Services, message: JobMessage) -> Job | None:
             job_id=message.job_id,
             lease=LEASE,
         )
-        return Job(job["id"], job["kind"], job["target_id"])
+        return Job(job["id"], job["kind"], job["target_id"], job["further_targets"])
 
 
 def _step(services: Services, message: JobMessage, job: Job, handler: JobHandler) -> Continue | None:

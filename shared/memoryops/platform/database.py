@@ -2,29 +2,34 @@
 
 import os
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, cast
 from uuid import UUID
 
 import psycopg
-from psycopg import sql
 from psycopg.rows import dict_row
 
 from memoryops.platform.errors import Unavailable
-from memoryops.platform.session import STATEMENT_TIMEOUT, Connection
+from memoryops.platform.session import STATEMENT_TIMEOUT, Connection, Row
 
 # AWS silently forgets a connection that is idle for 350 s, and a frozen process sends no keep-alives.
 _MAX_IDLE_SECONDS = 240
 
 # SET LOCAL, not set_config(), which would pin the connection in RDS Proxy. One round trip.
 # READ WRITE fails on a server that a failover has made a replica.
-_BEGIN = sql.SQL(
-    "BEGIN READ WRITE; SET LOCAL ROLE memoryops_app; SET LOCAL memoryops.workspace = {};"
-    " SET LOCAL statement_timeout = {}; SET LOCAL synchronous_commit = {}; SET LOCAL jit = off;"
-    " SET LOCAL timezone = 'UTC'"
+# Every query has an index. Without that last setting, a plan made while a table was small would not use it.
+_BEGIN = (
+    "BEGIN READ WRITE; SET LOCAL ROLE memoryops_app; SET LOCAL memoryops.workspace = '{workspace_id}';"
+    f" SET LOCAL statement_timeout = '{STATEMENT_TIMEOUT}'; SET LOCAL synchronous_commit = {{durable}};"
+    " SET LOCAL jit = off; SET LOCAL timezone = 'UTC'; SET LOCAL enable_seqscan = off"
 )
+
+
+_ON_A_REPLICA = (psycopg.errors.FeatureNotSupported, psycopg.errors.ReadOnlySqlTransaction)
 
 
 class DatabaseDown(Unavailable):
@@ -32,21 +37,23 @@ class DatabaseDown(Unavailable):
         super().__init__("The database is not available. Try again shortly.")
 
 
-def connect(url: str) -> Connection:
-    return psycopg.connect(
+def connect(url: str, *, prepare: bool = False) -> Connection:
+    """Even with `prepare`, only the statements that ask for it are prepared."""
+    return Connection.connect(
         url,
         autocommit=True,
         row_factory=dict_row,
-        prepare_threshold=None,
+        prepare_threshold=sys.maxsize if prepare else None,
         connect_timeout=2,
         tcp_user_timeout=3000,
     )
 
 
 class Database:
-    def __init__(self, urls: Callable[[], Iterable[str]]) -> None:
+    def __init__(self, urls: Callable[[], Iterable[str]], *, prepare: bool = False) -> None:
         """`urls` is asked at each new connection. The next one is tried only if a password is refused."""
         self._urls = urls
+        self._prepare = prepare
         self._connection: Connection | None = None
         self._last_used = 0.0
         self._out_of_time = threading.Event()
@@ -57,24 +64,23 @@ class Database:
 
         Without `durable` the commit does not wait for the disk: for work that is redone if it is lost.
         """
-        begin = _BEGIN.format(str(workspace_id or ""), STATEMENT_TIMEOUT, "on" if durable else "off")
-        connection = self._start(begin)
-        try:
+        with self._rolling_back():
+            connection = cast("Connection", self._start(_begin(workspace_id, durable)).connection)
             yield connection
             if connection.info.transaction_status == psycopg.pq.TransactionStatus.INERROR:
                 # PostgreSQL would answer the COMMIT with a rollback and no error.
                 raise RuntimeError("a database error was swallowed outside Session.attempt")
             connection.commit()
-        except BaseException as error:
-            with suppress(psycopg.Error):
-                connection.rollback()
-            if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
-                self.close()
-            if isinstance(error, psycopg.Error) and connection.closed:
-                raise DatabaseDown from error
-            if isinstance(error, psycopg.OperationalError):
-                raise Unavailable("The database could not finish this. Try again shortly.") from error
-            raise
+
+    def at_once(self, workspace_id: UUID | None, script: str, /, **values: Any) -> list[Row]:
+        """A whole transaction in one round trip, which gives the rows of its last statement.
+
+        It is not durable, and may run twice if the connection breaks.
+        """
+        with self._rolling_back():
+            whole = f"{_begin(workspace_id, durable=False)}; {script}; COMMIT"
+            cursor = self._start(whole, values | {"workspace_id": workspace_id}).set_result(-2)
+            return cursor.fetchall() if cursor.description else []
 
     @contextmanager
     def deadline(self, seconds: float) -> Iterator[None]:
@@ -93,31 +99,52 @@ class Database:
             self._connection.close()
             self._connection = None
 
-    def _start(self, begin: sql.Composed) -> Connection:
+    @contextmanager
+    def _rolling_back(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            connection = self._connection
+            if connection is not None:
+                with suppress(psycopg.Error):
+                    connection.rollback()
+            if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+                self.close()
+            if isinstance(error, psycopg.Error) and (connection is None or connection.closed):
+                raise DatabaseDown from error
+            if isinstance(error, psycopg.OperationalError):
+                raise Unavailable("The database could not finish this. Try again shortly.") from error
+            raise
+
+    def _start(self, script: str, values: dict[str, Any] | None = None) -> psycopg.Cursor[Row]:
         idle_seconds, self._last_used = time.time() - self._last_used, time.time()
         if self._connection is not None and idle_seconds < _MAX_IDLE_SECONDS:
             # A connection that died since its last use fails here, before any work.
-            with suppress(psycopg.Error):
-                return self._begun(self._connection, begin)
+            with suppress(DatabaseDown):
+                return self._send(self._connection, script, values)
         self.close()
+        self._connection = self._connect()
+        return self._send(self._connection, script, values)
+
+    def _send(
+        self, connection: Connection, script: str, values: dict[str, Any] | None
+    ) -> psycopg.Cursor[Row]:
+        self._check_time()
         try:
-            self._connection = self._connect()
-            return self._begun(self._connection, begin)
+            # The driver quotes the values, since the server binds none in a script of several statements.
+            return psycopg.ClientCursor(connection).execute(script, values)
         except psycopg.Error as error:
+            if not (connection.closed or isinstance(error, _ON_A_REPLICA)):
+                raise
             self.close()
             raise DatabaseDown from error
-
-    def _begun(self, connection: Connection, begin: sql.Composed) -> Connection:
-        self._check_time()
-        connection.execute(begin)
-        return connection
 
     def _connect(self) -> Connection:
         self._check_time()
         refusal = None
         for url in self._urls():
             try:
-                return connect(url)
+                return connect(url, prepare=self._prepare)
             except psycopg.OperationalError as error:
                 # libpq gives no code for a failed connection.
                 if "password" not in str(error):
@@ -134,3 +161,7 @@ class Database:
         if (connection := self._connection) is not None:
             with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(connection.fileno())) as line:
                 line.shutdown(socket.SHUT_RDWR)
+
+
+def _begin(workspace_id: UUID | None, durable: bool) -> str:
+    return _BEGIN.format(workspace_id=workspace_id.hex if workspace_id else "", durable=durable)

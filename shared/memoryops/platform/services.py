@@ -8,6 +8,7 @@ from memoryops.platform.blobs import Blobs
 from memoryops.platform.cipher import Cipher, Signer
 from memoryops.platform.database import Database
 from memoryops.platform.models.embedder import Embedder
+from memoryops.platform.models.reranker import Reranker
 from memoryops.platform.models.tokens import TokenCounter
 from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.queue import Queue
@@ -30,5 +31,6 @@ class Services:
     search: SearchServer | None
     """None where PostgreSQL is the only index."""
     embedder: Embedder
+    reranker: Reranker | None
     count_tokens: TokenCounter
     clock: Callable[[], datetime] = utc_now

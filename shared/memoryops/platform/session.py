@@ -1,18 +1,42 @@
 """Running SQL in an open transaction."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache, lru_cache
 from typing import Any
+from uuid import UUID
 
 import psycopg
 from psycopg import sql
+from psycopg.rows import RowFactory, dict_row, tuple_row
 
 Row = dict[str, Any]
-Connection = psycopg.Connection[Row]
+Settings = tuple[tuple[str, str], ...]
+"""The server's, by name."""
 
 STATEMENT_TIMEOUT = "25s"
 # Keeps a statement's text under 16 KB, past which RDS Proxy pins the connection.
 MAX_PARAMETERS = 2000
+_CURSORS_KEPT = 100
+
+LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(current_workspace() || %(lock)s, 0))"
+
+
+class Prepared(str):
+    """A statement of a hot path, which the server parses and plans once, where the connection allows that.
+
+    Its plan must be good whatever the values are, and however the tables grow.
+    """
+
+
+class Connection(psycopg.Connection[Row]):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.cursor_for = lru_cache(_CURSORS_KEPT)(self._cursor_for)
+
+    def _cursor_for(self, query: Prepared) -> tuple[psycopg.Cursor[Any], Prepared]:
+        """A cursor that is given the very same string again keeps its adapters, which are slow to set up."""
+        return self.cursor(binary=True), query
 
 
 class Session:
@@ -24,13 +48,17 @@ class Session:
 
     def execute(self, query: str, /, **values: Any) -> int:
         """Returns the number of rows touched."""
-        return self._connection.execute(query, self._always_bound | values).rowcount
+        return self._run(query, values).rowcount
 
     def rows(self, query: str, /, **values: Any) -> list[Row]:
-        return self._connection.execute(query, self._always_bound | values).fetchall()
+        return self._run(query, values).fetchall()
 
     def first(self, query: str, /, **values: Any) -> Row | None:
-        return self._connection.execute(query, self._always_bound | values).fetchone()
+        return self._run(query, values).fetchone()
+
+    def tuples(self, query: str, /, **values: Any) -> list[Any]:
+        """Quicker than `rows`, for a hot path."""
+        return self._run(query, values, tuple_row).fetchall()
 
     def one(self, query: str, /, **values: Any) -> Row:
         (row,) = self.rows(query, **values)
@@ -52,25 +80,50 @@ class Session:
             self._connection.execute(
                 head.as_string() + ", ".join([placeholders] * len(batch)),
                 [row[column] for row in batch for column in columns],
+                prepare=len(rows) == 1,
             )
 
     def lock(self, name: str) -> None:
         """Waits for a named lock in this workspace, and holds it until the transaction ends."""
-        self.execute(
-            "SELECT pg_advisory_xact_lock(hashtextextended(current_workspace() || %(name)s, 0))", name=name
-        )
+        self.execute(LOCK, lock=name)
 
     @contextmanager
-    def attempt(self, timeout: str = STATEMENT_TIMEOUT) -> Iterator[None]:
+    def attempt(self, timeout: str = STATEMENT_TIMEOUT, settings: Settings = ()) -> Iterator[None]:
         """A step that may fail, or run out of time, without spoiling the transaction."""
-        set_timeout = sql.SQL("SET LOCAL statement_timeout = {}")
-        self._connection.execute(sql.SQL("SAVEPOINT attempt; ") + set_timeout.format(timeout))
+        enter, leave = _around_attempt(timeout, settings)
+        self._connection.execute(enter, prepare=False)
         try:
             yield
         except Exception:
-            self._connection.execute("ROLLBACK TO attempt; RELEASE attempt")
+            self._connection.execute("ROLLBACK TO attempt; RELEASE attempt", prepare=False)
             raise
-        self._connection.execute(sql.SQL("RELEASE attempt; ") + set_timeout.format(STATEMENT_TIMEOUT))
+        self._connection.execute(leave, prepare=False)
+
+    def _run(self, query: str, values: Row, row_factory: RowFactory[Any] = dict_row) -> psycopg.Cursor[Any]:
+        is_prepared = isinstance(query, Prepared)
+        cursor, query = (
+            self._connection.cursor_for(query) if is_prepared else (self._connection.cursor(), query)
+        )
+        cursor.row_factory = row_factory
+        return cursor.execute(query, self._always_bound | values, prepare=is_prepared)
+
+
+def id_array(ids: Iterable[UUID]) -> str:
+    """For `::uuid[]`. The driver takes ten times as long over a list."""
+    return f"{{{','.join([each.hex for each in ids])}}}"
+
+
+@cache
+def _around_attempt(timeout: str, settings: Settings) -> tuple[str, str]:
+    chosen = (
+        f"SET LOCAL {name} = {sql.quote(value)}"
+        for name, value in (("statement_timeout", timeout), *settings)
+    )
+    usual = (f"SET LOCAL {name} TO DEFAULT" for name, _ in settings)
+    return (
+        "; ".join(["SAVEPOINT attempt", *chosen]),
+        "; ".join(["RELEASE attempt", f"SET LOCAL statement_timeout = '{STATEMENT_TIMEOUT}'", *usual]),
+    )
 
 
 def _batches(rows: Sequence[Mapping[str, Any]], size: int) -> Iterator[Sequence[Mapping[str, Any]]]:

@@ -14,6 +14,9 @@ from memoryops.platform.text import decode_text
 SETTINGS_FILE = Path("memoryops.toml")
 SECRETS = frozenset({"admin_token", "api_key", "database_url"})
 
+RerankerKind = Literal["none", "local", "bedrock"]
+RERANKER_MODELS = {"local": "cross-encoder/ms-marco-MiniLM-L6-v2", "bedrock": "cohere.rerank-v3-5:0"}
+
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -22,6 +25,7 @@ class Settings(BaseSettings):
 
     admin_token: SecretStr | None = None
     database_url: SecretStr | None = None
+    prepared_statements: bool = True
     opensearch_url: str | None = Field(None, pattern="^https?://[^/]", repr=False)
     cache_dir: Folder = Field(default_factory=lambda: user_cache_path("memoryops"))
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
@@ -32,6 +36,9 @@ class Settings(BaseSettings):
     embedding_pooling: Literal["mean", "cls"] = "mean"
     embedding_query_prefix: str = ""
     tokenizer: str = "openai-community/gpt2"
+    reranker: RerankerKind = "none"
+    reranker_model: str | None = None
+    rerank_deadline_seconds: float = Field(3, gt=0, le=8)
 
     # The local runtime.
     data_dir: Folder = Path(".memoryops")
@@ -42,6 +49,10 @@ class Settings(BaseSettings):
     # Client commands.
     url: str = "http://127.0.0.1:8080"
     api_key: SecretStr | None = None
+
+    @property
+    def reranking_model(self) -> str:
+        return self.reranker_model or RERANKER_MODELS[self.reranker]
 
     @field_validator("cors_origins", mode="before")
     @classmethod

@@ -94,6 +94,18 @@ class Stopwatch:
         return round((time.perf_counter() - self._start) * 1000, 2)
 
 
+class Timings(dict[str, float]):
+    """Milliseconds by step."""
+
+    @contextmanager
+    def of(self, step: str) -> Iterator[None]:
+        watch = Stopwatch()
+        try:
+            yield
+        finally:
+            self[step] = watch.elapsed_ms
+
+
 def _subsegment(name: str) -> AbstractContextManager[object]:
     # Outside Lambda there is no daemon to send to, and the X-Ray SDK is slow to import.
     if "LAMBDA_TASK_ROOT" not in os.environ:

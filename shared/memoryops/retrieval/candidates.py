@@ -1,7 +1,9 @@
 """Gathers candidates: each leg nominates, and PostgreSQL supplies both legs' evidence for all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
@@ -14,85 +16,89 @@ from memoryops.retrieval.models import Leg, SearchRequest
 from memoryops.retrieval.scoring import Candidate, thread_seeds
 from memoryops.search import keywords, vectors
 from memoryops.search.bm25 import KeywordQuery
-from memoryops.search.index import index_for
+from memoryops.search.index import SEARCH_SETTINGS, index_for
 from memoryops.search.visibility import Visibility
 
-LEG_DEADLINE = "3s"
+LEG_DEADLINE_SECONDS = 3.0
 
-_MIN_DEPTH = 50
+_MIN_DEPTH = 30
 _PERIOD_DEPTH = 20
 # A long query opens with its subject and trails off into detail, such as a stack trace.
 _PASSAGE_FADE = 0.5
 
+# Embeds the query while the database does the keyword leg. Spare threads outlast a call that hangs.
+_background = ThreadPoolExecutor(4)
 
+
+@dataclass(frozen=True)
+class Gathered:
+    candidates: list[Candidate]
+    adjacent: list[tuple[UUID, UUID]]
+    """The pairs of them that follow one another in a thread."""
+    keyword_query: KeywordQuery | None
+    degraded: Sequence[Leg]
+
+
+class _LegFailed(Exception):
+    def __init__(self, leg: Leg) -> None:
+        self.leg = leg
+
+
+@dataclass(frozen=True)
 class Gathering:
-    """One query's search. A leg that fails or is too slow is dropped, and the other stands in for it."""
+    tx: Transaction
+    request: SearchRequest
+    visibility: Visibility
+    cues: Cues
+    timings: telemetry.Timings
 
-    def __init__(
-        self, tx: Transaction, request: SearchRequest, namespace: str, visibility: Visibility, cues: Cues
-    ) -> None:
-        self._tx = tx
-        self._request = request
-        self._namespace = namespace
-        self._visibility = visibility
-        self._depth = max(_MIN_DEPTH, request.limit)
-        self._searches = [(index_for(tx, visibility), self._depth)]
-        if cues.period is not None:
+    def run(self) -> Gathered:
+        """A leg that fails or is too slow is dropped, and the search goes on without it."""
+        mode, embed = self.request.mode, self.tx.services.embedder.embed_query
+        embedding = _background.submit(embed, self.request.query) if mode != "keyword" else None
+        degraded: list[Leg] = []
+        while True:
+            by_meaning = None if "vector" in degraded else embedding
+            by_keyword = "keyword" not in degraded and (mode != "vector" or by_meaning is None)
+            if not (by_meaning or by_keyword):
+                raise Unavailable("The search could not run. Try again shortly.")
+            try:
+                with self.tx.attempt(f"{LEG_DEADLINE_SECONDS}s", SEARCH_SETTINGS):
+                    return self._search(by_keyword, by_meaning, degraded)
+            except _LegFailed as failure:
+                telemetry.log_failure("A search leg was dropped", failure, leg=failure.leg)
+                telemetry.count("DegradedSearches")
+                degraded.append(failure.leg)
+
+    def _search(
+        self, by_keyword: bool, embedding: Future[list[Vector]] | None, degraded: list[Leg]
+    ) -> Gathered:
+        index = index_for(self.tx, self.visibility)
+        searches = [(index, max(_MIN_DEPTH, self.request.limit))]
+        if (period := self.cues.period) is not None:
             # Or what happened then would never be seen among better matches from other times.
-            self._searches.append(
-                (index_for(tx, visibility.within(cues.period.start, cues.period.end)), _PERIOD_DEPTH)
-            )
-        self._nominated: set[UUID] = set()
-        self._vector: Vector | None = None
-        self.keyword_query: KeywordQuery | None = None
-        self.degraded: list[Leg] = []
-        self.timings: dict[str, float] = {}
-
-    def run(self) -> tuple[list[Candidate], list[tuple[UUID, UUID]]]:
-        """The candidates, and the pairs of them that follow one another in a thread."""
-        mode = self._request.mode
-        if mode != "keyword":
-            self._vector_leg()
-        if mode != "vector" or self.degraded:
-            self._keyword_leg()
-        if self.degraded:
-            telemetry.count("DegradedSearches")
-        if self._vector is None and self.keyword_query is None:
-            raise Unavailable("The search could not run. Try again shortly.")
-        with self.timing("evidence"):
-            evidence = Evidence(self._tx, self._visibility, self.keyword_query, self._vector)
-            candidates = evidence.of(self._nominated)
-            pairs = evidence.neighbours([seed.id for seed in thread_seeds(candidates)])
-            newcomers = {memory_id for pair in pairs for memory_id in pair} - self._nominated
-            return candidates + evidence.of(newcomers), pairs
-
-    @contextmanager
-    def timing(self, step: str) -> Iterator[None]:
-        watch = telemetry.Stopwatch()
-        try:
-            yield
-        finally:
-            self.timings[step] = watch.elapsed_ms
-
-    def _vector_leg(self) -> None:
-        with self._leg("vector"):
-            vector = vectors.mean(self._tx.services.embedder.embed_query(self._request.query), _PASSAGE_FADE)
-            for index, depth in self._searches:
-                self._nominated.update(index.by_meaning(vector, depth))
-            self._vector = vector
-
-    def _keyword_leg(self) -> None:
-        with self._leg("keyword"):
-            query = keywords.weigh(self._tx, self._namespace, self._request.query)
-            for index, depth in self._searches:
-                self._nominated.update(index.by_keyword(query, depth))
-            self.keyword_query = query
+            searches.append((index.within(period.start, period.end), _PERIOD_DEPTH))
+        nominated: set[UUID] = set()
+        query = vector = None
+        if by_keyword:
+            with self._leg("keyword"):
+                query = keywords.weigh(self.tx, self.visibility.values["namespace"], self.request.query)
+                nominated.update(*(each.by_keyword(query, depth) for each, depth in searches))
+        if embedding is not None:
+            with self._leg("vector"):
+                vector = vectors.mean(embedding.result(LEG_DEADLINE_SECONDS), _PASSAGE_FADE)
+                nominated.update(*(each.by_meaning(vector, depth) for each, depth in searches))
+        with self.timings.of("evidence"):
+            evidence = Evidence(self.tx, self.visibility, self.cues, query, vector)
+            candidates = evidence.of(nominated)
+            adjacent = evidence.neighbours([seed.id for seed in thread_seeds(candidates)])
+            newcomers = {memory_id for pair in adjacent for memory_id in pair} - nominated
+            return Gathered(candidates + evidence.of(newcomers), adjacent, query, degraded)
 
     @contextmanager
     def _leg(self, leg: Leg) -> Iterator[None]:
         try:
-            with self.timing(leg), self._tx.attempt(LEG_DEADLINE):
+            with self.timings.of(leg):
                 yield
         except Exception as error:
-            telemetry.log_failure("A search leg was dropped", error, leg=leg)
-            self.degraded.append(leg)
+            raise _LegFailed(leg) from error

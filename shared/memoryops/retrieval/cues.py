@@ -1,14 +1,18 @@
 """What a query names besides its topic: a person, a time, exact identifiers."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import pairwise
 
 from memoryops.retrieval.periods import Period, named_period
 from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, without_accents
+from memoryops.search.visibility import entity_key
 
 _WORD = re.compile(r"\w+")
+_NAME = re.compile(r"#?\w+(?:[-./#]\w+)*")
 _IDENTIFIER = re.compile(
     r"""(?<![\w./-])(?:
         [A-Za-z][A-Za-z0-9]{1,15}-\d+(?:[-.]\d+)*               # ENG-123, CVE-2026-1
@@ -28,15 +32,19 @@ class Cues:
     period: Period | None = None
     identifiers: tuple[frozenset[str], ...] = ()
     """Each as the terms that a memory which holds it has."""
+    entity_keys: list[str] = field(default_factory=list)
+    """Its words and pairs of words, spelled as an entity of that name would be."""
 
     def names(self, actor: str | None) -> bool:
         """A login must be there whole. Of a full name, the first word is enough."""
         name = _words(actor.split()[0]) if actor else frozenset()
         return bool(name) and name <= self.words
 
-    def exactness(self, terms: frozenset[str]) -> float:
+    def exactness(self, terms: Collection[str]) -> float:
         """The share of the query's identifiers that a memory with these terms holds."""
-        return sum(identifier <= terms for identifier in self.identifiers) / max(len(self.identifiers), 1)
+        return sum(identifier.issubset(terms) for identifier in self.identifiers) / max(
+            len(self.identifiers), 1
+        )
 
 
 def read_cues(query: str, now: datetime) -> Cues:
@@ -44,7 +52,9 @@ def read_cues(query: str, now: datetime) -> Cues:
         return Cues(_words(query))
     spelled = (frozenset(analyse(identifier)) for identifier in _IDENTIFIER.findall(query))
     hashes = (frozenset([found[:SHORT_HASH]]) for found in COMMIT_HASH.findall(query))
-    return Cues(_words(query), named_period(query, now), tuple({*spelled, *hashes}))
+    names = _NAME.findall(entity_key(query))
+    entity_keys = [*names, *map(" ".join, pairwise(names))]
+    return Cues(_words(query), named_period(query, now), tuple({*spelled, *hashes}), entity_keys)
 
 
 @lru_cache(maxsize=256)

@@ -1,10 +1,11 @@
 """What search and retrieve take, and the explanations that they give."""
 
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 from uuid import UUID
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from memoryops.core.fields import Moment, Query, Share, UpperMoment
 from memoryops.core.schema import Reply
@@ -14,7 +15,11 @@ from memoryops.search.visibility import Filters
 Mode = Literal["hybrid", "keyword", "vector"]
 Fusion = Literal["weighted", "rrf"]
 Leg = Literal["keyword", "vector"]
+Step = Leg | Literal["rerank"]
 Exclusion = Literal["below_min_score", "duplicate", "token_budget", "limit", "no_longer_visible"]
+
+# A signal is shown and stored in whole points, of which this many make 1.
+POINTS = 10_000
 
 
 class SearchRequest(ScopedRequest):
@@ -30,15 +35,8 @@ class SearchRequest(ScopedRequest):
         None, description="Recency is measured from here. It hides nothing."
     )
     min_score: Share = 0
-    rerank: bool = False
+    rerank: bool = Field(False, description="Has the configured reranker read the best hits again.")
     record_access: bool = True
-
-    @field_validator("rerank")
-    @classmethod
-    def _needs_a_reranker(cls, rerank: bool) -> bool:
-        if rerank:
-            raise ValueError("no reranker is configured")
-        return rerank
 
 
 class RetrieveRequest(SearchRequest):
@@ -47,7 +45,7 @@ class RetrieveRequest(SearchRequest):
 
 
 class ScoreBreakdown(Reply):
-    """Each from 0 to 1. `relevance` fuses the first two, the next four raise it; the rest settle ties."""
+    """Each from 0 to 1. `relevance` fuses the first two, the next six raise it; the rest settle ties."""
 
     semantic_similarity: float
     keyword: float
@@ -55,12 +53,18 @@ class ScoreBreakdown(Reply):
     thread: float
     exact: float
     actor: float
+    entity: float = 0
     time: float
+    rerank: float = 0
     importance: float
     recency: float
     source_authority: float
     memory_type_weight: float
     scope: float
+
+    @classmethod
+    def of(cls, names: Sequence[str], points: Sequence[int]) -> Self:
+        return cls(**{name: value / POINTS for name, value in zip(names, points, strict=True)})
 
 
 class TracedCandidate(Reply):
@@ -72,14 +76,17 @@ class TracedCandidate(Reply):
     duplicate_of: UUID | None
 
 
-class Trace(Reply):
+class TraceSummary(Reply):
     query_id: UUID
     created_at: datetime
     query: str
     mode: Mode
     fusion: Fusion
-    degraded: list[Leg]
+    degraded: list[Step]
     token_budget: int | None
     total_tokens: int | None
     timings: dict[str, float] = Field(description="Milliseconds by step.")
+
+
+class Trace(TraceSummary):
     candidates: list[TracedCandidate]

@@ -14,7 +14,7 @@ class Reasons:
         self._words = {word: analyse(word).keys() for word in dict.fromkeys(_QUERY_WORD.findall(query))}
 
     def why(self, hit: Scored) -> str:
-        breakdown, reasons = hit.breakdown, []
+        breakdown, reasons = hit.signals, []
         matched = [
             word for word, terms in self._words.items() if not terms.isdisjoint(hit.candidate.matched_terms)
         ]
@@ -30,6 +30,8 @@ class Reasons:
         further = {
             f"its thread matches ({breakdown.thread:.2f})": hit.candidate.thread and breakdown.thread >= 0.05,
             "by the person named": breakdown.actor,
+            "about something named": breakdown.entity,
+            f"the reranker agrees ({breakdown.rerank:.2f})": breakdown.rerank >= 0.5,
             "from the time named": breakdown.time >= 0.5,
             f"important ({breakdown.importance:.2f})": breakdown.importance >= 0.75,
             "recent": breakdown.recency >= 0.8,

@@ -11,8 +11,8 @@ from memoryops.core.transaction import Transaction
 from memoryops.memories.models import Memory
 from memoryops.platform import telemetry
 from memoryops.retrieval.excerpts import excerpt
-from memoryops.retrieval.inquiry import Inquiry
-from memoryops.retrieval.models import Leg, RetrieveRequest, ScoreBreakdown, Trace
+from memoryops.retrieval.inquiry import Inquiry, inquire
+from memoryops.retrieval.models import RetrieveRequest, ScoreBreakdown, Step, Trace
 from memoryops.retrieval.packing import Packer, Packing
 from memoryops.retrieval.reasons import Reasons
 from memoryops.search import vectors
@@ -34,7 +34,7 @@ class RetrieveReply(Reply):
     over_budget: int = Field(
         description="How many hits did not fit. With no memories, 0 means none was found."
     )
-    degraded: list[Leg] = Field(description="The legs that could not run.")
+    degraded: list[Step] = Field(description="The legs, or the reranker, that could not run.")
     trace: Trace | None
 
 
@@ -42,12 +42,14 @@ class RetrieveReply(Reply):
 def retrieve(tx: Transaction, caller: Caller, request: RetrieveRequest) -> RetrieveReply:
     """Get a prompt-ready context for a query, within a token budget."""
     with telemetry.timed("RetrievalDuration"):
-        inquiry = Inquiry(tx, caller, request)
+        inquiry = inquire(tx, caller, request)
         packing = _pack(tx, caller, request, inquiry)
         context = packing.context
         total_tokens = tx.services.count_tokens(context)
         returned = [packed.memory for packed in packing.included]
-        memories, trace = inquiry.conclude(returned, request.token_budget, total_tokens)
+        memories, trace = inquiry.conclude(
+            returned, packing.excluded, packing.duplicate_of, request.token_budget, total_tokens
+        )
         reasons = Reasons(request.query)
 
         def explained(memory: Memory, text: str) -> RetrievedMemory:
@@ -62,15 +64,15 @@ def retrieve(tx: Transaction, caller: Caller, request: RetrieveRequest) -> Retri
             )
 
         return RetrieveReply(
-            query_id=trace.query_id,
+            query_id=trace.summary.query_id,
             memories=[
                 explained(m, packed.text) for m, packed in zip(memories, packing.included, strict=True)
             ],
             context=context,
             total_tokens=total_tokens,
             over_budget=list(packing.excluded.values()).count("token_budget"),
-            degraded=trace.degraded,
-            trace=trace if request.include_trace else None,
+            degraded=inquiry.degraded,
+            trace=trace.in_full() if request.include_trace else None,
         )
 
 
@@ -82,13 +84,10 @@ def _pack(tx: Transaction, caller: Caller, request: RetrieveRequest, inquiry: In
     except Exception as error:
         telemetry.log_failure("Only identical texts count as duplicates, since vectors cannot be read", error)
         close_pairs = {}
-    packing = Packer(
+    return Packer(
         budget=request.token_budget,
         limit=request.limit,
         count_tokens=tx.services.count_tokens,
         close_pairs=close_pairs,
         term_weights=inquiry.term_weights,
     ).pack(memories)
-    inquiry.excluded |= packing.excluded
-    inquiry.duplicate_of |= packing.duplicate_of
-    return packing

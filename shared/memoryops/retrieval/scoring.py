@@ -1,16 +1,17 @@
 """The one scorer, free of I/O."""
 
-import heapq
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
+from operator import itemgetter
+from typing import NamedTuple
 from uuid import UUID
 
 from memoryops.core.caller import Reach
 from memoryops.retrieval.cues import Cues
-from memoryops.retrieval.models import Fusion, ScoreBreakdown
+from memoryops.retrieval.models import POINTS, Fusion, ScoreBreakdown
 
 RRF_K = 60
 
@@ -22,51 +23,83 @@ _THREAD_SEEDS = 20
 _RUN_OF_CANDIDATES = 50
 _EXACT_BONUS = 1.0
 _ACTOR_BOOST = 0.3
+_ENTITY_BOOST = 0.15
 _TIME_BOOST = 0.5
+_RERANK_BONUS = 1.0
 
 _RECENCY_HALF_LIFE = timedelta(days=30)
 _SOURCE_AUTHORITY = {"github": 0.9}
 _OTHER_AUTHORITY = 0.7
 _TYPE_WEIGHT = {"semantic": 1.0, "episodic": 0.7}
-_SCOPE_WEIGHT = {"agent_id": 4, "user_id": 2, "repo": 1}
-
-# They settle near-ties and cannot outvote relevance: together they are a tenth of a score.
-_TIE_BREAKERS = {
-    "importance": 0.035,
-    "recency": 0.02,
-    "scope": 0.02,
-    "source_authority": 0.015,
-    "memory_type_weight": 0.01,
-}
-_RELEVANCE_ALONE = 1 - sum(_TIE_BREAKERS.values())
 
 
-@dataclass(frozen=True, kw_only=True)
-class Candidate:
+class Candidate(NamedTuple):
+    keyword: float | None
+    """None if the keyword leg did not run."""
+    matched_terms: Collection[str]
     id: UUID
     cosine: float | None
     """None if the vector leg did not run, or the memory is not embedded yet."""
-    keyword: float | None
-    """None if the keyword leg did not run."""
-    matched_terms: frozenset[str] = frozenset()
-    actor: str | None = None
-    thread: str | None = None
     importance_score: float
     occurred_at: datetime
     source: str
     memory_type: str
-    scope: Reach
+    actor: str | None = None
+    thread: str | None = None
+    has_agent: bool = False
+    has_user: bool = False
+    has_repo: bool = False
+    has_entity_named: bool = False
 
 
-@dataclass(frozen=True)
-class Scored:
-    candidate: Candidate
-    score: float
-    breakdown: ScoreBreakdown
+class Signals(NamedTuple):
+    """A ScoreBreakdown's values. Making one of those for every candidate would cost more than the scoring."""
+
+    semantic_similarity: float
+    keyword: float
+    relevance: float
+    thread: float
+    exact: float
+    actor: float
+    entity: float
+    time: float
+    rerank: float
+    importance: float
+    recency: float
+    source_authority: float
+    memory_type_weight: float
+    scope: float
 
     @property
-    def id(self) -> UUID:
-        return self.candidate.id
+    def score(self) -> float:
+        # These settle near-ties and cannot outvote relevance: together they are a tenth of a score.
+        ties = (
+            0.035 * self.importance
+            + 0.02 * self.recency
+            + 0.02 * self.scope
+            + 0.015 * self.source_authority
+            + 0.01 * self.memory_type_weight
+        )
+        strength = (
+            (self.relevance + self.thread + _EXACT_BONUS * self.exact + _RERANK_BONUS * self.rerank)
+            * (1 + _ACTOR_BOOST * self.actor)
+            * (1 + _ENTITY_BOOST * self.entity)
+            * (1 + _TIME_BOOST * self.time)
+            * (0.9 + ties)
+        )
+        # Leaves a weak score nearly as it is, and keeps a strong one under 1.
+        return round(math.tanh(strength), 6)
+
+
+class Scored(NamedTuple):
+    score: float
+    id: UUID
+    signals: Signals
+    candidate: Candidate
+
+    @property
+    def breakdown(self) -> ScoreBreakdown:
+        return ScoreBreakdown.of(Signals._fields, in_points(self.signals))
 
 
 @dataclass(frozen=True)
@@ -79,10 +112,11 @@ class Scorer:
     def rank(
         self, candidates: Sequence[Candidate], adjacent: Iterable[tuple[UUID, UUID]] = ()
     ) -> list[Scored]:
-        relevance = dict(zip((each.id for each in candidates), self._fuse(candidates), strict=True))
+        relevance = self._fuse(candidates)
         support = _thread_support(candidates, relevance, adjacent)
-        scored = [self._score(each, relevance[each.id], support[each.id]) for each in candidates]
-        return sorted(scored, key=lambda hit: (hit.score, hit.breakdown.scope, hit.id), reverse=True)
+        named = set(filter(self.cues.names, {each.actor for each in candidates}))
+        signals = map(partial(self._signals, named), candidates, relevance, support)
+        return _best_first(zip(candidates, signals, strict=True))
 
     def _fuse(self, candidates: Sequence[Candidate]) -> list[float]:
         weighted = [_weighted(candidate) for candidate in candidates]
@@ -93,55 +127,67 @@ class Scorer:
         by_rank = dict(zip(sorted(fused), sorted(weighted), strict=True))
         return [by_rank[value] for value in fused]
 
-    def _score(self, candidate: Candidate, relevance: float, thread: float) -> Scored:
-        cues, scope = self.cues, candidate.scope
-        shared = (name for name in _SCOPE_WEIGHT if getattr(self.asked, name) and getattr(scope, name))
-        signals = {
-            "semantic_similarity": _unit(candidate.cosine),
-            "keyword": _unit(candidate.keyword),
-            "relevance": relevance,
-            "thread": thread,
-            "exact": cues.exactness(candidate.matched_terms),
-            "actor": float(cues.names(candidate.actor)),
-            "time": cues.period.closeness(candidate.occurred_at) if cues.period else 0.0,
-            "importance": candidate.importance_score,
-            "recency": 0.5 ** (abs(self.reference_time - candidate.occurred_at) / _RECENCY_HALF_LIFE),
-            "scope": sum(_SCOPE_WEIGHT[name] for name in shared) / sum(_SCOPE_WEIGHT.values()),
-            "source_authority": _SOURCE_AUTHORITY.get(candidate.source, _OTHER_AUTHORITY),
-            "memory_type_weight": _TYPE_WEIGHT[candidate.memory_type],
-        }
-        strength = (
-            (relevance + thread + _EXACT_BONUS * signals["exact"])
-            * (1 + _ACTOR_BOOST * signals["actor"])
-            * (1 + _TIME_BOOST * signals["time"])
-            * (_RELEVANCE_ALONE + sum(weight * signals[name] for name, weight in _TIE_BREAKERS.items()))
+    def _signals(self, named: Set[str | None], each: Candidate, relevance: float, thread: float) -> Signals:
+        cues, asked = self.cues, self.asked
+        agent, user, repo = (
+            each.has_agent and asked.agent_id,
+            each.has_user and asked.user_id,
+            each.has_repo and asked.repo,
         )
-        breakdown = ScoreBreakdown(**{name: round(value, 4) for name, value in signals.items()})
-        # Leaves a weak score nearly as it is, and keeps a strong one under 1.
-        return Scored(candidate, round(math.tanh(strength), 6), breakdown)
+        return Signals(
+            semantic_similarity=_unit(each.cosine),
+            keyword=each.keyword or 0.0,
+            relevance=relevance,
+            thread=thread,
+            exact=cues.exactness(each.matched_terms) if cues.identifiers else 0.0,
+            actor=float(each.actor in named),
+            entity=float(each.has_entity_named),
+            time=cues.period.closeness(each.occurred_at) if cues.period else 0.0,
+            rerank=0.0,
+            importance=each.importance_score,
+            recency=0.5 ** (abs(self.reference_time - each.occurred_at) / _RECENCY_HALF_LIFE),
+            source_authority=_SOURCE_AUTHORITY.get(each.source, _OTHER_AUTHORITY),
+            memory_type_weight=_TYPE_WEIGHT[each.memory_type],
+            scope=(4 * bool(agent) + 2 * bool(user) + bool(repo)) / 7,
+        )
+
+
+def with_verdicts(ranked: Sequence[Scored], verdicts: Mapping[UUID, float]) -> list[Scored]:
+    """A reranker's verdict can only raise a score, so what it read stays above what it did not."""
+    return _best_first(
+        (hit.candidate, hit.signals._replace(rerank=verdicts.get(hit.id, 0.0))) for hit in ranked
+    )
+
+
+def in_points(signals: Signals) -> list[int]:
+    return [round(value * POINTS) for value in signals]
 
 
 def thread_seeds(candidates: Sequence[Candidate]) -> list[Candidate]:
     """The candidates whose neighbours are worth looking at."""
-    return [each for each in heapq.nlargest(_THREAD_SEEDS, candidates, key=_weighted) if each.thread]
+    return [each for each in sorted(candidates, key=_weighted)[-_THREAD_SEEDS:] if each.thread]
+
+
+def _best_first(judged: Iterable[tuple[Candidate, Signals]]) -> list[Scored]:
+    scored = [Scored(signals.score, candidate.id, signals, candidate) for candidate, signals in judged]
+    return sorted(scored, key=lambda hit: (hit.score, hit.signals.scope, hit.id.int), reverse=True)
 
 
 def _thread_support(
-    candidates: Sequence[Candidate], relevance: dict[UUID, float], adjacent: Iterable[tuple[UUID, UUID]]
-) -> dict[UUID, float]:
-    ordinary = min(heapq.nlargest(_RUN_OF_CANDIDATES, relevance.values()), default=0)
-    standing = defaultdict(float, {key: max(value - ordinary, 0) for key, value in relevance.items()})
+    candidates: Sequence[Candidate], relevance: Sequence[float], adjacent: Iterable[tuple[UUID, UUID]]
+) -> list[float]:
+    ordinary = min(sorted(relevance)[-_RUN_OF_CANDIDATES:], default=0)
+    standing = [max(value - ordinary, 0) for value in relevance]
     # A memory with no thread is a thread of its own, and so is at no disadvantage.
-    best: defaultdict[object, float] = defaultdict(float)
-    for each in candidates:
-        best[each.thread or each.id] = max(best[each.thread or each.id], standing[each.id])
-    support = defaultdict(
-        float, {each.id: _FROM_THREAD * best[each.thread or each.id] for each in candidates}
-    )
-    for earlier, later in set(adjacent):
-        support[later] += _FROM_PREVIOUS * standing[earlier]
-        support[earlier] += _FROM_NEXT * standing[later]
-    return {key: min(value, 1.0) for key, value in support.items()}
+    threads = [each.thread or place for place, each in enumerate(candidates)]
+    best = dict(sorted(zip(threads, standing, strict=True), key=itemgetter(1)))
+    support = [_FROM_THREAD * best[thread] for thread in threads]
+    places = {each.id: place for place, each in enumerate(candidates)}
+    for earlier, later in {(places.get(earlier), places.get(later)) for earlier, later in adjacent}:
+        if earlier is not None and later is not None:
+            support[later] += _FROM_PREVIOUS * standing[earlier]
+            support[earlier] += _FROM_NEXT * standing[later]
+    return [min(value, 1.0) for value in support]
 
 
 def _reciprocal_ranks(candidates: Sequence[Candidate]) -> list[float]:
@@ -155,11 +201,11 @@ def _reciprocal_ranks(candidates: Sequence[Candidate]) -> list[float]:
 
 
 def _weighted(candidate: Candidate) -> float:
-    semantic, keyword = _unit(candidate.cosine), _unit(candidate.keyword)
-    if candidate.cosine is None or candidate.keyword is None:
-        return max(semantic, keyword)
+    semantic, keyword = _unit(candidate.cosine), candidate.keyword
+    if candidate.cosine is None or keyword is None:
+        return keyword or semantic
     return _SEMANTIC_SHARE * semantic + (1 - _SEMANTIC_SHARE) * keyword
 
 
 def _unit(value: float | None) -> float:
-    return min(max(value or 0.0, 0.0), 1.0)
+    return 0.0 if value is None or value < 0 else value if value < 1 else 1.0

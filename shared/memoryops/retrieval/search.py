@@ -11,8 +11,8 @@ from memoryops.core.transaction import Transaction
 from memoryops.memories.models import Memory
 from memoryops.platform import telemetry
 from memoryops.retrieval.excerpts import excerpt
-from memoryops.retrieval.inquiry import Inquiry
-from memoryops.retrieval.models import Leg, SearchRequest
+from memoryops.retrieval.inquiry import inquire
+from memoryops.retrieval.models import SearchRequest, Step
 
 
 class SearchResult(Reply):
@@ -26,16 +26,17 @@ class SearchReply(Reply):
     query_id: UUID
     results: list[SearchResult]
     total: int = Field(description="The number of results.")
-    degraded: list[Leg] = Field(description="The legs that could not run.")
+    degraded: list[Step] = Field(description="The legs, or the reranker, that could not run.")
 
 
 @operation("retrieval.search", "SEARCH", role="reader", bucket="memory")
 def search(tx: Transaction, caller: Caller, request: SearchRequest) -> SearchReply:
     """Find memories by keyword, by meaning, or both."""
     with telemetry.timed("RetrievalDuration"):
-        inquiry = Inquiry(tx, caller, request)
-        inquiry.excluded |= dict.fromkeys(inquiry.eligible[request.limit :], "limit")
-        memories, trace = inquiry.conclude(inquiry.load(inquiry.eligible[: request.limit]))
+        inquiry = inquire(tx, caller, request)
+        eligible = inquiry.eligible
+        best = inquiry.load(eligible[: request.limit])
+        memories, trace = inquiry.conclude(best, dict.fromkeys(eligible[request.limit :], "limit"))
         results = [
             SearchResult(
                 memory=memory,
@@ -46,5 +47,5 @@ def search(tx: Transaction, caller: Caller, request: SearchRequest) -> SearchRep
             for place, memory in enumerate(memories, start=1)
         ]
         return SearchReply(
-            query_id=trace.query_id, results=results, total=len(results), degraded=trace.degraded
+            query_id=trace.summary.query_id, results=results, total=len(results), degraded=inquiry.degraded
         )

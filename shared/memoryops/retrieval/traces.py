@@ -1,6 +1,12 @@
 """Stored traces: what a query considered, and what became of each candidate."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import timedelta
+from typing import Self
+from uuid import UUID
+
+from pydantic_core import from_json, to_json
 
 from memoryops.core.caller import Caller, NamespacedReach
 from memoryops.core.fields import Id
@@ -9,7 +15,9 @@ from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import NotFound
-from memoryops.retrieval.models import Trace
+from memoryops.platform.session import Prepared
+from memoryops.retrieval.models import Exclusion, ScoreBreakdown, Trace, TracedCandidate, TraceSummary
+from memoryops.retrieval.scoring import Scored, Signals, in_points
 
 KEPT_FOR = timedelta(days=30)
 
@@ -18,18 +26,54 @@ class TraceRequest(Request):
     query_id: Id
 
 
-def keep(tx: Transaction, trace: Trace, reach: NamespacedReach) -> None:
-    tx.insert(
-        "retrieval_traces",
-        {
-            "query_id": trace.query_id,
-            "workspace_id": tx.workspace_id,
-            "namespace": reach.namespace,
-            "agent_id": reach.agent_id,
-            "user_id": reach.user_id,
-            "trace": trace.model_dump_json(),
-            "expires_at": tx.now + KEPT_FOR,
-        },
+@dataclass(frozen=True)
+class StoredTrace:
+    summary: TraceSummary
+    candidates: str
+    """JSON: the signals' names, and a row for each candidate. Few traces are ever read, so it is terse."""
+
+    @classmethod
+    def of(
+        cls,
+        summary: TraceSummary,
+        hits: Iterable[Scored],
+        excluded: Mapping[UUID, Exclusion],
+        duplicate_of: Mapping[UUID, UUID],
+    ) -> Self:
+        rows = [
+            (hit.id, hit.score, in_points(hit.signals), excluded.get(hit.id), duplicate_of.get(hit.id))
+            for hit in hits
+        ]
+        return cls(summary, to_json([Signals._fields, rows]).decode())
+
+    def in_full(self) -> Trace:
+        names, rows = from_json(self.candidates)
+        candidates = [
+            TracedCandidate(
+                memory_id=memory_id,
+                score=score,
+                score_breakdown=ScoreBreakdown.of(names, points),
+                included=exclusion is None,
+                exclusion_reason=exclusion,
+                duplicate_of=duplicate_of,
+            )
+            for memory_id, score, points, exclusion, duplicate_of in rows
+        ]
+        return Trace(**dict(self.summary), candidates=candidates)
+
+
+def keep(tx: Transaction, trace: StoredTrace, reach: NamespacedReach) -> None:
+    tx.execute(
+        Prepared(
+            """INSERT INTO retrieval_traces
+               VALUES (%(query_id)s, %(workspace_id)s, %(namespace)s, %(agent_id)s, %(user_id)s, %(summary)s,
+                       %(expires_at)s, %(candidates)s)"""
+        ),
+        **vars(reach),
+        query_id=trace.summary.query_id,
+        summary=trace.summary.model_dump_json(),
+        expires_at=tx.now + KEPT_FOR,
+        candidates=trace.candidates,
     )
 
 
@@ -45,7 +89,9 @@ def get(tx: Transaction, caller: Caller, request: TraceRequest) -> Trace:
     if row is None or any(bound not in (None, row.get(name)) for name, bound in vars(caller.reach).items()):
         raise NotFound("trace")
     tx.subject = Subject("query", request.query_id, namespace=row["namespace"])
-    return Trace.model_validate_json(row["trace"])
+    if row["candidates"] is None:  # Before schema version 4, they were inside it.
+        return Trace.model_validate_json(row["trace"])
+    return StoredTrace(TraceSummary.model_validate_json(row["trace"]), row["candidates"]).in_full()
 
 
 def expire(tx: Transaction) -> None:

@@ -1,5 +1,6 @@
 """Indexes nominate candidates. PostgreSQL then decides which are visible, so a stale index leaks nothing."""
 
+from datetime import datetime
 from typing import Protocol
 from uuid import UUID
 
@@ -13,6 +14,9 @@ from memoryops.search.visibility import Visibility
 # Up to this many memories that OpenSearch has not confirmed are simply all scored.
 MAX_UNCONFIRMED = 200
 
+# For `Session.attempt`, around a search. Its statements are written so that one plan suits all values.
+SEARCH_SETTINGS = (("plan_cache_mode", "force_generic_plan"), *vectors.GRAPH_SETTINGS)
+
 
 class SearchIndex(Protocol):
     """The ids include the best `limit` visible memories. They may include others, in any order."""
@@ -21,11 +25,16 @@ class SearchIndex(Protocol):
 
     def by_meaning(self, query: Vector, limit: int) -> list[UUID]: ...
 
+    def within(self, start: datetime, end: datetime) -> "SearchIndex": ...
+
 
 class PostgresIndex:
     def __init__(self, tx: Transaction, visibility: Visibility) -> None:
         self._tx = tx
         self._visibility = visibility
+
+    def within(self, start: datetime, end: datetime) -> "PostgresIndex":
+        return PostgresIndex(self._tx, self._visibility.within(start, end))
 
     def by_keyword(self, query: KeywordQuery, limit: int) -> list[UUID]:
         return keywords.nominate(self._tx, query, self._visibility, limit)

@@ -8,6 +8,7 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 
 from memoryops.core.transaction import Transaction
+from memoryops.platform.session import Prepared
 from memoryops.search import bm25
 from memoryops.search.analyser import analyse
 from memoryops.search.bm25 import KeywordQuery
@@ -73,11 +74,11 @@ def remove(tx: Transaction, memory_id: UUID) -> None:
 def weigh(tx: Transaction, namespace: str, query: str) -> KeywordQuery:
     terms = list(analyse(query))
     corpus = tx.one(
-        f"""SELECT coalesce(sum(documents), 0)::bigint AS documents,
+        Prepared(f"""SELECT coalesce(sum(documents), 0)::bigint AS documents,
                    coalesce(sum(length), 0)::bigint AS length,
                    ARRAY(SELECT (SELECT count(*) FROM postings WHERE {_IN_NAMESPACE} AND term = asked)
                          FROM unnest(%(terms)s::text[]) AS asked) AS holding
-            FROM corpus_changes WHERE {_IN_NAMESPACE}""",
+            FROM corpus_changes WHERE {_IN_NAMESPACE}"""),
         namespace=namespace,
         terms=terms,
     )
@@ -95,20 +96,19 @@ def weigh(tx: Transaction, namespace: str, query: str) -> KeywordQuery:
 
 def nominate(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit: int) -> list[UUID]:
     """The visible memories with the highest BM25."""
-    damping = "%(k1)s * (1 - %(b)s + %(b)s * p.length / %(mean_length)s)"
+    damping = "%(fixed)s + %(per_term)s * p.length"
     return tx.column(
-        f"""SELECT ranked.memory_id
+        Prepared(f"""SELECT ranked.memory_id
             FROM (SELECT p.memory_id, sum(q.weight * p.frequency / (p.frequency + {damping})) AS score
                   FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS q (asked, weight),
                        LATERAL (SELECT * FROM postings WHERE {_IN_NAMESPACE} AND term = asked OFFSET 0) p
                   GROUP BY p.memory_id ORDER BY score DESC, p.memory_id DESC) ranked,
                  {memory_by_id("ranked.memory_id")}
-            WHERE {visibility.where} ORDER BY ranked.score DESC LIMIT %(limit)s""",
+            WHERE {visibility.where} ORDER BY ranked.score DESC LIMIT %(limit)s"""),
         terms=list(query.weights),
         weights=list(query.weights.values()),
-        k1=bm25.K1,
-        b=bm25.B,
-        mean_length=query.mean_length,
+        fixed=bm25.K1 * (1 - bm25.B),
+        per_term=bm25.K1 * bm25.B / query.mean_length,
         limit=limit,
         **visibility.values,
     )

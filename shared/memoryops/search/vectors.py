@@ -1,64 +1,120 @@
 """Vectors in PostgreSQL, one per passage. Only those of the current model are ever compared."""
 
 import operator
-from collections.abc import Sequence
+import struct
+from collections.abc import Mapping, Sequence
 from uuid import UUID
+
+import psycopg
+from psycopg.adapt import Dumper
 
 from memoryops.core.transaction import Transaction
 from memoryops.platform.models.embedder import Vector
+from memoryops.platform.session import Prepared, Settings
 from memoryops.search.visibility import Visibility, memory_by_id
 
+# A namespace's first passages are scanned, which is exact and costs a write nothing. The rest go in a graph.
+SCANNED_PASSAGES = 2000
+GRAPH_DIMENSIONS = (256, 384, 512, 768, 1024, 1536, 3072)
+GRAPH_SETTINGS: Settings = (("hnsw.iterative_scan", "relaxed_order"), ("hnsw.ef_search", "100"))
+# How many passages the graph is asked for, for each memory wanted: at first, and if too few were visible.
+_BEAMS = (3, 20)
+
 _CURRENT = "workspace_id = %(workspace_id)s AND model = %(model)s"
+_IN_NAMESPACE = f"{_CURRENT} AND namespace = %(namespace)s"
 
 # A whole memory's meaning: the mean of its passages.
 _WHOLE = f"""SELECT memory_id, avg(embedding) AS embedding FROM passages
              WHERE {_CURRENT} AND memory_id = ANY(%(ids)s) GROUP BY memory_id"""
 
+# For a row of `memories m`: its best passage's cosine with %(query)s, or null if it has none.
+COSINE_OF_M = """(
+    SELECT max(1 - (embedding <=> %(query)s::halfvec)) FILTER (WHERE model = %(model)s)
+    FROM passages WHERE memory_id = m.id)"""
 
-def replace(tx: Transaction, memory_id: UUID, namespace: str, passages: Sequence[Vector]) -> None:
-    remove(tx, memory_id)
-    shared = {
-        "workspace_id": tx.workspace_id,
-        "memory_id": memory_id,
-        "namespace": namespace,
-        "model": _model(tx),
-    }
-    tx.insert(
-        "passages",
-        *(
-            shared | {"ordinal": ordinal, "embedding": _literal(vector)}
-            for ordinal, vector in enumerate(passages)
-        ),
+
+class _HalfVector(tuple[float, ...]):
+    pass
+
+
+class _HalfVectorDumper(Dumper):
+    format = psycopg.pq.Format.BINARY
+
+    def dump(self, vector: _HalfVector) -> bytes:
+        return struct.pack(f"!HH{len(vector)}e", len(vector), 0, *vector)
+
+
+psycopg.adapters.register_dumper(_HalfVector, _HalfVectorDumper)
+
+
+def bound(tx: Transaction, query: Vector) -> dict[str, object]:
+    """What COSINE_OF_M needs."""
+    return {"query": _HalfVector(query), "model": _model(tx)}
+
+
+def replace(tx: Transaction, namespace: str, embedded: Mapping[UUID, Sequence[Vector]]) -> None:
+    remove(tx, *embedded)
+    shared = {"workspace_id": tx.workspace_id, "namespace": namespace, "model": _model(tx)}
+    scanned = tx.one(f"SELECT count(*) FROM passages WHERE {_IN_NAMESPACE} AND graph = 0", **shared)["count"]
+    graphs = GRAPH_DIMENSIONS if scanned >= SCANNED_PASSAGES else ()
+    rows = (
+        {
+            "memory_id": memory_id,
+            "ordinal": ordinal,
+            "embedding": _HalfVector(vector),
+            "graph": len(vector) if len(vector) in graphs else 0,
+        }
+        for memory_id, passages in embedded.items()
+        for ordinal, vector in enumerate(passages)
     )
+    tx.insert("passages", *(shared | row for row in rows))
 
 
-def remove(tx: Transaction, memory_id: UUID) -> None:
+def remove(tx: Transaction, *ids: UUID) -> None:
     tx.execute(
-        "DELETE FROM passages WHERE workspace_id = %(workspace_id)s AND memory_id = %(id)s", id=memory_id
+        "DELETE FROM passages WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s)",
+        ids=list(ids),
     )
 
 
 def nominate(tx: Transaction, query: Vector, visibility: Visibility, limit: int) -> list[UUID]:
-    """The visible memories with the nearest passages. Exact, so no filter can starve it."""
+    """The visible memories with the nearest passages. If a filter starves the graph, it is left out."""
+    values = bound(tx, query) | visibility.values | {"limit": limit}
+    for beam in _BEAMS:
+        found = tx.one(_nearest(len(query), visibility), beam=beam * limit, **values)
+        if len(found["ids"]) == limit or not found["is_graphed"]:
+            return list(found["ids"])
     return tx.column(
-        f"""SELECT ranked.memory_id
-            FROM (SELECT memory_id, min(embedding <#> %(query)s::halfvec) AS distance FROM passages
-                  WHERE {_CURRENT} AND namespace = %(namespace)s
-                  GROUP BY memory_id ORDER BY distance, memory_id DESC) ranked,
-                 {memory_by_id("ranked.memory_id")}
-            WHERE {visibility.where} ORDER BY ranked.distance LIMIT %(limit)s""",
-        query=_literal(query),
-        model=_model(tx),
-        limit=limit,
-        **visibility.values,
+        f"""SELECT id FROM (SELECT id, {COSINE_OF_M} AS cosine FROM memories m
+                            WHERE {visibility.where} OFFSET 0) visible
+            WHERE cosine IS NOT NULL ORDER BY cosine DESC, id DESC LIMIT %(limit)s""",
+        **values,
     )
 
 
-def cosine_of_m(tx: Transaction, query: Vector) -> tuple[str, dict[str, str]]:
-    """SQL and its values: for a row of `memories m`, its best passage's cosine, or null if it has none."""
-    best = "max(1 - (embedding <=> %(query)s::halfvec))"
-    values = {"query": _literal(query), "model": _model(tx)}
-    return f"(SELECT {best} FILTER (WHERE model = %(model)s) FROM passages WHERE memory_id = m.id)", values
+def _nearest(dimension: int, visibility: Visibility) -> Prepared:
+    """Gives nothing beyond the farthest that the graph gave, since the graph may hold nearer ones unseen."""
+    return Prepared(
+        f"""WITH namespace AS MATERIALIZED (
+                SELECT EXISTS (SELECT FROM passages WHERE {_IN_NAMESPACE} AND sign(graph) = 1) AS is_graphed),
+            scanned AS MATERIALIZED (
+                SELECT memory_id, embedding <#> %(query)s::halfvec AS distance FROM passages
+                WHERE {_IN_NAMESPACE} AND graph = 0),
+            graphed AS (
+                SELECT memory_id, embedding::halfvec({dimension}) <#> %(query)s::halfvec AS distance
+                FROM passages
+                WHERE {_IN_NAMESPACE} AND graph = {dimension} AND (SELECT is_graphed FROM namespace)
+                ORDER BY distance LIMIT %(beam)s)
+            SELECT is_graphed, ARRAY(
+                SELECT ranked.memory_id
+                FROM (SELECT memory_id, min(distance) AS distance
+                      FROM (TABLE scanned UNION ALL TABLE graphed) p
+                      WHERE NOT is_graphed OR distance <= (SELECT max(distance) FROM graphed)
+                      GROUP BY memory_id ORDER BY distance, memory_id DESC) ranked,
+                     {memory_by_id("ranked.memory_id")}
+                WHERE {visibility.where} ORDER BY ranked.distance LIMIT %(limit)s) AS ids
+            FROM namespace"""
+    )
 
 
 def close_pairs(tx: Transaction, ids: Sequence[UUID], threshold: float) -> dict[frozenset[UUID], float]:
@@ -85,7 +141,3 @@ def mean(vectors: Sequence[Vector], fade: float = 1) -> Vector:
 
 def _model(tx: Transaction) -> str:
     return tx.services.embedder.model
-
-
-def _literal(vector: Vector) -> str:
-    return f"[{','.join([f'{component:.5g}' for component in vector])}]"

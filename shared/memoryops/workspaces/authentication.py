@@ -7,15 +7,19 @@ from uuid import UUID
 from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Origin, Reach
 from memoryops.core.config import read_config
-from memoryops.core.transaction import transaction
 from memoryops.platform.errors import Unauthorized
 from memoryops.platform.services import Services
-from memoryops.platform.session import Session
 from memoryops.workspaces import credentials
 
 _INVALID = "The API key is not valid."
 _LAST_USED_PRECISION = timedelta(minutes=1)
 _MAX_REMEMBERED = 10_000
+
+_KEY = """SELECT k.*, w.config FROM api_keys k JOIN workspaces w USING (workspace_id)
+          WHERE workspace_id = %(workspace_id)s AND k.lookup = %(lookup)s AND w.deleted_at IS NULL"""
+_MARK_USED = (
+    "UPDATE api_keys SET last_used_at = %(now)s WHERE workspace_id = %(workspace_id)s AND id = %(id)s"
+)
 
 # Argon2id is slow by design, so a warm process remembers the keys that passed it: digest -> workspace.
 _verified: dict[bytes, UUID] = {}
@@ -27,24 +31,15 @@ def authenticate(services: Services, key: str | None, origin: Origin) -> Caller:
         raise Unauthorized("Send an API key in X-API-Key, or as a Bearer token.")
     digest = credentials.digest(key)
     workspace_id = _verified.get(digest) or _find_workspace(services, key)
-    with transaction(services, workspace_id, durable=False) as tx:
-        row = tx.first(
-            """SELECT k.*, w.config FROM api_keys k JOIN workspaces w USING (workspace_id)
-               WHERE workspace_id = %(workspace_id)s AND k.lookup = %(lookup)s AND w.deleted_at IS NULL""",
-            lookup=credentials.lookup(key),
-        )
-        if row is None or not (digest in _verified or credentials.matches(key, row["secret_hash"])):
-            raise Unauthorized(_INVALID)
-        expired = row["expires_at"] is not None and row["expires_at"] <= tx.now
-        refusal = "was revoked" if row["revoked_at"] else "has expired" if expired else None
-        if not refusal and (
-            row["last_used_at"] is None or tx.now - row["last_used_at"] > _LAST_USED_PRECISION
-        ):
-            tx.execute(
-                """UPDATE api_keys SET last_used_at = %(now)s
-                   WHERE workspace_id = %(workspace_id)s AND id = %(id)s""",
-                id=row["id"],
-            )
+    now = services.clock()
+    rows = services.database.at_once(workspace_id, _KEY, lookup=credentials.lookup(key))
+    if not rows or not (digest in _verified or credentials.matches(key, rows[0]["secret_hash"])):
+        raise Unauthorized(_INVALID)
+    (row,) = rows
+    expired = row["expires_at"] is not None and row["expires_at"] <= now
+    refusal = "was revoked" if row["revoked_at"] else "has expired" if expired else None
+    if not refusal and (row["last_used_at"] is None or now - row["last_used_at"] > _LAST_USED_PRECISION):
+        services.database.at_once(workspace_id, _MARK_USED, id=row["id"], now=now)
     if len(_verified) >= _MAX_REMEMBERED:
         _verified.clear()
     _verified[digest] = workspace_id
@@ -68,10 +63,7 @@ def authenticate_operator(
 
 def _find_workspace(services: Services, key: str) -> UUID:
     if credentials.KEY_PATTERN.fullmatch(key):
-        with services.database.begin(None) as connection:
-            (found,) = Session(connection).column(
-                "SELECT key_workspace(%(key)s)", key=credentials.lookup(key)
-            )
-        if isinstance(found, UUID):
+        (row,) = services.database.at_once(None, "SELECT key_workspace(%(key)s)", key=credentials.lookup(key))
+        if isinstance(found := row["key_workspace"], UUID):
             return found
     raise Unauthorized(_INVALID)

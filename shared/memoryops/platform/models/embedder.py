@@ -1,13 +1,14 @@
 """What an embedding provider offers, and the local one."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Protocol
 
 from memoryops.platform import telemetry
 from memoryops.platform.errors import ProviderError
-from memoryops.platform.models.files import WEIGHT_FILES, model_file
 from memoryops.platform.models.passages import split_passages
-from memoryops.platform.models.tokens import load_tokenizer, token_counter
+from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Embedder(Protocol):
     def model(self) -> str:
         """Stored with each vector. Vectors are compared only where this is equal."""
 
-    def embed_document(self, text: str) -> list[Vector]: ...
+    def embed_documents(self, texts: Sequence[str]) -> list[list[Vector]]: ...
 
     def embed_query(self, text: str) -> list[Vector]: ...
 
@@ -42,18 +43,21 @@ class LocalEmbedder:
     def model(self) -> str:
         return f"{self._settings.embedding_model}:{self._settings.embedding_pooling}"
 
-    def embed_document(self, text: str) -> list[Vector]:
-        return self._embed(text, prefix="")
+    def embed_documents(self, texts: Sequence[str]) -> list[list[Vector]]:
+        return self._embed(texts, prefix="")
 
     def embed_query(self, text: str) -> list[Vector]:
-        return self._embed(text, prefix=self._settings.embedding_query_prefix)
+        return self._embed([text], prefix=self._settings.embedding_query_prefix)[0]
 
-    def _embed(self, text: str, prefix: str) -> list[Vector]:
+    def _embed(self, texts: Sequence[str], prefix: str) -> list[list[Vector]]:
         try:
             onnx = self._onnx
             with telemetry.timed("ProviderLatency"):
                 room = PASSAGE_TOKENS - self._count_tokens(prefix)
-                return [onnx.embed(prefix + part) for part in split_passages(text, self._count_tokens, room)]
+                split = [split_passages(text, self._count_tokens, room) for text in texts]
+                passages = [prefix + passage for passage in chain.from_iterable(split)]
+                vectors = iter(onnx.embed(passages, self._settings.embedding_pooling))
+                return [list(islice(vectors, len(own))) for own in split]
         except ProviderError:
             raise
         except Exception as error:
@@ -62,11 +66,6 @@ class LocalEmbedder:
     @cached_property
     def _onnx(self) -> "OnnxModel":
         # Imported late: functions that embed nothing are deployed without onnxruntime.
-        from memoryops.platform.models.onnx import OnnxModel
+        from memoryops.platform.models.onnx import load
 
-        settings = self._settings
-        weights = model_file(settings, settings.embedding_model, WEIGHT_FILES)
-        if weights is None:
-            raise ProviderError("The embedding model is not installed.")
-        tokenizer = load_tokenizer(settings, settings.embedding_model)
-        return OnnxModel(weights, tokenizer, settings.embedding_pooling)
+        return load(self._settings, self._settings.embedding_model)

@@ -1,6 +1,7 @@
 """Nominating from OpenSearch: BM25, and k-NN with the filter inside it."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -28,6 +29,9 @@ class OpenSearchIndex:
         self._server = server
         self._visibility = visibility
         self._unconfirmed = unconfirmed
+
+    def within(self, start: datetime, end: datetime) -> "OpenSearchIndex":
+        return OpenSearchIndex(self._tx, self._server, self._visibility.within(start, end), self._unconfirmed)
 
     def by_keyword(self, query: KeywordQuery, limit: int) -> list[UUID]:
         if not query.weights:
