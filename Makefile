@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+SET ?= $(firstword $(wildcard ../shared/data/retrieval/locomo.jsonl.xz) tests/data/team.jsonl)
 CDK := infra/node_modules/.bin/cdk
 CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROFILE)) $(ARGS)
 
@@ -9,7 +10,7 @@ CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROF
 export PATH := $(CURDIR)/.venv/node:$(PATH)
 export CDK_DISABLE_CLI_TELEMETRY := true
 
-.PHONY: run setup demo synth deploy destroy smoke test test-install lint format openapi lock audit wheel bench
+.PHONY: run setup demo synth deploy destroy smoke test test-install lint format openapi lock audit wheel bench bench-footprint
 
 run: .venv/.runtime  ## Install what is missing, then serve. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryops serve $(ARGS)
@@ -61,7 +62,10 @@ audit: $(BIN)/uv  ## Look the pinned dependencies up in the vulnerability databa
 wheel: $(BIN)/uv
 	$(BIN)/uv build --wheel
 
-bench: setup .venv/.cdk  ## Measure the footprint and the cold starts.
+bench: setup .venv/.dev  ## Compare with Mem0 on a labelled set: SET=locomo.jsonl.xz.
+	$(BIN)/python -m bench.versus_mem0 $(SET)
+
+bench-footprint: setup .venv/.cdk  ## Measure the footprint and the cold starts.
 	$(BIN)/python -m bench.footprint
 	$(BIN)/python -m bench.cold_start
 

@@ -1,1 +1,1 @@
-"""Measurements behind the figures in the docs. Run them with `make bench`."""
+"""Measurements behind the figures in the docs."""

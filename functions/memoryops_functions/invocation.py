@@ -1,5 +1,6 @@
 """What surrounds every handler: its services, and its logs, trace and metrics."""
 
+import gc
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
@@ -33,6 +34,8 @@ def load_handler(function: Function, given: Services) -> Handler:
     except Exception as error:
         telemetry.log_failure("A model did not load; it is tried again at each use", error)
     telemetry.metrics.clear_metrics()
+    # What start-up made is here to stay, and the collector would go through it all in mid-request.
+    gc.freeze()
     return handler
 
 

@@ -36,8 +36,8 @@ def test_scores_are_absolute_so_min_score_rejects_an_off_topic_query(stocked, fu
     assert scores == sorted(scores, reverse=True)
     assert 0 <= scores[-1] < scores[0] <= 1
     assert [result["rank"] for result in reply["results"]] == [1, 2, 3, 4]
-    assert stocked.found("when are deploys frozen?", fusion=fusion, min_score=0.3) == [FREEZE]
-    assert stocked.found("medieval falconry", fusion=fusion, min_score=0.3) == []
+    assert stocked.found("when are deploys frozen?", fusion=fusion, min_score=0.4) == [FREEZE]
+    assert stocked.found("medieval falconry", fusion=fusion, min_score=0.4) == []
 
 
 @pytest.mark.parametrize(
@@ -183,3 +183,19 @@ def test_the_context_keeps_a_thread_together_and_in_time_order(team):
         "2026-03-03",
         "2026-03-02",
     ]
+
+
+def test_an_entity_that_the_query_names_lifts_the_memories_about_it(team):
+    notes = [{"content": "The export failed.", "repo": repo} for repo in ("Acme/Billing", "acme/search")]
+    about, _ = team.remember_many(notes)
+    reply = team.retrieve("did the export fail in acme/billing?", include_trace=True)
+    assert [each["score_breakdown"]["entity"] for each in reply["trace"]["candidates"]] == [1, 0]
+    assert reply["memories"][0]["id"] == about
+    assert "about something named" in reply["memories"][0]["why_retrieved"]
+
+
+def test_the_words_of_a_relative_time_match_nothing_but_a_date_does(team):
+    team.remember_many(["Two weeks ago is a long time.", "The outage ended.", "Frozen until March 3."])
+    assert team.found("any outage Two Weeks ago?", mode="keyword") == ["The outage ended."]
+    assert team.found("March 3", mode="keyword") == ["Frozen until March 3."]
+    assert team.found("two weeks ago", mode="keyword") == ["Two weeks ago is a long time."]

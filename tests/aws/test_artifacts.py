@@ -25,6 +25,13 @@ def test_the_layers_hold_the_models_and_binaries_of_one_architecture(architectur
     assert artifacts.size(topology.INGEST) < artifacts.size(topology.RETRIEVE) / 3
 
 
+def test_the_local_reranker_is_a_layer_of_the_one_function_that_searches():
+    artifacts = build.build(reranker=True)
+    assert list(artifacts.layers["reranker"].glob("models/*/onnx/*.onnx"))
+    users = [function for function in topology.FUNCTIONS if "reranker" in artifacts.layers_of(function)]
+    assert users == [topology.RETRIEVE]
+
+
 def test_the_build_fails_past_lambdas_size_limit(tmp_path):
     artifacts = build.build()
     with (tmp_path / "weights").open("wb") as file:

@@ -222,6 +222,7 @@ def test_the_other_options(tmp_path, standard):
         certificate_arn="arn:aws:acm:us-east-1:123456789012:certificate/1",
         alarm_email="on-call@example.com",
         requests_per_second=50,
+        reranker="bedrock",
         stages=json.dumps({"prod": {"database_snapshot": "before-upgrade", "availability_zones": zones}}),
     )
     lint(template)
@@ -230,6 +231,9 @@ def test_the_other_options(tmp_path, standard):
     assert template.only("SNS::Subscription")["Endpoint"] == "on-call@example.com"
     assert template.only("RDS::DBCluster")["SnapshotIdentifier"] == "before-upgrade"
     assert retained(template) == DATA_STORES | SEARCH
+    reranking = [each for each in topology.FUNCTIONS if "bedrock:Rerank" in str(template.statements(each))]
+    assert reranking == [topology.RETRIEVE]
+    assert template.function(topology.RETRIEVE)["Environment"]["Variables"]["MEMORYOPS_RERANKER"] == "bedrock"
     assert {subnet["AvailabilityZone"] for subnet in template.of_type("EC2::Subnet").values()} == set(zones)
     assert (
         template.function(topology.MIGRATE)["Environment"]

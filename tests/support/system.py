@@ -136,9 +136,9 @@ class System:
         """Delivers until the queues are empty, without waiting out the delays."""
         while messages := self.take_messages():
             assert not self.deliver(topology.REPLAY, [each for each in messages if each.queue == "spool"])
-            for message in self.deliver(
-                topology.SLOW_PATH, [each for each in messages if each.queue != "spool"]
-            ):
+            jobs = [each for each in messages if each.queue != "spool"]
+            batches = (jobs[start : start + 10] for start in range(0, len(jobs), 10))
+            for message in [each for batch in batches for each in self.deliver(topology.SLOW_PATH, batch)]:
                 if message.receives < topology.SLOW_PATH.queues[0].max_receives:
                     self.queue.messages.append(message)
                 else:

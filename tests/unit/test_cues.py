@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memoryops.retrieval.cues import read_cues
-from memoryops.retrieval.periods import named_period
+from memoryops.retrieval.periods import take_period
 from memoryops.search.analyser import analyse
 
 WEDNESDAY = datetime(2026, 3, 4, 15, tzinfo=UTC)
@@ -32,7 +32,7 @@ WEDNESDAY = datetime(2026, 3, 4, 15, tzinfo=UTC)
     ],
 )
 def test_a_named_time(query, start, end):
-    period = named_period(query, WEDNESDAY)
+    period, _ = take_period(query, WEDNESDAY)
     assert (period.start.date().isoformat(), period.end.date().isoformat()) == (start, end)
 
 
@@ -40,7 +40,7 @@ def test_a_named_time(query, start, end):
     "query", ["may I march on?", "port 2024", "CVE-2020-12-01x", "31 February", "in marketing"]
 )
 def test_no_named_time(query):
-    assert named_period(query, WEDNESDAY) is None
+    assert take_period(query, WEDNESDAY) == (None, query)
 
 
 @given(
@@ -52,7 +52,7 @@ def test_no_named_time(query):
     st.datetimes(timezones=st.just(UTC)),
 )
 def test_no_query_or_time_is_an_error(words, now):
-    period = named_period(" ".join(words), now)
+    period, _ = take_period(" ".join(words), now)
     assert period is None or 0 <= period.closeness(now) <= 1
 
 

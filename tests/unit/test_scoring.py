@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memoryops.core.caller import Reach
-from memoryops.retrieval.cues import Cues
+from memoryops.retrieval.cues import Cues, read_cues
 from memoryops.retrieval.scoring import Candidate, Scorer
+from memoryops.search.bm25 import KeywordQuery
 
 NOW = datetime(2026, 3, 4, tzinfo=UTC)
 ASKED = Reach(agent_id="a", user_id="u", repo="r")
@@ -70,3 +71,29 @@ def test_rrf_orders_by_ranks_on_the_scale_of_the_evidence():
 def test_a_score_lies_between_0_and_1(cosine, keyword, fusion):
     (hit,) = rank([candidate(1, cosine=cosine, keyword=keyword, **BEST)], fusion, ASKED, NOW)
     assert 0 <= hit.score <= 1
+
+
+def test_a_rare_word_that_only_frames_the_question_gives_way_to_the_topic():
+    query = KeywordQuery({"exactly": 5, "invoice": 3}, total_weight=8, mean_length=10)
+    focused = query.focused([(["exactly"], 0.02)] * 5 + [(["invoice"], 0.6)] * 5)
+    assert query.score({"exactly": 1}, 10) > query.score({"invoice": 1}, 10)
+    assert focused.score({"exactly": 1}, 10) < focused.score({"invoice": 1}, 10)
+    both = {"exactly": 1, "invoice": 1}
+    assert focused.score(both, 10) == pytest.approx(query.score(both, 10))
+
+
+def test_a_shared_word_scores_little_where_nothing_is_close_in_meaning():
+    def score(*others, **fields):
+        hits = rank(
+            [candidate(1, **{"cosine": 0.2, "keyword": 0.7} | fields), *others], "weighted", ASKED, NOW
+        )
+        return next(hit.score for hit in hits if hit.id.int == 1)
+
+    assert score() < 0.2 < 0.35 < score(candidate(2, cosine=0.7, keyword=0))
+    assert score(cosine=None) > 0.5
+
+
+def test_an_identifier_passes_min_score_whatever_the_cosine():
+    holder = candidate(1, cosine=0.05, keyword=0.3, matched_terms={"eng", "7", "eng-7"})
+    (hit,) = Scorer("weighted", read_cues("ENG-7", NOW), ASKED, NOW).rank([holder])
+    assert hit.score > 0.7

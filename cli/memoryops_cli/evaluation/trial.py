@@ -52,6 +52,19 @@ class Trial:
     def ask(self, keys: dict[str, str]) -> list[Outcome]:
         return [self._ask(question, keys) for question in self.case.queries]
 
+    def search(self, question: Question, **options: object) -> list[dict[str, Any]]:
+        request = {
+            "query": question.query,
+            "namespace": self.namespace,
+            "reference_time": question.asked_at and question.asked_at.isoformat(),
+            "record_access": False,
+        }
+        body = {**request, **self.options, **options}
+        reply = self.api.call("POST", "/v1/memory/search", json=body, once=False)
+        if reply["degraded"]:
+            raise ApiError(f"The {reply['degraded'][0]} step could not run, so the scores would mislead.")
+        return [result["memory"] for result in reply["results"]]
+
     def _batches(self) -> Iterator[list[dict[str, Any]]]:
         batch: list[dict[str, Any]] = []
         size = 0
@@ -79,19 +92,9 @@ class Trial:
 
     def _ask(self, question: Question, keys: dict[str, str]) -> Outcome:
         by_thread = self.case.asks_for_threads(question)
-        request = {
-            "query": question.query,
-            "namespace": self.namespace,
-            "limit": _THREAD_DEPTH if by_thread else MEMORY_CUTOFF,
-            "reference_time": question.asked_at and question.asked_at.isoformat(),
-            "record_access": False,
-        }
         watch = Stopwatch()
-        reply = self.api.call("POST", "/v1/memory/search", json={**request, **self.options}, once=False)
+        memories = self.search(question, limit=_THREAD_DEPTH if by_thread else MEMORY_CUTOFF)
         latency_ms = watch.elapsed_ms
-        if reply["degraded"]:
-            raise ApiError(f"The {reply['degraded'][0]} step could not run, so the scores would mislead.")
-        memories = [result["memory"] for result in reply["results"]]
         labels = dict.fromkeys(memory["thread"] if by_thread else keys[memory["id"]] for memory in memories)
         cutoff = THREAD_CUTOFF if by_thread else MEMORY_CUTOFF
         ranking = list(filter(None, labels))[:cutoff]

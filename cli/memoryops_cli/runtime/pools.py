@@ -114,7 +114,8 @@ class Pool:
         if len(frame) - HEADER.size > PAYLOAD_LIMIT_BYTES:
             raise PayloadTooLarge(TOO_LARGE)
         try:
-            await asyncio.wait_for(self._slots.acquire(), _QUEUEING_SECONDS)
+            async with asyncio.timeout(_QUEUEING_SECONDS):
+                await self._slots.acquire()
         except TimeoutError:
             raise Unavailable("The service is too busy. Try again shortly.") from None
         try:

@@ -11,9 +11,10 @@ from memoryops.platform import telemetry
 from memoryops.platform.errors import Unavailable
 from memoryops.platform.models.embedder import Vector
 from memoryops.retrieval.cues import Cues
-from memoryops.retrieval.evidence import Evidence
+from memoryops.retrieval.evidence import Evidence, weighed
 from memoryops.retrieval.models import Leg, SearchRequest
 from memoryops.retrieval.scoring import Candidate, thread_seeds
+from memoryops.retrieval.threads import adjacent_pairs
 from memoryops.search import keywords, vectors
 from memoryops.search.bm25 import KeywordQuery
 from memoryops.search.index import SEARCH_SETTINGS, index_for
@@ -82,18 +83,23 @@ class Gathering:
         query = vector = None
         if by_keyword:
             with self._leg("keyword"):
-                query = keywords.weigh(self.tx, self.visibility.values["namespace"], self.request.query)
+                query = keywords.weigh(self.tx, self.visibility.values["namespace"], self.cues.topic)
                 nominated.update(*(each.by_keyword(query, depth) for each, depth in searches))
         if embedding is not None:
             with self._leg("vector"):
                 vector = vectors.mean(embedding.result(LEG_DEADLINE_SECONDS), _PASSAGE_FADE)
                 nominated.update(*(each.by_meaning(vector, depth) for each, depth in searches))
         with self.timings.of("evidence"):
-            evidence = Evidence(self.tx, self.visibility, self.cues, query, vector)
-            candidates = evidence.of(nominated)
-            adjacent = evidence.neighbours([seed.id for seed in thread_seeds(candidates)])
-            newcomers = {memory_id for pair in adjacent for memory_id in pair} - nominated
-            return Gathered(candidates + evidence.of(newcomers), adjacent, query, degraded)
+            evidence = Evidence(
+                self.tx, self.visibility, self.cues, [*query.weights] if query else [], vector
+            )
+            found = evidence.of(nominated)
+            if query is not None:
+                query = query.focused([(f.frequencies, f.cosine) for f in found if f.cosine is not None])
+            candidates = weighed(found, query)
+            adjacent = adjacent_pairs(self.tx, thread_seeds(candidates), self.visibility)
+            newcomers = evidence.of({memory_id for pair in adjacent for memory_id in pair} - nominated)
+            return Gathered(candidates + weighed(newcomers, query), adjacent, query, degraded)
 
     @contextmanager
     def _leg(self, leg: Leg) -> Iterator[None]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
 
-from memoryops.retrieval.periods import Period, named_period
+from memoryops.retrieval.periods import Period, take_period
 from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, without_accents
 from memoryops.search.visibility import entity_key
 
@@ -28,6 +28,8 @@ _QUESTION_WORDS = 30
 
 @dataclass(frozen=True)
 class Cues:
+    topic: str = ""
+    """The query without the time that it names, whose words would match by chance."""
     words: frozenset[str] = frozenset()
     period: Period | None = None
     identifiers: tuple[frozenset[str], ...] = ()
@@ -49,12 +51,14 @@ class Cues:
 
 def read_cues(query: str, now: datetime) -> Cues:
     if len(query.split()) > _QUESTION_WORDS:
-        return Cues(_words(query))
+        return Cues(query, _words(query))
     spelled = (frozenset(analyse(identifier)) for identifier in _IDENTIFIER.findall(query))
     hashes = (frozenset([found[:SHORT_HASH]]) for found in COMMIT_HASH.findall(query))
     names = _NAME.findall(entity_key(query))
     entity_keys = [*names, *map(" ".join, pairwise(names))]
-    return Cues(_words(query), named_period(query, now), tuple({*spelled, *hashes}), entity_keys)
+    period, rest = take_period(query, now)
+    topic = rest if _WORD.search(rest) else query
+    return Cues(topic, _words(query), period, tuple({*spelled, *hashes}), entity_keys)
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,8 @@
 """Reads from PostgreSQL all that the scorer needs to know of some memories, whichever index named them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
@@ -14,20 +15,37 @@ from memoryops.search.bm25 import KeywordQuery
 from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
 
 
+class Finding(NamedTuple):
+    """A candidate whose terms are not weighed yet."""
+
+    frequencies: dict[str, int]
+    length: int
+    id: UUID
+    cosine: float | None
+    details: Sequence[Any]
+
+
+def weighed(findings: Iterable[Finding], query: KeywordQuery | None) -> list[Candidate]:
+    return [
+        Candidate(query and query.score(held, length), held.keys(), memory_id, cosine, *details)
+        for held, length, memory_id, cosine, details in findings
+        # An index may nominate what does not match at all: a stale document, or an unconfirmed row.
+        if held or cosine is not None
+    ]
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """A leg that did not run has no query."""
-
     tx: Transaction
     visibility: Visibility
     cues: Cues
-    keyword_query: KeywordQuery | None
+    terms: list[str]
     vector: Vector | None
+    """None if the vector leg did not run."""
 
-    def of(self, ids: Collection[UUID]) -> list[Candidate]:
+    def of(self, ids: Collection[UUID]) -> list[Finding]:
         if not ids:
             return []
-        terms = list(self.keyword_query.weights) if self.keyword_query else []
         rows = self.tx.tuples(
             Prepared(
                 f"""SELECT {keywords.COUNTS_OF_M}, m.id, {vectors.COSINE_OF_M if self.vector else "NULL"},
@@ -37,41 +55,16 @@ class Evidence:
                     FROM {MEMORIES_BY_IDS} WHERE {self.visibility.where}"""
             ),
             ids=id_array(ids),
-            terms=terms,
+            terms=self.terms,
             entities_named=self.cues.entity_keys,
             **vectors.bound(self.tx, self.vector or []),
             **self.visibility.values,
         )
-        candidates = (Candidate(*self._keyword_match(terms, counts), *row) for counts, *row in rows)
-        # An index may nominate what does not match at all: a stale document, or an unconfirmed row.
-        return [each for each in candidates if each.keyword or each.cosine is not None]
+        return [self._finding(*row) for row in rows]
 
-    def neighbours(self, ids: Collection[UUID]) -> list[tuple[UUID, UUID]]:
-        """Pairs that follow one another in a thread, with one of these memories in each."""
-        if not ids:
-            return []
-
-        def adjacent(comparison: str, direction: str) -> str:
-            return f"""(SELECT m.id FROM memories m
-                        WHERE m.thread = seed.thread AND {self.visibility.where}
-                          AND (m.occurred_at, m.id) {comparison} (seed.occurred_at, seed.id)
-                        ORDER BY m.occurred_at {direction}, m.id {direction} LIMIT 1)"""
-
-        rows = self.tx.tuples(
-            Prepared(
-                f"""SELECT {adjacent("<", "DESC")}, id, {adjacent(">", "ASC")}
-                    FROM (SELECT m.* FROM {MEMORIES_BY_IDS} WHERE workspace_id = %(workspace_id)s) seed"""
-            ),
-            ids=id_array(ids),
-            **self.visibility.values,
-        )
-        return [pair for row in rows for pair in (row[:2], row[1:]) if all(pair)]
-
-    def _keyword_match(
-        self, terms: list[str], counts: list[int] | None
-    ) -> tuple[float | None, Collection[str]]:
-        if self.keyword_query is None:
-            return None, ()
+    def _finding(
+        self, counts: list[int] | None, memory_id: UUID, cosine: float | None, *details: Any
+    ) -> Finding:
         length, *frequencies = counts or [0]
-        held = {term: count for term, count in zip(terms, frequencies, strict=False) if count}
-        return self.keyword_query.score(held, length), held.keys()
+        held = {term: count for term, count in zip(self.terms, frequencies, strict=False) if count}
+        return Finding(held, length, memory_id, cosine, details)

@@ -34,7 +34,7 @@ class SearchRequest(ScopedRequest):
     reference_time: Moment | None = Field(
         None, description="Recency is measured from here. It hides nothing."
     )
-    min_score: Share = 0
+    min_score: Share = Field(0, description="0.4 rejects most off-topic queries, and keeps most real ones.")
     rerank: bool = Field(False, description="Has the configured reranker read the best hits again.")
     record_access: bool = True
 
@@ -45,7 +45,7 @@ class RetrieveRequest(SearchRequest):
 
 
 class ScoreBreakdown(Reply):
-    """Each from 0 to 1. `relevance` fuses the first two, the next six raise it; the rest settle ties."""
+    """Each from 0 to 1. `relevance` fuses the first two, the next six raise it; the last five settle ties."""
 
     semantic_similarity: float
     keyword: float
@@ -56,6 +56,9 @@ class ScoreBreakdown(Reply):
     entity: float = 0
     time: float
     rerank: float = 0
+    confidence: float = Field(
+        1, description="That the query is about something stored. It scales every score."
+    )
     importance: float
     recency: float
     source_authority: float

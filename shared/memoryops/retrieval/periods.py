@@ -32,15 +32,19 @@ class Period:
         return float(0.5 ** (distance / tolerance))
 
 
-def named_period(query: str, now: datetime) -> Period | None:
-    """The most exact one, in UTC days."""
-    text = " ".join(query.casefold().split())
+def take_period(query: str, now: datetime) -> tuple[Period | None, str]:
+    """The most exact one, in UTC days, and the query without it if it is relative to now.
+
+    A date stays, since a memory may spell it out too.
+    """
+    text = " ".join(query.split())
     today = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     for pattern, read in _PHRASES:
         if match := pattern.search(text):
+            parts = {name: part and part.lower() for name, part in match.groupdict().items()}
             with suppress(ValueError, OverflowError):  # The 31st of February.
-                return read(match.groupdict(), today)
-    return None
+                return read(parts, today), query if read in (_dated, _year) else pattern.sub(" ", text, 1)
+    return None, query
 
 
 def _dated(parts: dict[str, str], today: datetime) -> Period:
@@ -123,4 +127,4 @@ _READERS: dict[str, Callable[[dict[str, str], datetime], Period]] = {
     r"(?P<name>today|yesterday)": _recent_day,
     rf"(?:in|during) {_YEAR}": _year,
 }
-_PHRASES = [(re.compile(rf"(?<![\w.-]){pattern}(?![\w-])"), read) for pattern, read in _READERS.items()]
+_PHRASES = [(re.compile(rf"(?<![\w.-])(?ai:{pattern})(?![\w-])"), read) for pattern, read in _READERS.items()]

@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
 from memoryops.memories import store
+from memoryops.memories.models import Memory
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.models.reranker import Reranker
 from memoryops.retrieval.excerpts import best_offset, window
 from memoryops.retrieval.scoring import Scored, with_verdicts
+from memoryops.retrieval.threads import adjacent_pairs
 from memoryops.search.visibility import Visibility
 
 _HITS_READ = 30
-# About 150 tokens. A cross-encoder's time grows with the length of what it reads.
-_CHARACTERS_READ = 600
+# About 200 tokens in all. A cross-encoder's time grows with the length of what it reads.
+_CHARACTERS_READ, _CHARACTERS_BEFORE = 600, 200
 
 
 def reranker_for(tx: Transaction, caller: Caller) -> Reranker:
@@ -34,7 +36,19 @@ def rerank(
     ranked: Sequence[Scored],
 ) -> list[Scored]:
     """Raises ProviderError if the reranker fails, or is too slow."""
-    memories = store.load(tx, [hit.id for hit in ranked[:_HITS_READ]], visibility)
-    passages = [window(m.content, best_offset(m.content, term_weights), _CHARACTERS_READ) for m in memories]
-    verdicts = reranker.judge(query, passages) if passages else []
-    return with_verdicts(ranked, {m.id: verdict for m, verdict in zip(memories, verdicts, strict=True)})
+    best = [hit.id for hit in ranked[:_HITS_READ]]
+    previous = {later: earlier for earlier, later in adjacent_pairs(tx, best, visibility) if later in best}
+    memories = {memory.id: memory for memory in store.load(tx, [*best, *previous.values()], visibility)}
+    passages = {
+        hit: _passage(memories[hit], memories.get(previous[hit]) if hit in previous else None, term_weights)
+        for hit in best
+        if hit in memories
+    }
+    verdicts = reranker.judge(query, list(passages.values())) if passages else []
+    return with_verdicts(ranked, dict(zip(passages, verdicts, strict=True)))
+
+
+def _passage(memory: Memory, previous: Memory | None, term_weights: Mapping[str, float]) -> str:
+    """A reply makes sense only after what it replies to."""
+    text = window(memory.content, best_offset(memory.content, term_weights), _CHARACTERS_READ)
+    return f"{previous.content[-_CHARACTERS_BEFORE:]}\n{text}" if previous else text

@@ -26,6 +26,10 @@ _ACTOR_BOOST = 0.3
 _ENTITY_BOOST = 0.15
 _TIME_BOOST = 0.5
 _RERANK_BONUS = 1.0
+# Something always stands out among the candidates, even for a question that nothing stored is about.
+# So every score is scaled down unless the best cosine reaches this.
+_CONFIDENT_COSINE = 0.7
+_LEAST_CONFIDENCE = 0.25
 
 _RECENCY_HALF_LIFE = timedelta(days=30)
 _SOURCE_AUTHORITY = {"github": 0.9}
@@ -64,6 +68,7 @@ class Signals(NamedTuple):
     entity: float
     time: float
     rerank: float
+    confidence: float
     importance: float
     recency: float
     source_authority: float
@@ -85,6 +90,7 @@ class Signals(NamedTuple):
             * (1 + _ACTOR_BOOST * self.actor)
             * (1 + _ENTITY_BOOST * self.entity)
             * (1 + _TIME_BOOST * self.time)
+            * self.confidence
             * (0.9 + ties)
         )
         # Leaves a weak score nearly as it is, and keeps a strong one under 1.
@@ -115,7 +121,9 @@ class Scorer:
         relevance = self._fuse(candidates)
         support = _thread_support(candidates, relevance, adjacent)
         named = set(filter(self.cues.names, {each.actor for each in candidates}))
-        signals = map(partial(self._signals, named), candidates, relevance, support)
+        signals = map(
+            partial(self._signals, named, self._confidence(candidates)), candidates, relevance, support
+        )
         return _best_first(zip(candidates, signals, strict=True))
 
     def _fuse(self, candidates: Sequence[Candidate]) -> list[float]:
@@ -127,7 +135,16 @@ class Scorer:
         by_rank = dict(zip(sorted(fused), sorted(weighted), strict=True))
         return [by_rank[value] for value in fused]
 
-    def _signals(self, named: Set[str | None], each: Candidate, relevance: float, thread: float) -> Signals:
+    def _confidence(self, candidates: Sequence[Candidate]) -> float:
+        """That the query is about something stored. It is the same for all, and so changes no order."""
+        if self.cues.identifiers and any(self.cues.exactness(each.matched_terms) for each in candidates):
+            return 1.0
+        evidence = (each.keyword if each.cosine is None else each.cosine for each in candidates)
+        return min(max([_LEAST_CONFIDENCE, *(_unit(each) / _CONFIDENT_COSINE for each in evidence)]), 1.0)
+
+    def _signals(
+        self, named: Set[str | None], confidence: float, each: Candidate, relevance: float, thread: float
+    ) -> Signals:
         cues, asked = self.cues, self.asked
         agent, user, repo = (
             each.has_agent and asked.agent_id,
@@ -144,6 +161,7 @@ class Scorer:
             entity=float(each.has_entity_named),
             time=cues.period.closeness(each.occurred_at) if cues.period else 0.0,
             rerank=0.0,
+            confidence=confidence,
             importance=each.importance_score,
             recency=0.5 ** (abs(self.reference_time - each.occurred_at) / _RECENCY_HALF_LIFE),
             source_authority=_SOURCE_AUTHORITY.get(each.source, _OTHER_AUTHORITY),
@@ -163,9 +181,9 @@ def in_points(signals: Signals) -> list[int]:
     return [round(value * POINTS) for value in signals]
 
 
-def thread_seeds(candidates: Sequence[Candidate]) -> list[Candidate]:
+def thread_seeds(candidates: Sequence[Candidate]) -> list[UUID]:
     """The candidates whose neighbours are worth looking at."""
-    return [each for each in sorted(candidates, key=_weighted)[-_THREAD_SEEDS:] if each.thread]
+    return [each.id for each in sorted(candidates, key=_weighted)[-_THREAD_SEEDS:] if each.thread]
 
 
 def _best_first(judged: Iterable[tuple[Candidate, Signals]]) -> list[Scored]:

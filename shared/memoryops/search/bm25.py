@@ -1,11 +1,15 @@
 """BM25, free of I/O."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Self
 
 K1 = 1.2
 B = 0.75
+
+_LEAST_FOCUS = 0.01
 
 
 def rarity(documents: int, holding_term: int) -> float:
@@ -30,3 +34,22 @@ class KeywordQuery:
         bm25 = sum(self.weights[term] * n * (K1 + 1) / (n + damping) for term, n in frequencies.items())
         # Holding each term once, at the mean length, makes the ratio 1 and the score 0.86.
         return 1 - math.exp(-2 * bm25 / self.total_weight)
+
+    def focused(self, matches: Sequence[tuple[Collection[str], float]]) -> Self:
+        """Moves weight to the terms whose holders mean what the query means. A match is its terms and cosine.
+
+        Rarity alone overrates the words that only frame a question, such as "total" or "exactly".
+        """
+        if not (matches and self.weights):
+            return self
+        # Each term starts from the mean of all, so that one holder does not settle the matter.
+        usual = fmean(cosine for _, cosine in matches)
+        cosines = {term: [usual] for term in self.weights}
+        for terms, cosine in matches:
+            for term in terms:
+                cosines[term].append(cosine)
+        focus = {term: max(fmean(held), _LEAST_FOCUS) for term, held in cosines.items()}
+        best = max(focus.values())
+        weights = {term: weight * focus[term] / best for term, weight in self.weights.items()}
+        given_up = sum(self.weights.values()) - sum(weights.values())
+        return replace(self, weights=weights, total_weight=self.total_weight - given_up)

@@ -15,6 +15,8 @@ from memoryops.search.visibility import Visibility, memory_by_id
 
 # A namespace's first passages are scanned, which is exact and costs a write nothing. The rest go in a graph.
 SCANNED_PASSAGES = 2000
+# All namespaces share the graph. Until one has this many in it, scanning them is quicker than finding them.
+MIN_GRAPHED_PASSAGES = 2000
 GRAPH_DIMENSIONS = (256, 384, 512, 768, 1024, 1536, 3072)
 GRAPH_SETTINGS: Settings = (("hnsw.iterative_scan", "relaxed_order"), ("hnsw.ef_search", "100"))
 # How many passages the graph is asked for, for each memory wanted: at first, and if too few were visible.
@@ -22,6 +24,8 @@ _BEAMS = (3, 20)
 
 _CURRENT = "workspace_id = %(workspace_id)s AND model = %(model)s"
 _IN_NAMESPACE = f"{_CURRENT} AND namespace = %(namespace)s"
+_IN_GRAPH = f"FROM passages WHERE {_IN_NAMESPACE} AND sign(graph) = 1"
+_DISTANCE = "memory_id, embedding <#> %(query)s::halfvec AS distance"
 
 # A whole memory's meaning: the mean of its passages.
 _WHOLE = f"""SELECT memory_id, avg(embedding) AS embedding FROM passages
@@ -96,10 +100,11 @@ def _nearest(dimension: int, visibility: Visibility) -> Prepared:
     """Gives nothing beyond the farthest that the graph gave, since the graph may hold nearer ones unseen."""
     return Prepared(
         f"""WITH namespace AS MATERIALIZED (
-                SELECT EXISTS (SELECT FROM passages WHERE {_IN_NAMESPACE} AND sign(graph) = 1) AS is_graphed),
+                SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {MIN_GRAPHED_PASSAGES}) AS is_graphed),
             scanned AS MATERIALIZED (
-                SELECT memory_id, embedding <#> %(query)s::halfvec AS distance FROM passages
-                WHERE {_IN_NAMESPACE} AND graph = 0),
+                SELECT {_DISTANCE} FROM passages WHERE {_IN_NAMESPACE} AND graph = 0
+                UNION ALL
+                SELECT {_DISTANCE} {_IN_GRAPH} AND NOT (SELECT is_graphed FROM namespace)),
             graphed AS (
                 SELECT memory_id, embedding::halfvec({dimension}) <#> %(query)s::halfvec AS distance
                 FROM passages

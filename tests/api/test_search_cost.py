@@ -1,0 +1,90 @@
+"""What a search costs, counted in statements and rows. Its time is measured in bench/."""
+
+import random
+
+import psycopg
+import pytest
+
+from memoryops.search import vectors
+
+WORDS = """alarm backup billing browser cache cluster cookie customer deploy disk email export gateway invoice
+kitten laptop lunch metric network outage password printer queue refund release search ticket""".split()  # noqa: SIM905
+
+
+def sentences(count, seed=0):
+    chance = random.Random(seed)
+    return [" ".join(chance.sample(WORDS, 4)) for _ in range(count)]
+
+
+@pytest.fixture
+def small_graphs(monkeypatch):
+    monkeypatch.setattr(vectors, "SCANNED_PASSAGES", 50)
+    monkeypatch.setattr(vectors, "MIN_GRAPHED_PASSAGES", 50)
+
+
+def reads(system, team):
+    """The scans and rows read so far, by index."""
+    with system.transaction(team) as tx:
+        tx.execute("SELECT pg_stat_force_next_flush()")
+    with system.transaction(team) as tx:
+        return {row["indexrelname"]: row for row in tx.rows("SELECT * FROM pg_stat_user_indexes")}
+
+
+def test_round_trips_do_not_grow_with_the_hits(system, team, monkeypatch):
+    team.remember_many([{"content": text, "thread": "t"} for text in sentences(300)])
+    system.drain()
+    trips = []
+    wait = psycopg.Connection.wait
+    # The first calls prepare their statements.
+    team.retrieve("billing outage")
+    monkeypatch.setattr(psycopg.Connection, "wait", lambda *given: trips.append(1) or wait(*given))
+    for ask, expected in [(team.search, 15), (team.retrieve, 18)]:
+        for limit in (1, 50):
+            trips.clear()
+            ask("billing outage", limit=limit, record_access=False)
+            assert len(trips) == expected
+
+
+@pytest.mark.parametrize("statistics", ["none", "of a small table", "of another workspace"])
+def test_a_search_looks_up_only_its_candidates_whatever_the_planner_believes(system, team, statistics):
+    if statistics == "of another workspace":
+        system.anonymous.new_workspace().remember_many(sentences(300))
+    team.remember_many(sentences(3))
+    system.drain()
+    if statistics != "none":
+        system.sql("ANALYZE")
+    for _ in range(7):  # Enough for the server to settle on its plans.
+        team.search("billing outage")
+    team.remember_many([{"content": text, "thread": f"t{n // 9}"} for n, text in enumerate(sentences(500))])
+    system.drain()
+
+    def rows_read():
+        indexes = reads(system, team).values()
+        return sum(i["idx_tup_read"] for i in indexes if i["relname"] in ("memories", "keyword_documents"))
+
+    before = rows_read()
+    team.search("billing outage", limit=5, record_access=False)
+    assert 60 < rows_read() - before < 500
+
+
+@pytest.mark.usefixtures("small_graphs")
+@pytest.mark.parametrize("share", [1, 10, 100])
+def test_the_graph_finds_what_a_scan_does_even_under_a_narrow_filter(system, team, monkeypatch, share):
+    texts = list(dict.fromkeys(sentences(1000)))
+    system.anonymous.new_workspace().remember_many(texts[:200])
+    for start in (0, 500):
+        batch = enumerate(texts[start : start + 500])
+        team.remember_many([{"content": text, "tags": ["some"] * (n % 100 < share)} for n, text in batch])
+    system.drain()
+
+    def found():
+        asked = {"mode": "vector", "limit": 10, "filters": {"tags": ["some"]}}
+        return {(query, hit) for query in sentences(10, seed=1) for hit in team.found(query, **asked)}
+
+    by_graph = found()
+    scans = reads(system, team)["passages_graph_384"]["idx_scan"]
+    monkeypatch.setattr(vectors, "MIN_GRAPHED_PASSAGES", 2000)
+    exact = found()
+    assert reads(system, team)["passages_graph_384"]["idx_scan"] == scans >= 10
+    assert len(by_graph) == len(exact) == 100
+    assert len(by_graph & exact) >= 95
