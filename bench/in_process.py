@@ -19,7 +19,7 @@ from tests.support.system import System
 
 @contextmanager
 def stored_sets(files):
-    """Yields, by each set's name, its cases' trials with their keys. Whatever is printed meanwhile is lost."""
+    """Yields, by each set's name, its cases' trials with their keys. What is printed meanwhile is lost."""
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=folder, log_level="ERROR", rate_limit_factor=1000)
         with running_postgres(install_postgres(settings), Path(folder)) as postgres:
