@@ -19,15 +19,17 @@ from memoryops.platform.session import STATEMENT_TIMEOUT, Connection, Row
 # AWS silently forgets a connection that is idle for 350 s, and a frozen process sends no keep-alives.
 _MAX_IDLE_SECONDS = 240
 
-# SET LOCAL, not set_config(), which would pin the connection in RDS Proxy. One round trip.
-# READ WRITE fails on a server that a failover has made a replica.
+# SET LOCAL, not set_config(), which would pin the connection in RDS Proxy.
+_AS_TENANT = (
+    "SET LOCAL ROLE memoryops_app; SET LOCAL memoryops.workspace = '{workspace_id}';"
+    f" SET LOCAL statement_timeout = '{STATEMENT_TIMEOUT}'"
+)
+# One round trip. READ WRITE fails on a server that a failover has made a replica.
 # Every query has an index. Without that last setting, a plan made while a table was small would not use it.
 _BEGIN = (
-    "BEGIN READ WRITE; SET LOCAL ROLE memoryops_app; SET LOCAL memoryops.workspace = '{workspace_id}';"
-    f" SET LOCAL statement_timeout = '{STATEMENT_TIMEOUT}'; SET LOCAL synchronous_commit = {{durable}};"
+    "BEGIN READ WRITE; {as_tenant}; SET LOCAL synchronous_commit = {durable};"
     " SET LOCAL jit = off; SET LOCAL timezone = 'UTC'; SET LOCAL enable_seqscan = off"
 )
-
 
 _ON_A_REPLICA = (psycopg.errors.FeatureNotSupported, psycopg.errors.ReadOnlySqlTransaction)
 
@@ -65,7 +67,8 @@ class Database:
         Without `durable` the commit does not wait for the disk: for work that is redone if it is lost.
         """
         with self._rolling_back():
-            connection = cast("Connection", self._start(_begin(workspace_id, durable)).connection)
+            begin = _BEGIN.format(as_tenant=_as_tenant(workspace_id), durable=durable)
+            connection = cast("Connection", self._start(begin).connection)
             yield connection
             if connection.info.transaction_status == psycopg.pq.TransactionStatus.INERROR:
                 # PostgreSQL would answer the COMMIT with a rollback and no error.
@@ -75,11 +78,11 @@ class Database:
     def at_once(self, workspace_id: UUID | None, script: str, /, **values: Any) -> list[Row]:
         """A whole transaction in one round trip, which gives the rows of its last statement.
 
-        It is not durable, and may run twice if the connection breaks.
+        It may run twice if the connection breaks.
         """
         with self._rolling_back():
-            whole = f"{_begin(workspace_id, durable=False)}; {script}; COMMIT"
-            cursor = self._start(whole, values | {"workspace_id": workspace_id}).set_result(-2)
+            whole = f"SET TRANSACTION READ WRITE; {_as_tenant(workspace_id)}; {script}"
+            cursor = self._start(whole, values | {"workspace_id": workspace_id}).set_result(-1)
             return cursor.fetchall() if cursor.description else []
 
     @contextmanager
@@ -163,5 +166,5 @@ class Database:
                 line.shutdown(socket.SHUT_RDWR)
 
 
-def _begin(workspace_id: UUID | None, durable: bool) -> str:
-    return _BEGIN.format(workspace_id=workspace_id.hex if workspace_id else "", durable=durable)
+def _as_tenant(workspace_id: UUID | None) -> str:
+    return _AS_TENANT.format(workspace_id=workspace_id.hex if workspace_id else "")

@@ -1,9 +1,10 @@
 """Gathers candidates: each leg nominates, and PostgreSQL supplies both legs' evidence for all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
@@ -11,33 +12,23 @@ from memoryops.platform import telemetry
 from memoryops.platform.errors import Unavailable
 from memoryops.platform.models.embedder import Vector
 from memoryops.retrieval.cues import Cues
-from memoryops.retrieval.evidence import Evidence, weighed
+from memoryops.retrieval.evidence import Evidence, EvidenceReader
 from memoryops.retrieval.models import Leg, SearchRequest
-from memoryops.retrieval.scoring import Candidate, thread_seeds
-from memoryops.retrieval.threads import adjacent_pairs
 from memoryops.search import keywords, vectors
-from memoryops.search.bm25 import KeywordQuery
 from memoryops.search.index import SEARCH_SETTINGS, index_for
 from memoryops.search.visibility import Visibility
 
 LEG_DEADLINE_SECONDS = 3.0
 
 _MIN_DEPTH = 30
-_PERIOD_DEPTH = 20
+_PERIOD_DEPTH = 10
+# The best of each ranking bring in their neighbours: one for every so many that it was asked for.
+_DEPTH_PER_SEED = 5
 # A long query opens with its subject and trails off into detail, such as a stack trace.
 _PASSAGE_FADE = 0.5
 
 # Embeds the query while the database does the keyword leg. Spare threads outlast a call that hangs.
 _background = ThreadPoolExecutor(4)
-
-
-@dataclass(frozen=True)
-class Gathered:
-    candidates: list[Candidate]
-    adjacent: list[tuple[UUID, UUID]]
-    """The pairs of them that follow one another in a thread."""
-    keyword_query: KeywordQuery | None
-    degraded: Sequence[Leg]
 
 
 class _LegFailed(Exception):
@@ -53,8 +44,8 @@ class Gathering:
     cues: Cues
     timings: telemetry.Timings
 
-    def run(self) -> Gathered:
-        """A leg that fails or is too slow is dropped, and the search goes on without it."""
+    def run(self) -> tuple[Evidence, list[Leg]]:
+        """A leg that fails or is too slow is dropped and named, and the search goes on without it."""
         mode, embed = self.request.mode, self.tx.services.embedder.embed_query
         embedding = _background.submit(embed, self.request.query) if mode != "keyword" else None
         degraded: list[Leg] = []
@@ -65,41 +56,33 @@ class Gathering:
                 raise Unavailable("The search could not run. Try again shortly.")
             try:
                 with self.tx.attempt(f"{LEG_DEADLINE_SECONDS}s", SEARCH_SETTINGS):
-                    return self._search(by_keyword, by_meaning, degraded)
+                    return self._search(by_keyword, by_meaning), degraded
             except _LegFailed as failure:
                 telemetry.log_failure("A search leg was dropped", failure, leg=failure.leg)
                 telemetry.count("DegradedSearches")
                 degraded.append(failure.leg)
 
-    def _search(
-        self, by_keyword: bool, embedding: Future[list[Vector]] | None, degraded: list[Leg]
-    ) -> Gathered:
+    def _search(self, by_keyword: bool, embedding: Future[list[Vector]] | None) -> Evidence:
         index = index_for(self.tx, self.visibility)
-        searches = [(index, max(_MIN_DEPTH, self.request.limit))]
+        depth = max(_MIN_DEPTH, self.request.limit)
+        searches = [(index, depth)]
         if (period := self.cues.period) is not None:
             # Or what happened then would never be seen among better matches from other times.
             searches.append((index.within(period.start, period.end), _PERIOD_DEPTH))
-        nominated: set[UUID] = set()
+        rankings: list[list[UUID]] = []
         query = vector = None
         if by_keyword:
             with self._leg("keyword"):
                 query = keywords.weigh(self.tx, self.visibility.values["namespace"], self.cues.topic)
-                nominated.update(*(each.by_keyword(query, depth) for each, depth in searches))
+                rankings += [each.by_keyword(query, limit) for each, limit in searches]
         if embedding is not None:
             with self._leg("vector"):
                 vector = vectors.mean(embedding.result(LEG_DEADLINE_SECONDS), _PASSAGE_FADE)
-                nominated.update(*(each.by_meaning(vector, depth) for each, depth in searches))
+                rankings += [each.by_meaning(vector, limit) for each, limit in searches]
+        seeds = set(chain(*(ranking[: depth // _DEPTH_PER_SEED] for ranking in rankings)))
         with self.timings.of("evidence"):
-            evidence = Evidence(
-                self.tx, self.visibility, self.cues, [*query.weights] if query else [], vector
-            )
-            found = evidence.of(nominated)
-            if query is not None:
-                query = query.focused([(f.frequencies, f.cosine) for f in found if f.cosine is not None])
-            candidates = weighed(found, query)
-            adjacent = adjacent_pairs(self.tx, thread_seeds(candidates), self.visibility)
-            newcomers = evidence.of({memory_id for pair in adjacent for memory_id in pair} - nominated)
-            return Gathered(candidates + weighed(newcomers, query), adjacent, query, degraded)
+            reader = EvidenceReader(self.tx, self.visibility, self.cues, query, vector)
+            return reader.read(set(chain(*rankings)), seeds)
 
     @contextmanager
     def _leg(self, leg: Leg) -> Iterator[None]:

@@ -30,10 +30,10 @@ def inquire(tx: Transaction, caller: Caller, request: SearchRequest) -> "Inquiry
     visibility = Visibility(reach, request.filters, request.as_of)
     reference_time = request.reference_time or request.as_of or tx.now
     cues = read_cues(request.query, reference_time)
-    gathered = Gathering(tx, request, visibility, cues, timings).run()
+    gathered, lost_legs = Gathering(tx, request, visibility, cues, timings).run()
     ranked = Scorer(request.fusion, cues, reach, reference_time).rank(gathered.candidates, gathered.adjacent)
     weights = gathered.keyword_query.weights if gathered.keyword_query else {}
-    degraded: list[Step] = [*gathered.degraded]
+    degraded: list[Step] = [*lost_legs]
     if reranker is not None:
         try:
             with timings.of("rerank"):

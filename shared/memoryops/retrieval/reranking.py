@@ -10,7 +10,7 @@ from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.models.reranker import Reranker
 from memoryops.retrieval.excerpts import best_offset, window
 from memoryops.retrieval.scoring import Scored, with_verdicts
-from memoryops.retrieval.threads import adjacent_pairs
+from memoryops.retrieval.threads import previous_memories
 from memoryops.search.visibility import Visibility
 
 _HITS_READ = 30
@@ -37,7 +37,7 @@ def rerank(
 ) -> list[Scored]:
     """Raises ProviderError if the reranker fails, or is too slow."""
     best = [hit.id for hit in ranked[:_HITS_READ]]
-    previous = {later: earlier for earlier, later in adjacent_pairs(tx, best, visibility) if later in best}
+    previous = previous_memories(tx, best, visibility)
     memories = {memory.id: memory for memory in store.load(tx, [*best, *previous.values()], visibility)}
     passages = {
         hit: _passage(memories[hit], memories.get(previous[hit]) if hit in previous else None, term_weights)

@@ -19,7 +19,6 @@ _SEMANTIC_SHARE = 0.5
 # An answer is often the reply to the message that matches. These are the shares that a memory gets of how
 # far the one before it, the one after it and its thread's best stand out from the run of candidates.
 _FROM_PREVIOUS, _FROM_NEXT, _FROM_THREAD = 0.5, 0.4, 0.4
-_THREAD_SEEDS = 20
 _RUN_OF_CANDIDATES = 50
 _EXACT_BONUS = 1.0
 _ACTOR_BOOST = 0.3
@@ -179,11 +178,6 @@ def with_verdicts(ranked: Sequence[Scored], verdicts: Mapping[UUID, float]) -> l
 
 def in_points(signals: Signals) -> list[int]:
     return [round(value * POINTS) for value in signals]
-
-
-def thread_seeds(candidates: Sequence[Candidate]) -> list[UUID]:
-    """The candidates whose neighbours are worth looking at."""
-    return [each.id for each in sorted(candidates, key=_weighted)[-_THREAD_SEEDS:] if each.thread]
 
 
 def _best_first(judged: Iterable[tuple[Candidate, Signals]]) -> list[Scored]:

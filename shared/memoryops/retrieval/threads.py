@@ -5,13 +5,11 @@ from uuid import UUID
 
 from memoryops.core.transaction import Transaction
 from memoryops.platform.session import Prepared, id_array
-from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
+from memoryops.search.visibility import Visibility, memory_by_id
 
 
-def adjacent_pairs(tx: Transaction, ids: Collection[UUID], visibility: Visibility) -> list[tuple[UUID, UUID]]:
-    """Pairs that follow one another among the visible memories, with one of these in each."""
-    if not ids:
-        return []
+def neighbours_of_seeds(visibility: Visibility) -> str:
+    """A query of `earlier`, `seed` and `later` for each of %(seeds)s. It passes over what is not visible."""
 
     def neighbour(comparison: str, direction: str) -> str:
         return f"""(SELECT m.id FROM memories m
@@ -19,12 +17,11 @@ def adjacent_pairs(tx: Transaction, ids: Collection[UUID], visibility: Visibilit
                       AND (m.occurred_at, m.id) {comparison} (seed.occurred_at, seed.id)
                     ORDER BY m.occurred_at {direction}, m.id {direction} LIMIT 1)"""
 
-    rows = tx.tuples(
-        Prepared(
-            f"""SELECT {neighbour("<", "DESC")}, id, {neighbour(">", "ASC")}
-                FROM (SELECT m.* FROM {MEMORIES_BY_IDS} WHERE workspace_id = %(workspace_id)s) seed"""
-        ),
-        ids=id_array(ids),
-        **visibility.values,
-    )
-    return [pair for row in rows for pair in (row[:2], row[1:]) if all(pair)]
+    return f"""SELECT {neighbour("<", "DESC")} AS earlier, id AS seed, {neighbour(">", "ASC")} AS later
+               FROM (SELECT m.* FROM unnest(%(seeds)s::uuid[]) wanted, {memory_by_id("wanted")}
+                     WHERE workspace_id = %(workspace_id)s) seed"""
+
+
+def previous_memories(tx: Transaction, ids: Collection[UUID], visibility: Visibility) -> dict[UUID, UUID]:
+    rows = tx.tuples(Prepared(neighbours_of_seeds(visibility)), seeds=id_array(ids), **visibility.values)
+    return {seed: earlier for earlier, seed, _ in rows if earlier}

@@ -19,7 +19,7 @@ SEARCH_SETTINGS = (("plan_cache_mode", "force_generic_plan"), *vectors.GRAPH_SET
 
 
 class SearchIndex(Protocol):
-    """The ids include the best `limit` visible memories. They may include others, in any order."""
+    """The best `limit` visible memories, best first. Others may be among them, and after them."""
 
     def by_keyword(self, query: KeywordQuery, limit: int) -> list[UUID]: ...
 

@@ -102,6 +102,7 @@ def nominate(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit
             FROM (SELECT p.memory_id, sum(q.weight * p.frequency / (p.frequency + {damping})) AS score
                   FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS q (asked, weight),
                        LATERAL (SELECT * FROM postings WHERE {_IN_NAMESPACE} AND term = asked OFFSET 0) p
+                  WHERE {visibility.shortcut("p.memory_id")}
                   GROUP BY p.memory_id ORDER BY score DESC, p.memory_id DESC) ranked,
                  {memory_by_id("ranked.memory_id")}
             WHERE {visibility.where} ORDER BY ranked.score DESC LIMIT %(limit)s"""),

@@ -103,6 +103,7 @@ def _nearest(dimension: int, visibility: Visibility) -> Prepared:
                 SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {MIN_GRAPHED_PASSAGES}) AS is_graphed),
             scanned AS MATERIALIZED (
                 SELECT {_DISTANCE} FROM passages WHERE {_IN_NAMESPACE} AND graph = 0
+                  AND {visibility.shortcut("memory_id")}
                 UNION ALL
                 SELECT {_DISTANCE} {_IN_GRAPH} AND NOT (SELECT is_graphed FROM namespace)),
             graphed AS (

@@ -50,6 +50,8 @@ _CONDITIONS = {
     "as_of": "m.occurred_at <= %(as_of)s",
 }
 
+_MOST_IN_SHORT_TIME = 2000
+
 
 def entity_key(spelling: str) -> str:
     return unicodedata.normalize("NFC", spelling).casefold()
@@ -84,6 +86,17 @@ class Visibility:
         if not self.superseded:
             conditions.append(f"(m.superseded_at IS NULL OR m.superseded_at > {moment})")
         return " AND ".join(conditions)
+
+    def shortcut(self, memory_id: str) -> str:
+        """A condition that passes over memories outside a short time, without a look-up for each.
+
+        It only saves work: `where` still decides. IS TRUE leaves the planner no index but that of time.
+        """
+        if not (self.filters.since and self.filters.until):
+            return "true"
+        in_time = f"""SELECT id FROM memories m WHERE {_CONDITIONS["since"]} AND {_CONDITIONS["until"]}
+                      AND (m.workspace_id = %(workspace_id)s AND {_CONDITIONS["namespace"]}) IS TRUE"""
+        return f"(EXISTS ({in_time} OFFSET {_MOST_IN_SHORT_TIME}) OR {memory_id} IN ({in_time}))"
 
     def within(self, start: datetime, end: datetime) -> "Visibility":
         """Narrower, and never wider."""

@@ -18,7 +18,7 @@ CREATE INDEX passages_scanned ON passages (workspace_id, namespace, model) WHERE
 CREATE INDEX passages_graphed ON passages (workspace_id, namespace, model) WHERE sign(graph) = 1;
 
 -- The time comes first for the same reason: only a query with a time in it should find this of use.
-CREATE INDEX ON memories (occurred_at, workspace_id, namespace);
+CREATE INDEX ON memories (occurred_at, workspace_id, namespace) INCLUDE (id);
 
 -- The same rule as before, in a form that no index can serve. Else a look-up by id may read a whole workspace.
 ALTER POLICY tenant ON memories USING (coalesce(workspace_id = (SELECT current_workspace()), false));
