@@ -1,11 +1,12 @@
 """What a search costs, counted in statements and rows. Its time is measured in bench/."""
 
 import random
+from itertools import cycle
 
 import psycopg
 import pytest
 
-from memoryops.search import vectors
+from memoryops.search import keywords, vectors, visibility
 
 WORDS = """alarm backup billing browser cache cluster cookie customer deploy disk email export gateway invoice
 kitten laptop lunch metric network outage password printer queue refund release search ticket""".split()  # noqa: SIM905
@@ -38,7 +39,7 @@ def test_round_trips_do_not_grow_with_the_hits(system, team, monkeypatch):
     # The first calls prepare their statements.
     team.retrieve("billing outage")
     monkeypatch.setattr(psycopg.Connection, "wait", lambda *given: trips.append(1) or wait(*given))
-    for ask, expected in [(team.search, 15), (team.retrieve, 18)]:
+    for ask, expected in [(team.search, 13), (team.retrieve, 16)]:
         for limit in (1, 50):
             trips.clear()
             ask("billing outage", limit=limit, record_access=False)
@@ -88,3 +89,26 @@ def test_the_graph_finds_what_a_scan_does_even_under_a_narrow_filter(system, tea
     assert reads(system, team)["passages_graph_384"]["idx_scan"] == scans >= 10
     assert len(by_graph) == len(exact) == 100
     assert len(by_graph & exact) >= 95
+
+
+def test_common_words_are_not_searched_by_but_still_count(system, team, monkeypatch):
+    monkeypatch.setattr(keywords, "_MAX_POSTINGS", 100)
+    team.remember_many([f"deploy number {n}" for n in range(400)])
+    team.remember_many([{"content": "deploy", "tags": ["some"]}, "rollback deploy", *["rollback done"] * 40])
+
+    before = reads(system, team)["postings_pkey"]["idx_tup_read"]
+    assert team.found("deploy rollback", mode="keyword")[0] == "rollback deploy"
+    # Each term's postings are counted, and then only the rare one's are read.
+    assert reads(system, team)["postings_pkey"]["idx_tup_read"] - before == 402 + 41 + 41
+    assert team.found("deploy rollback", mode="keyword", filters={"tags": ["some"]}) == ["deploy"]
+
+
+def test_a_named_time_finds_the_same_whether_or_not_it_is_short(system, team, monkeypatch):
+    days = cycle(["2026-02-03", "2026-03-03", "2026-04-03"])
+    team.remember_many([{"content": text, "occurred_at": next(days)} for text in sentences(150)])
+    system.drain()
+    asked = {"filters": {"since": "2026-03-01", "until": "2026-03-31"}, "reference_time": "2026-05-01"}
+    short = team.found("billing outage", **asked)
+    monkeypatch.setattr(visibility, "_MOST_IN_SHORT_TIME", 10)
+    assert team.found("billing outage", **asked) == short
+    assert len(short) == 20

@@ -25,6 +25,8 @@ class KeywordQuery:
     total_weight: float
     """The same summed over all the query's terms, those that no memory holds included."""
     mean_length: float
+    common: Collection[str] = ()
+    """The terms that so many memories hold that they cost much to search by, and add little."""
 
     def score(self, frequencies: Mapping[str, int], length: int) -> float:
         """From 0 to 1, and alike from query to query: it grows with the share of the query that matched."""

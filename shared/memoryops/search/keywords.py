@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from uuid import UUID
 
 from psycopg.types.json import Jsonb
@@ -16,6 +17,10 @@ from memoryops.search.visibility import Visibility, memory_by_id
 
 # Beyond its rarest terms, a long query costs time and changes little.
 _MAX_QUERY_TERMS = 48
+# Terms nominate, rarest first, until they have this many postings. All of them count in the scoring.
+_MAX_POSTINGS = 15_000
+# Without the common terms the order is rougher, so this many times as many memories are nominated.
+_SPARE = 3
 
 _IN_NAMESPACE = "workspace_id = %(workspace_id)s AND namespace = %(namespace)s"
 
@@ -87,8 +92,11 @@ def weigh(tx: Transaction, namespace: str, query: str) -> KeywordQuery:
     rarity = {term: bm25.rarity(corpus["documents"], max(count, 1)) for term, count in holding.items()}
     known = sorted((term for term in terms if holding[term]), key=holding.__getitem__)
     left_out = sum(rarity[term] for term in known[_MAX_QUERY_TERMS:])
+    used = known[:_MAX_QUERY_TERMS]
+    postings = dict(zip(used, accumulate(holding[term] for term in used), strict=True))
     return KeywordQuery(
-        weights={term: rarity[term] for term in known[:_MAX_QUERY_TERMS]},
+        weights={term: rarity[term] for term in used},
+        common={term for term in used[1:] if postings[term] > _MAX_POSTINGS},
         total_weight=sum(rarity.values()) - left_out,
         mean_length=max(corpus["length"], 1) / max(corpus["documents"], 1),
     )
@@ -96,6 +104,15 @@ def weigh(tx: Transaction, namespace: str, query: str) -> KeywordQuery:
 
 def nominate(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit: int) -> list[UUID]:
     """The visible memories with the highest BM25."""
+    if query.common:
+        rare = {term: weight for term, weight in query.weights.items() if term not in query.common}
+        found = _best(tx, replace(query, weights=rare), visibility, _SPARE * limit)
+        if len(found) >= limit:
+            return found
+    return _best(tx, query, visibility, limit)
+
+
+def _best(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit: int) -> list[UUID]:
     damping = "%(fixed)s + %(per_term)s * p.length"
     return tx.column(
         Prepared(f"""SELECT ranked.memory_id
