@@ -33,6 +33,10 @@ class _Finding(NamedTuple):
     cosine: float | None
     details: list[Any]
 
+    def weighed(self, query: KeywordQuery | None) -> Candidate:
+        keyword = query.score(self.frequencies, self.length) if query else None
+        return Candidate(keyword, self.frequencies, self.id, self.cosine, *self.details)
+
 
 @dataclass(frozen=True)
 class EvidenceReader:
@@ -50,14 +54,8 @@ class EvidenceReader:
         query = self.keyword_query and self.keyword_query.focused(
             [(f.frequencies, f.cosine) for f in found if f.cosine is not None and f.id in nominated]
         )
-        candidates = [
-            Candidate(
-                query and query.score(f.frequencies, f.length), f.frequencies, f.id, f.cosine, *f.details
-            )
-            for f in found
-            # An index may nominate what does not match at all: a stale document, or an unconfirmed row.
-            if f.frequencies or f.cosine is not None
-        ]
+        # An index may nominate what does not match at all: a stale document, or an unconfirmed row.
+        candidates = [f.weighed(query) for f in found if f.frequencies or f.cosine is not None]
         before = [(f.earlier, f.id) for f in found if f.earlier]
         return Evidence(candidates, before + [(f.id, f.later) for f in found if f.later], query)
 
