@@ -6,6 +6,7 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
+from memoryops.platform import migrations
 from memoryops.platform.database import Database, connect
 from memoryops.platform.errors import SetupError
 from memoryops.platform.migrations import migrate, scripts
@@ -26,6 +27,25 @@ def test_a_newer_database_is_refused_unless_it_says_that_we_can_read_it(system):
     system.sql("INSERT INTO schema_migrations (version) VALUES (9999)")
     with pytest.raises(SetupError, match=r"schema version 9999.*upgrade"):
         migrate(system.database_url)
+
+
+def test_the_vectors_of_a_large_namespace_move_into_the_graph(new_database, monkeypatch):
+    older = new_database("")
+    with monkeypatch.context() as patch:
+        first_three = dict(list(scripts().items())[:3])
+        patch.setattr(migrations, "scripts", lambda: first_three)
+        migrate(older)
+    with connect(older) as connection:
+        connection.execute("SET session_replication_role = replica")  # Passages, without their memories.
+        connection.execute(
+            """INSERT INTO passages
+               SELECT uuidv7(), 0, %s, 'default', 'model', array_fill(n, ARRAY[384])::halfvec
+               FROM generate_series(1, 2003) n""",
+            [uuid.uuid4()],
+        )
+        migrate(older)
+        counts = connection.execute("SELECT graph, count(*) FROM passages GROUP BY 1 ORDER BY 1").fetchall()
+    assert counts == [{"graph": 0, "count": 2000}, {"graph": 384, "count": 3}]
 
 
 def test_a_malformed_url_is_not_repeated():

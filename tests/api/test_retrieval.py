@@ -196,6 +196,8 @@ def test_an_entity_that_the_query_names_lifts_the_memories_about_it(team):
 
 def test_the_words_of_a_relative_time_match_nothing_but_a_date_does(team):
     team.remember_many(["Two weeks ago is a long time.", "The outage ended.", "Frozen until March 3."])
-    assert team.found("any outage Two Weeks ago?", mode="keyword") == ["The outage ended."]
+    assert team.found("any outage two weeks ago?", mode="keyword") == ["The outage ended."]
+    team.remember_many(["Covered by USA Today.", "Ships to the USA."])
+    assert team.found("USA Today", mode="keyword")[0] == "Covered by USA Today."
     assert team.found("March 3", mode="keyword") == ["Frozen until March 3."]
     assert team.found("two weeks ago", mode="keyword") == ["Two weeks ago is a long time."]

@@ -65,7 +65,13 @@ def test_a_search_looks_up_only_its_candidates_whatever_the_planner_believes(sys
 
     before = rows_read()
     team.search("billing outage", limit=5, record_access=False)
-    assert 60 < rows_read() - before < 500
+    assert 50 < rows_read() - before < 500
+
+    system.anonymous.new_workspace().remember_many([{"content": "x", "occurred_at": "2026-03-02"}] * 500)
+    team.remember("billing outage", occurred_at="2026-03-02")
+    before = rows_read()
+    team.search("billing outage in March 2026", limit=5, record_access=False)
+    assert 50 < rows_read() - before < 500
 
 
 @pytest.mark.usefixtures("small_graphs")

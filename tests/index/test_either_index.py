@@ -168,6 +168,15 @@ def test_among_200_near_identical_tickets_the_one_asked_for_comes_first(team, in
         assert team.found(f"what is the status of PROJ-{n}?", limit=1) == [tickets[n - 100]]
 
 
+def test_what_holds_the_identifier_is_found_among_better_matches_of_the_other_words(team, indexed):
+    symptom = "login fails on Safari after a password reset with an expired cookie"
+    team.remember_many([f"Lunch menu number {n}." for n in range(300)])
+    team.remember_many([{"content": f"ENG-{n} {symptom}", "thread": "t"} for n in range(200, 240)])
+    team.remember_many(["ENG-123 was closed as a duplicate."])
+    indexed()
+    assert team.found(f"ENG-123 {symptom}", limit=1) == ["ENG-123 was closed as a duplicate."]
+
+
 def test_the_reply_to_a_match_is_found_and_only_if_it_is_visible(team, indexed):
     said = ["Which message broker should order events use?", "Go with the second.", "Private aside."]
     team.remember_many([f"Order events note {n}." for n in range(60)])

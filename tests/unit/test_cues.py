@@ -37,7 +37,16 @@ def test_a_named_time(query, start, end):
 
 
 @pytest.mark.parametrize(
-    "query", ["may I march on?", "port 2024", "CVE-2020-12-01x", "31 February", "in marketing"]
+    "query",
+    [
+        "may I march on?",
+        "port 2024",
+        "CVE-2020-12-01x",
+        "31 February",
+        "in marketing",
+        "today.py",
+        "logs/today",
+    ],
 )
 def test_no_named_time(query):
     assert take_period(query, WEDNESDAY) == (None, query)
@@ -65,11 +74,22 @@ def test_no_query_or_time_is_an_error(words, now):
         ("who wrote 4be91c07aa31", "4be91c0: Mend it", "4be91c1: Mend it"),
         ("ERR_CONN_RESET", "got ERR_CONN_RESET", "err: conn reset"),
         ("db/pool.py", "in src/db/pool.py:14", "in src/http/pool.py"),
+        ("src/db/pool.py", "in src/db/pool.py", "db/src/pool.py, or tests/pool.py"),
+        ("why ECONNRESET?", "read ECONNRESET", "read ECONNREFUSED"),
+        ("0x80070005", "failed (0x80070005)", "failed (0x80070006)"),
+        ("ENG-123の状態", "ENG-123は完了", "ENG-124の状態"),
+        ("4be91c07aa31の件", "4be91c07aa31bbで修正", "4be91c17aa31の件"),
+        ("ENG-123/ENG-9", "ENG-9 blocks ENG-123", "ENG-12 blocks ENG-93"),
+        ("today.py", "see jobs/today.py", "see daily.py today"),
     ],
 )
 def test_an_identifier_is_held_only_exactly(query, holder, look_alike):
     cues = read_cues(query, WEDNESDAY)
     assert [cues.exactness(frozenset(analyse(text))) for text in (holder, look_alike)] == [1, 0]
+
+
+def test_a_word_in_capitals_is_no_identifier():
+    assert read_cues("an ERROR in EVERY EMAIL", WEDNESDAY).identifiers == ()
 
 
 def test_an_actor_is_named_by_a_whole_login_or_a_first_name():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from memoryops.core.caller import Reach
 from memoryops.retrieval.cues import Cues, read_cues
-from memoryops.retrieval.scoring import Candidate, Scorer
+from memoryops.retrieval.scoring import Candidate, Scorer, with_verdicts
 from memoryops.search.bm25 import KeywordQuery
 
 NOW = datetime(2026, 3, 4, tzinfo=UTC)
@@ -97,3 +97,18 @@ def test_an_identifier_passes_min_score_whatever_the_cosine():
     holder = candidate(1, cosine=0.05, keyword=0.3, matched_terms={"eng", "7", "eng-7"})
     (hit,) = Scorer("weighted", read_cues("ENG-7", NOW), ASKED, NOW).rank([holder])
     assert hit.score > 0.7
+
+
+def test_no_other_signal_lifts_a_look_alike_over_what_holds_the_identifier():
+    holder = candidate(1, cosine=0, keyword=0.01, matched_terms={"eng", "7", "eng-7"})
+    best = {"cosine": 1, "keyword": 1, "actor": "dba", "thread": "t", "has_entity_named": True, **BEST}
+    scorer = Scorer("weighted", read_cues("ENG-7 or ENG-8, by dba today", NOW), ASKED, NOW)
+    ranked = scorer.rank([holder, candidate(2, **best), candidate(3, **best)])
+    reranked = with_verdicts(ranked, {hit.id: float(hit.id != holder.id) for hit in ranked})
+    assert ranked[0].id == reranked[0].id == holder.id
+
+
+@pytest.mark.parametrize("depth", [40, 100])
+def test_a_score_does_not_depend_on_how_many_weaker_candidates_there_are(depth):
+    candidates = [candidate(n, cosine=0.7 - n / 200, keyword=0.7 - n / 200) for n in range(depth)]
+    assert rank(candidates, "weighted", ASKED, NOW)[0] == rank(candidates[:30], "weighted", ASKED, NOW)[0]

@@ -15,7 +15,7 @@ from memoryops.search.analyser import analyse
         ("the project's café", {"project", "cafe"}),
         ("ENG-123", {"eng", "123", "eng-123"}),
         ("parseHTTPHeader", {"pars", "http", "header", "parsehttphead"}),
-        ("src/db_pool.py", {"src", "db", "pool", "py", "db_pool", "db_pool.py"}),
+        ("src/db_pool.py", {"src", "db", "pool", "py", "db_pool", "db_pool.py", "src/db_pool.py"}),
         ("接続エラー", {"接続", "続エ", "エラ", "ラー", "接", "続"}),
         ("हिन्दी", {"हिन्दी"}),
         ("To be", {"to", "be"}),

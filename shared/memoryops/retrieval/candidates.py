@@ -22,6 +22,7 @@ LEG_DEADLINE_SECONDS = 3.0
 
 _MIN_DEPTH = 30
 _PERIOD_DEPTH = 10
+_MAX_IDENTIFIERS = 5
 # The best of each ranking bring in their neighbours: one for every so many that it was asked for.
 _DEPTH_PER_SEED = 5
 # A long query opens with its subject and trails off into detail, such as a stack trace.
@@ -61,6 +62,8 @@ class Gathering:
                 telemetry.log_failure("A search leg was dropped", failure, leg=failure.leg)
                 telemetry.count("DegradedSearches")
                 degraded.append(failure.leg)
+                if failure.leg == "vector" and embedding is not None:
+                    embedding.cancel()  # If it is still waiting behind calls that hang.
 
     def _search(self, by_keyword: bool, embedding: Future[list[Vector]] | None) -> Evidence:
         index = index_for(self.tx, self.visibility)
@@ -75,6 +78,9 @@ class Gathering:
             with self._leg("keyword"):
                 query = keywords.weigh(self.tx, self.visibility.values["namespace"], self.cues.topic)
                 rankings += [each.by_keyword(query, limit) for each, limit in searches]
+                # Or look-alikes that match the other words would crowd out what holds the identifier.
+                identifiers = self.cues.identifiers[:_MAX_IDENTIFIERS]
+                rankings += [index.by_keyword(query.only(terms), depth) for terms in identifiers]
         if embedding is not None:
             with self._leg("vector"):
                 vector = vectors.mean(embedding.result(LEG_DEADLINE_SECONDS), _PASSAGE_FADE)

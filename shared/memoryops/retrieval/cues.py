@@ -1,5 +1,6 @@
 """What a query names besides its topic: a person, a time, exact identifiers."""
 
+import errno
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -8,18 +9,19 @@ from functools import lru_cache
 from itertools import pairwise
 
 from memoryops.retrieval.periods import Period, take_period
-from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, without_accents
+from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, spaced_words, without_accents
 from memoryops.search.visibility import entity_key
 
 _WORD = re.compile(r"\w+")
 _NAME = re.compile(r"#?\w+(?:[-./#]\w+)*")
 _IDENTIFIER = re.compile(
-    r"""(?<![\w./-])(?:
-        [A-Za-z][A-Za-z0-9]{1,15}-\d+(?:[-.]\d+)*               # ENG-123, CVE-2026-1
-      | (?:[\w.-]{1,100}/[\w.-]{1,100})?\#\d+                   # #123, owner/repo#123
-      | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+ | [A-Z]{1,5}\d{3,}        # ERR_CONN_RESET, TS2345
-      | /?(?:[\w.-]{1,100}/){0,20}[\w-]{2,100}\.[a-z]{1,5}      # src/db_pool.py
-    )(?![\w/])""",
+    rf"""(?<![\w.-])(?:
+        /?(?:[\w.-]{{1,100}}/){{0,20}}[\w-]{{2,100}}\.[a-z]{{1,5}}(?!/)   # src/db_pool.py
+      | (?:[\w.-]{{1,100}}/[\w.-]{{1,100}})?\#\d+                      # #123, owner/repo#123
+      | [A-Za-z][A-Za-z0-9]{{1,15}}-\d+(?:[-.]\d+)*                  # ENG-123, CVE-2026-1
+      | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+ | [A-Z]{{1,5}}\d{{3,}}           # ERR_CONN_RESET, TS2345
+      | 0x[0-9A-Fa-f]{{4,}} | ENOTFOUND | {"|".join(errno.errorcode.values())}
+    )(?!\w)""",
     re.VERBOSE,
 )
 # Past this many words a query is a pasted text, and its identifiers are incidental.
@@ -52,13 +54,14 @@ class Cues:
 def read_cues(query: str, now: datetime) -> Cues:
     if len(query.split()) > _QUESTION_WORDS:
         return Cues(query, _words(query))
-    spelled = (frozenset(analyse(identifier)) for identifier in _IDENTIFIER.findall(query))
-    hashes = (frozenset([found[:SHORT_HASH]]) for found in COMMIT_HASH.findall(query))
+    spaced = spaced_words(query)
+    spelled = (frozenset(analyse(identifier)) for identifier in _IDENTIFIER.findall(spaced))
+    hashes = (frozenset([found[:SHORT_HASH]]) for found in COMMIT_HASH.findall(spaced))
     names = _NAME.findall(entity_key(query))
     entity_keys = [*names, *map(" ".join, pairwise(names))]
     period, rest = take_period(query, now)
     topic = rest if _WORD.search(rest) else query
-    return Cues(topic, _words(query), period, tuple({*spelled, *hashes}), entity_keys)
+    return Cues(topic, _words(query), period, tuple(dict.fromkeys([*spelled, *hashes])), entity_keys)
 
 
 @lru_cache(maxsize=256)

@@ -35,15 +35,16 @@ class Period:
 def take_period(query: str, now: datetime) -> tuple[Period | None, str]:
     """The most exact one, in UTC days, and the query without it if it is relative to now.
 
-    A date stays, since a memory may spell it out too.
+    A date stays, since a memory may spell it out too. So does what may be a name, as in "USA Today".
     """
     text = " ".join(query.split())
     today = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     for pattern, read in _PHRASES:
         if match := pattern.search(text):
             parts = {name: part and part.lower() for name, part in match.groupdict().items()}
+            stays = read in (_dated, _year) or (match.start() > 0 and match[0][0].isupper())
             with suppress(ValueError, OverflowError):  # The 31st of February.
-                return read(parts, today), query if read in (_dated, _year) else pattern.sub(" ", text, 1)
+                return read(parts, today), query if stays else pattern.sub(" ", text, 1)
     return None, query
 
 
@@ -127,4 +128,6 @@ _READERS: dict[str, Callable[[dict[str, str], datetime], Period]] = {
     r"(?P<name>today|yesterday)": _recent_day,
     rf"(?:in|during) {_YEAR}": _year,
 }
-_PHRASES = [(re.compile(rf"(?<![\w.-])(?ai:{pattern})(?![\w-])"), read) for pattern, read in _READERS.items()]
+_PHRASES = [
+    (re.compile(rf"(?<![\w./-])(?ai:{pattern})(?![\w/-]|\.\w)"), read) for pattern, read in _READERS.items()
+]

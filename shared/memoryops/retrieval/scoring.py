@@ -19,12 +19,13 @@ _SEMANTIC_SHARE = 0.5
 # An answer is often the reply to the message that matches. These are the shares that a memory gets of how
 # far the one before it, the one after it and its thread's best stand out from the run of candidates.
 _FROM_PREVIOUS, _FROM_NEXT, _FROM_THREAD = 0.5, 0.4, 0.4
-_RUN_OF_CANDIDATES = 50
-_EXACT_BONUS = 1.0
+# Ordinary is a little under the last place that every search fills, so `limit` changes no score.
+_RUN_OF_CANDIDATES, _ORDINARY_SHARE = 30, 0.8
+# Scores above this are for the memories that hold an identifier asked for, and for no others.
+_EXACT_FLOOR = 0.9
 _ACTOR_BOOST = 0.3
 _ENTITY_BOOST = 0.15
 _TIME_BOOST = 0.5
-_RERANK_BONUS = 1.0
 # Something always stands out among the candidates, even for a question that nothing stored is about.
 # So every score is scaled down unless the best cosine reaches this.
 _CONFIDENT_COSINE = 0.7
@@ -85,15 +86,17 @@ class Signals(NamedTuple):
             + 0.01 * self.memory_type_weight
         )
         strength = (
-            (self.relevance + self.thread + _EXACT_BONUS * self.exact + _RERANK_BONUS * self.rerank)
+            (self.relevance + self.thread + self.exact + self.rerank)
             * (1 + _ACTOR_BOOST * self.actor)
             * (1 + _ENTITY_BOOST * self.entity)
             * (1 + _TIME_BOOST * self.time)
             * self.confidence
             * (0.9 + ties)
         )
-        # Leaves a weak score nearly as it is, and keeps a strong one under 1.
-        return round(math.tanh(strength), 6)
+        if self.exact:
+            return round(_EXACT_FLOOR + (1 - _EXACT_FLOOR) * math.tanh(strength / 2), 6)
+        # Leaves a weak score nearly as it is.
+        return round(_EXACT_FLOOR * math.tanh(strength / _EXACT_FLOOR), 6)
 
 
 class Scored(NamedTuple):
@@ -188,7 +191,7 @@ def _best_first(judged: Iterable[tuple[Candidate, Signals]]) -> list[Scored]:
 def _thread_support(
     candidates: Sequence[Candidate], relevance: Sequence[float], adjacent: Iterable[tuple[UUID, UUID]]
 ) -> list[float]:
-    ordinary = min(sorted(relevance)[-_RUN_OF_CANDIDATES:], default=0)
+    ordinary = _ORDINARY_SHARE * min(sorted(relevance)[-_RUN_OF_CANDIDATES:], default=0)
     standing = [max(value - ordinary, 0) for value in relevance]
     # A memory with no thread is a thread of its own, and so is at no disadvantage.
     threads = [each.thread or place for place, each in enumerate(candidates)]

@@ -23,6 +23,7 @@ _LETTER = r"[\w\u0900-\u0963\u0966-\u0dff]"
 _COMPOUND = re.compile(rf"{_LETTER}+(?:[-.]{_LETTER}+)*")
 _TICKET = re.compile(r"(?<![^\W_])[^\W\d_][^\W_]{1,15}-\d+")
 _ISSUE_NUMBER = re.compile(r"#[0-9]{1,9}\b")
+_FILE_IN_FOLDER = re.compile(r"(?<![\w.-])[\w.-]{1,100}/[\w-]{2,100}\.[a-z]{1,5}(?![\w/])")
 COMMIT_HASH = re.compile(r"\b(?=[a-f]*[0-9])(?=[0-9]*[a-f])[0-9a-f]{7,40}\b")
 SHORT_HASH = 7
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -41,13 +42,20 @@ def analyse(text: str) -> Counter[str]:
     """Terms with their counts. An identifier gives its parts and also itself, so an exact match wins."""
     text = _POSSESSIVE.sub("", without_accents(text))
     terms = Counter(term for run in _UNSPACED.findall(text) for term in _character_pairs(run))
-    compounds = _COMPOUND.findall(_UNSPACED.sub(" ", text))
+    text = spaced_words(text)
+    compounds = _COMPOUND.findall(text)
     terms.update(term for compound in compounds for term in _terms_of(compound))
     terms.update(_ISSUE_NUMBER.findall(text))
+    terms.update(found.casefold()[-_MAX_TERM:] for found in _FILE_IN_FOLDER.findall(text))
     # So that a commit is found by any length of its hash.
     terms.update(found[:SHORT_HASH] for found in COMMIT_HASH.findall(text) if len(found) > SHORT_HASH)
     # A text of nothing but common words can still be found by them.
     return terms or Counter(compound.casefold()[:_MAX_TERM] for compound in compounds)
+
+
+def spaced_words(text: str) -> str:
+    """Without the scripts that put no spaces between words, and so none around an identifier either."""
+    return _UNSPACED.sub(" ", text)
 
 
 def without_accents(text: str) -> str:

@@ -37,6 +37,9 @@ class KeywordQuery:
         # Holding each term once, at the mean length, makes the ratio 1 and the score 0.86.
         return 1 - math.exp(-2 * bm25 / self.total_weight)
 
+    def only(self, terms: Collection[str]) -> Self:
+        return replace(self, weights={term: weight for term, weight in self.weights.items() if term in terms})
+
     def focused(self, matches: Sequence[tuple[Collection[str], float]]) -> Self:
         """Moves weight to the terms whose holders mean what the query means. A match is its terms and cosine.
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 from uuid import UUID
 
@@ -105,8 +105,7 @@ def weigh(tx: Transaction, namespace: str, query: str) -> KeywordQuery:
 def nominate(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit: int) -> list[UUID]:
     """The visible memories with the highest BM25."""
     if query.common:
-        rare = {term: weight for term, weight in query.weights.items() if term not in query.common}
-        found = _best(tx, replace(query, weights=rare), visibility, _SPARE * limit)
+        found = _best(tx, query.only(query.weights.keys() - query.common), visibility, _SPARE * limit)
         if len(found) >= limit:
             return found
     return _best(tx, query, visibility, limit)

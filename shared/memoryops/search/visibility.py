@@ -43,7 +43,8 @@ _CONDITIONS = {
     "memory_type": "m.memory_type = %(memory_type)s",
     "kinds": "m.kind = ANY(%(kinds)s)",
     "sources": "m.source = ANY(%(sources)s)",
-    "since": "m.occurred_at >= %(since)s",
+    # The index of times is open only to a query that says isfinite().
+    "since": "m.occurred_at >= %(since)s AND isfinite(m.occurred_at)",
     "until": "m.occurred_at <= %(until)s",
     "min_importance": "m.importance_score >= %(min_importance)s",
     "pinned": "m.pinned = %(pinned)s",
@@ -90,12 +91,12 @@ class Visibility:
     def shortcut(self, memory_id: str) -> str:
         """A condition that passes over memories outside a short time, without a look-up for each.
 
-        It only saves work: `where` still decides. IS TRUE leaves the planner no index but that of time.
+        It only saves work: `where` still decides.
         """
         if not (self.filters.since and self.filters.until):
             return "true"
-        in_time = f"""SELECT id FROM memories m WHERE {_CONDITIONS["since"]} AND {_CONDITIONS["until"]}
-                      AND (m.workspace_id = %(workspace_id)s AND {_CONDITIONS["namespace"]}) IS TRUE"""
+        conditions = " AND ".join(_CONDITIONS[name] for name in ("namespace", "since", "until"))
+        in_time = f"SELECT id FROM memories m WHERE m.workspace_id = %(workspace_id)s AND {conditions}"
         return f"(EXISTS ({in_time} OFFSET {_MOST_IN_SHORT_TIME}) OR {memory_id} IN ({in_time}))"
 
     def within(self, start: datetime, end: datetime) -> "Visibility":

@@ -1,6 +1,11 @@
 -- The dimension of the HNSW graph that holds a passage, or 0 for one that is scanned.
 ALTER TABLE passages ADD graph integer NOT NULL DEFAULT 0;
 
+UPDATE passages SET graph = vector_dims(embedding)
+FROM (SELECT memory_id, ordinal, row_number() OVER (PARTITION BY workspace_id, namespace, model) FROM passages) n
+WHERE (n.memory_id, n.ordinal) = (passages.memory_id, passages.ordinal) AND row_number > 2000
+  AND vector_dims(embedding) IN (256, 384, 512, 768, 1024, 1536, 3072);
+
 DO $$
 DECLARE dimension integer;
 BEGIN
@@ -17,8 +22,9 @@ DROP INDEX passages_workspace_id_namespace_model_idx;
 CREATE INDEX passages_scanned ON passages (workspace_id, namespace, model) WHERE graph = 0;
 CREATE INDEX passages_graphed ON passages (workspace_id, namespace, model) WHERE sign(graph) = 1;
 
--- The time comes first for the same reason: only a query with a time in it should find this of use.
-CREATE INDEX ON memories (occurred_at, workspace_id, namespace) INCLUDE (id);
+-- Partial for the same reason, though it holds every row: a thread's neighbours must not be sought in it.
+CREATE INDEX memories_by_time ON memories (workspace_id, namespace, occurred_at) INCLUDE (id)
+WHERE isfinite(occurred_at);
 
 -- The same rule as before, in a form that no index can serve. Else a look-up by id may read a whole workspace.
 ALTER POLICY tenant ON memories USING (coalesce(workspace_id = (SELECT current_workspace()), false));
