@@ -43,7 +43,7 @@ def _recall(stored):
 
 def answered(sets):
     rows = [
-        [name, *(f"{_share(store, asker):.0%}" for asker in sets.values())] for name, store in sets.items()
+        [name, *(f"{_share(store, asker):.1%}" for asker in sets.values())] for name, store in sets.items()
     ]
     return table([f"Store; questions with a hit of {MIN_SCORE} or more, from", *sets], rows)
 
