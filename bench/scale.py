@@ -15,7 +15,7 @@ import psutil
 
 from bench.tables import table
 from memoryops.memories.notes import MAX_BATCH
-from memoryops.platform.models.embedder import LocalEmbedder
+from memoryops.platform.models import onnx
 from memoryops.platform.models.passages import split_passages
 from memoryops.platform.settings import Settings
 from memoryops.platform.telemetry import Stopwatch
@@ -95,10 +95,11 @@ def _latency(team, queries, filters):
 
 def _recall(runtime, queries, filters):
     """Of the vector leg, against a scan of the stored vectors."""
-    embedder, shares = LocalEmbedder(Settings()), []
+    settings, shares = Settings(), []
+    model = onnx.load(settings, settings.embedding_model)
     with runtime.database() as database:
         for query in queries:
-            vector, *_ = embedder.embed_query(query)
+            (vector,) = model.embed([query], settings.embedding_pooling)
             exact = database.execute(
                 """SELECT content FROM memories JOIN passages ON memory_id = id WHERE tags @> %s::text[]
                    ORDER BY embedding <#> %s::halfvec LIMIT %s""",

@@ -13,6 +13,7 @@ from memoryops.platform.errors import SetupError
 from memoryops.platform.settings import Settings
 
 _ATTEMPTS = 3
+_PATIENT_ATTEMPTS = 60
 _LONGEST_WAIT_SECONDS = 5
 
 
@@ -24,11 +25,18 @@ class Api:
     def __init__(self, http: httpx.Client) -> None:
         self._http = http
 
-    def call(self, method: str, path: str, *, once: bool = True, **request: Any) -> Any:
-        """Tries again after a short 429 or 503. `once` makes that safe for a write."""
+    @property
+    def url(self) -> str:
+        return str(self._http.base_url).rstrip("/")
+
+    def call(
+        self, method: str, path: str, *, once: bool = True, patient: bool = False, **request: Any
+    ) -> Any:
+        """Tries again after a short 429 or 503, or any if `patient`. `once` makes that safe for a write."""
+        attempts, longest_wait = (_PATIENT_ATTEMPTS, 60) if patient else (_ATTEMPTS, _LONGEST_WAIT_SECONDS)
         if once:
             request["headers"] = {"Idempotency-Key": str(uuid.uuid4())} | request.get("headers", {})
-        for attempts_left in reversed(range(_ATTEMPTS)):
+        for attempts_left in reversed(range(attempts)):
             try:
                 response = self._http.request(method, path, **request)
             except httpx.TransportError as error:
@@ -37,7 +45,7 @@ class Api:
                     f"Cannot reach {self._http.base_url}: {reason}. Check MEMORYOPS_URL."
                 ) from None
             wait = response.headers.get("Retry-After", "")
-            if not (attempts_left and wait.isdecimal() and int(wait) <= _LONGEST_WAIT_SECONDS):
+            if not (attempts_left and wait.isdecimal() and int(wait) <= longest_wait):
                 break
             time.sleep(int(wait))
         with suppress(ValueError, KeyError, TypeError):
@@ -51,15 +59,17 @@ class Api:
 def connected(url: str, key: str = "") -> Iterator[Api]:
     if not (key.isascii() and key.isprintable()):
         raise SetupError("MEMORYOPS_API_KEY is not an API key.")
+    with http_client(url, "MEMORYOPS_URL", {"X-API-Key": key} if key else {}) as http:
+        yield Api(http)
+
+
+def http_client(url: str, named: str, headers: dict[str, str]) -> httpx.Client:
     try:
         host = httpx.URL(url).host
     except httpx.InvalidURL as error:
-        raise SetupError(f"MEMORYOPS_URL is not a URL: {error}.") from None
+        raise SetupError(f"{named} is not a URL: {error}.") from None
     # A proxy named in the environment cannot reach this machine's loopback.
-    with httpx.Client(
-        base_url=url, headers={"X-API-Key": key} if key else {}, timeout=35, trust_env=not _is_local(host)
-    ) as http:
-        yield Api(http)
+    return httpx.Client(base_url=url, headers=headers, timeout=35, trust_env=not _is_local(host))
 
 
 @contextmanager

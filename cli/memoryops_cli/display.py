@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -32,10 +32,10 @@ def print_json(value: object) -> None:
 
 
 @contextmanager
-def progress(text: str) -> Iterator[None]:
-    """A spinner, on a terminal only."""
-    with Console(stderr=True).status(text):
-        yield
+def progress(text: str) -> Iterator[Callable[[str], None]]:
+    """A spinner, on a terminal only. Yields a way to change its text."""
+    with Console(stderr=True).status(text) as status:
+        yield status.update
 
 
 def show_stored(memory: dict[str, Any]) -> None:

@@ -9,13 +9,17 @@ from memoryops import __version__
 from memoryops.platform.errors import MemoryOpsError
 from memoryops_cli import local_commands, memory_commands
 from memoryops_cli.api import ApiError
+from memoryops_cli.connect import connect
 from memoryops_cli.demo.smoke import smoke
 from memoryops_cli.display import plain
+from memoryops_cli.importers.commands import app as importers
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(local_commands.serve)
 app.command()(memory_commands.remember)
 app.command()(memory_commands.ask)
+app.command()(connect)
+app.add_typer(importers, name="import")
 app.command()(local_commands.setup)
 app.command()(local_commands.demo)
 app.command("eval")(local_commands.evaluate)

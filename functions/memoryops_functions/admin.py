@@ -4,6 +4,7 @@ from importlib.resources import files
 
 from aws_lambda_powertools.event_handler import Response
 
+from memoryops.ingest.replay import replay
 from memoryops.lifecycle.reindex import reindex
 from memoryops.pipeline import dead_letters
 from memoryops.workspaces import health, integrations, keys, management, stats
@@ -45,11 +46,13 @@ api = Api(
     management.delete,
     stats.stats,
     reindex,
+    replay,
     keys.create,
     keys.list_keys,
     keys.revoke,
     integrations.create,
     integrations.list_integrations,
+    integrations.rotate,
     integrations.delete,
     dead_letters.list_dead_letters,
     dead_letters.retry,

@@ -1,13 +1,17 @@
 """Webhooks. This function loads no embedding model, so that it answers within the senders' deadlines."""
 
+from aws_lambda_powertools.event_handler import Response
+
 from memoryops.core.fields import Id
 from memoryops.core.schema import Input, validate
 from memoryops.ingest import webhooks
 from memoryops.ingest.source import Delivery
+from memoryops.ingest.sources import WEBHOOKS
 from memoryops.platform.telemetry import logger
 from memoryops_functions import topology
 from memoryops_functions.http.api import Api
 from memoryops_functions.http.endpoints import plain_endpoint
+from memoryops_functions.http.replies import reply_response
 from memoryops_functions.http.requests import HttpRequest
 from memoryops_functions.invocation import services
 
@@ -17,13 +21,14 @@ class Address(Input):
     workspace_id: Id
 
 
-@plain_endpoint("event.ingest", takes=Address)
-def receive(request: HttpRequest) -> webhooks.Receipt:
-    """Receive a webhook. `source` is `github`; the body is the service's own, as JSON or as a form."""
+@plain_endpoint("event.ingest", takes=Address, gives=webhooks.Receipt)
+def receive(request: HttpRequest) -> Response[str]:
+    """Receive a webhook of `github`, `slack`, `jira` or `linear`. Slack and Linear get 200, and not 202."""
     address = validate(Address, request.path_arguments)
     logger.append_keys(workspace_id=address.workspace_id)
     delivery = Delivery(request.headers, request.body)
-    return webhooks.receive(services(), address.source, address.workspace_id, delivery, request.origin)
+    reply = webhooks.receive(services(), address.source, address.workspace_id, delivery, request.origin)
+    return reply_response(WEBHOOKS[address.source].status, reply)
 
 
 api = Api(topology.INGEST, receive)

@@ -3,7 +3,8 @@
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from memoryops.ingest.raw_events import interpret_event
+from memoryops.ingest.interpretation import interpret_event, reinterpret_event
+from memoryops.ingest.replay import replay_events
 from memoryops.lifecycle.decay import decay
 from memoryops.lifecycle.purge import purge_workspace
 from memoryops.memories.embedding import embed_memory, embed_workspace
@@ -17,6 +18,8 @@ HANDLERS: dict[JobKind, JobHandler] = {
     "embed_memory": embed_memory,
     "embed_workspace": embed_workspace,
     "interpret_event": interpret_event,
+    "reinterpret_event": reinterpret_event,
+    "replay_events": replay_events,
     "decay": decay,
     "purge_workspace": purge_workspace,
     "sync_index": sync_index,

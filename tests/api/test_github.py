@@ -8,6 +8,7 @@ import pytest
 from memoryops.ingest.github import discussions
 from tests.support import github
 from tests.support.client import ME, invalid, ok, refused
+from tests.support.damage import damaged
 from tests.support.github import comment, event, issue, pull_request, push, review
 
 
@@ -229,15 +230,6 @@ def test_a_deleted_memory_does_not_come_back_with_an_edit_or_a_redelivery(team):
     assert team.memories() == team.found("edited") == []
 
 
-def damaged(value):
-    """Copies of a JSON value, each with one member replaced by something unexpected."""
-    if isinstance(value, dict):
-        for name, member in value.items():
-            yield from (value | {name: other} for other in (None, ["odd"], *damaged(member)))
-    elif isinstance(value, list) and value:
-        yield from ([other] for other in damaged(value[0]))
-
-
 def test_a_null_or_odd_field_never_fails_an_authentic_delivery(system, team):
     for name, payload, _, _ in EVENTS[1::3] + EVENTS[-3:-2]:
         for variant in damaged(payload):
@@ -366,3 +358,36 @@ def test_a_long_run_of_combining_marks_is_stored(team):
     body = "a" + "\u0f73" * 65_000
     assert not ok(team.deliver("issues", event("opened", issue=issue(body=body))))["spooled"]
     assert body in team.memories()[0]["content"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_issue_is_reworded_and_reopened_and_loses_a_comment(team, step):
+    deliveries = [
+        ("issues", event("opened", issue=issue())),
+        ("issues", event("edited", issue=issue(title="Exports stall", body="<!-- Why? -->**Only** CSV."))),
+        ("issues", event("reopened", issue=issue())),
+        ("issue_comment", event("created", issue=issue(), comment=comment())),
+        ("issue_comment", event("deleted", issue=issue(), comment=comment())),
+    ]
+    for delivery in deliveries[::step]:
+        ok(team.deliver(*delivery))
+    assert sorted(memory["content"].rpartition("\n\n")[0] for memory in team.memories()) == [
+        f"reporter opened {ISSUE}: Exports stall\n\nOnly CSV.",
+        f"sender reopened {ISSUE}: Exports time out",
+    ]
+    ok(team.deliver("issues", event("deleted", issue=issue())))
+    assert team.memories() == []
+
+
+def test_a_release_is_one_memory_from_its_publishing_to_its_deletion(team):
+    release = {"id": 3, "tag_name": "v2", "body": "Faster.", "published_at": github.CREATED}
+    ok(team.deliver("release", event("created", release=release | {"draft": True})))
+    assert team.memories() == []
+    for action in ("created", "published", "released"):
+        ok(team.deliver("release", event(action, release=release)))
+    ok(team.deliver("release", event("edited", release=release | {"body": "Much faster."})))
+    assert [(memory["content"], memory["version"]) for memory in team.memories()] == [
+        ("sender published release v2 of acme/api\n\nMuch faster.", 2)
+    ]
+    ok(team.deliver("release", event("deleted", release=release)))
+    assert team.memories() == []

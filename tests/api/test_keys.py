@@ -17,10 +17,10 @@ LEAST_ROLE = {
     "reader": "retrieval.retrieve retrieval.trace retrieval.search memory.list memory.get memory.history"
     " workspace.get workspace.stats",
     "proposer": "memory.create memory.batch",
-    "writer": "memory.edit memory.delete",
-    "admin": "workspace.delete workspace.configure workspace.reindex key.create"
+    "writer": "memory.edit memory.delete event.backfill",
+    "admin": "workspace.delete workspace.configure workspace.reindex workspace.replay key.create"
     " key.list key.revoke integration.create"
-    " integration.list integration.delete dlq.list dlq.retry dlq.discard",
+    " integration.rotate integration.list integration.delete dlq.list dlq.retry dlq.discard",
 }
 
 

@@ -7,7 +7,7 @@ import pytest
 from memoryops.core.transaction import transaction
 from memoryops.platform.session import Session
 from memoryops_functions import topology
-from tests.support import github
+from tests.support import github, slack
 from tests.support.client import ME, ok, refused
 from tests.support.system import FaultyEmbedder
 
@@ -21,6 +21,8 @@ BODIES = {
     "memory.edit": {"pinned": True},
     "workspace.configure": {"purge_after_days": 3},
     "workspace.delete": {"name": "team"},
+    "event.backfill": {"items": [github.issue(number=70)]},
+    "integration.rotate": {"webhook_secret": "new"},
     "key.create": {"name": "another"},
     "integration.create": {"source": "github", "webhook_secret": "s"},
 }
@@ -33,6 +35,15 @@ def populate(system, marker):
     ok(team.deliver("issues", github.event("opened", issue=github.issue(body=marker)), secret=marker))
     memory = ok(team.post("/v1/memory", json=NOTE, headers={"Idempotency-Key": marker}))
     ok(team.patch(f"/v1/memory/{memory['id']}", json={"content": f"The launch code word is {marker}."}))
+    team.connect("slack")
+    for said in (
+        slack.reaction(),
+        slack.deletion(),
+        {"type": "team_join", "user": {"id": "U1", "name": marker}},
+    ):
+        slack.deliver(team, said)
+    ok(team.deliver("issues", github.event("deleted", issue=github.issue(number=99)), secret=marker))
+    refused(team.deliver("ping", {}, secret="wrong"), 401, "unauthorized")
     team.remember_many([f"poison {marker}"])
     system.drain()
     team.ids = {
@@ -68,7 +79,9 @@ def call(client, route, ids, **extra):
 
 def snapshot(system, team):
     query = "SELECT t::text AS row FROM {} t WHERE workspace_id = %s ORDER BY 1"
-    return {table: system.sql(query.format(table), team.workspace_id) for table in system.tables()}
+    # Anybody's bad signature is counted, since that is how a wrong secret shows.
+    tables = system.tables() - {"refusals"}
+    return {table: system.sql(query.format(table), team.workspace_id) for table in tables}
 
 
 @pytest.mark.usefixtures("either_guard")

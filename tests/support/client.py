@@ -89,7 +89,18 @@ class Client(httpx.Client):
         return ok(self.post("/v1/retrieve", json={"query": query, **fields}))
 
     def connect_github(self, **fields):
-        body = {"source": "github", "webhook_secret": WEBHOOK_SECRET, **fields}
+        return self.connect("github", **fields)
+
+    def backfill(self, source, items, **fields):
+        return ok(self.post(f"/v1/backfill/{source}", json={"items": items, **fields}), 202)["items"]
+
+    def send_webhook(self, source, body, headers):
+        url = self.base_url.join(f"/v1/ingest/{source}/{self.workspace_id}")
+        extensions = {"timeout": self.timeout.as_dict()}
+        return self.send(httpx.Request("POST", url, content=body, headers=headers, extensions=extensions))
+
+    def connect(self, source, **fields):
+        body = {"source": source, "webhook_secret": WEBHOOK_SECRET, **fields}
         return ok(self.post(f"{ME}/integrations", json=body), 201)
 
     def deliver(self, event, payload, secret=WEBHOOK_SECRET, **headers):
@@ -100,11 +111,5 @@ class Client(httpx.Client):
             "X-GitHub-Delivery": str(uuid.uuid4()),
             "X-Hub-Signature-256": signature(body, secret),
         }
-        request = httpx.Request(
-            "POST",
-            self.base_url.join(f"/v1/ingest/github/{self.workspace_id}"),
-            content=body,
-            headers=standard | {name.replace("_", "-"): value for name, value in headers.items()},
-            extensions={"timeout": self.timeout.as_dict()},
-        )
-        return self.send(request)
+        given = {name.replace("_", "-"): value for name, value in headers.items()}
+        return self.send_webhook("github", body, standard | given)

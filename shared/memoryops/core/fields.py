@@ -8,6 +8,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, BeforeValidator, Field, Strict, StringConstraints
 
+from memoryops.core.redaction import redact, redact_json
 from memoryops.core.strict_json import NO_NUL, dotted, unstorable
 
 MAX_CONTENT = 100_000
@@ -39,7 +40,7 @@ def _line(value: str) -> str:
 def _tag(value: str) -> str:
     if "," in value:
         raise ValueError("must not contain a comma, which separates tags in a URL")
-    return _line(value)
+    return redact(_line(value))
 
 
 def _namespace(value: str) -> str:
@@ -69,7 +70,7 @@ def _moment(value: object, time_of_day: time) -> datetime:
 def _storable(value: dict[str, Any]) -> dict[str, Any]:
     for path, reason in unstorable(value):
         raise ValueError(f"{dotted(path) or 'a key'} {reason}")
-    return value
+    return dict(redact_json(value))
 
 
 def _distinct(values: list[str]) -> list[str]:
@@ -77,11 +78,20 @@ def _distinct(values: list[str]) -> list[str]:
 
 
 Id = Annotated[UUID, Strict(False)]
-Content = Annotated[str, StringConstraints(min_length=1, max_length=MAX_CONTENT), AfterValidator(_text)]
+Content = Annotated[
+    str,
+    StringConstraints(min_length=1, max_length=MAX_CONTENT),
+    AfterValidator(_text),
+    AfterValidator(redact),
+]
 Query = Annotated[str, StringConstraints(min_length=1, max_length=8000), AfterValidator(_text)]
 Secret = Annotated[str, StringConstraints(min_length=1, max_length=1024), AfterValidator(_text)]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LABEL), AfterValidator(_line)]
-Url = Annotated[str, StringConstraints(min_length=1, max_length=MAX_URL), AfterValidator(_line)]
+Url = Annotated[
+    str, StringConstraints(min_length=1, max_length=MAX_URL), AfterValidator(_line), AfterValidator(redact)
+]
+# Not for a name that sets a scope, where two that were redacted would become one.
+Caption = Annotated[Label, AfterValidator(redact)]
 Tag = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TAG), AfterValidator(_tag)]
 Tags = Annotated[list[Tag], Field(max_length=MAX_TAGS), AfterValidator(_distinct)]
 Namespace = Annotated[str, StringConstraints(min_length=1, max_length=64), AfterValidator(_namespace)]

@@ -1,120 +1,187 @@
 """Makes an activity a memory. Whatever order a record and its edits arrive in, the end is the same."""
 
-import hashlib
-import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
 from uuid import UUID
 
-from memoryops.core.caller import Caller, NamespacedReach
-from memoryops.core.config import WorkspaceConfig
-from memoryops.core.fields import CONTROL_CHARACTERS, MAX_CONTENT, MAX_LABEL, MAX_TAG, MAX_TAGS, MAX_URL
+from psycopg.types.json import Json
+
+from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.source import Activity
+from memoryops.ingest import deletions, drafts, reactions
+from memoryops.ingest.drafts import Event
+from memoryops.ingest.effects import Activity
 from memoryops.memories import store
 from memoryops.memories.models import Memory, NewMemory
-from memoryops.platform.session import Row
+from memoryops.platform.queue import Priority
+from memoryops.platform.session import Prepared, Row
+from memoryops.search.visibility import memory_by_id
 
-_CUT = "\n[Cut here. The rest is in the raw event.]"
+# An id and a time do not identify an event, so two originals with one name are one only if they read alike.
+_KNOWN = Prepared(
+    f"""SELECT r.*, n.name = %(repeat_name)s AS is_repeat, %(event_id)s = ANY(m.source_events) AS is_own,
+               starts_with(m.edited_by, 'key:') AS is_corrected
+        FROM unnest(%(names)s::text[]) WITH ORDINALITY AS asked (name, place),
+             LATERAL (SELECT * FROM record_names
+                      WHERE workspace_id = %(workspace_id)s AND name = asked.name OFFSET 0) n,
+             LATERAL (SELECT * FROM source_records WHERE memory_id = n.memory_id OFFSET 0) r,
+             {memory_by_id("n.memory_id")}
+        WHERE m.namespace = %(namespace)s
+          AND (%(original)s::bytea IS NULL OR r.original IS NULL OR r.original = %(original)s
+               OR %(repeat_name)s::text IS NOT NULL OR %(event_id)s = ANY(m.source_events))
+          AND (n.name IS DISTINCT FROM %(repeat_name)s OR m.deleted_at IS NULL)
+        ORDER BY is_own DESC, place, strpos(m.content, %(earlier_text)s) = 0, r.memory_id LIMIT 1"""
+)
 
 
-def remember(tx: Transaction, caller: Caller, namespace: str, event: Row, activity: Activity) -> Memory:
-    """`event` is the raw event that the activity was read from."""
-    content = _content(activity)
-    record = f"{event['source']}:{_line(activity.record, 500)}"
-    # An id and a time do not identify an event, so what it says is part of its identity.
-    original = hashlib.sha256(f"{activity.occurred_at} {content}".encode()).digest()
-    is_edit = activity.revised_at is not None
-    tx.lock(record)
-    known = tx.first(
-        """SELECT r.* FROM source_records r JOIN memories m ON m.id = r.memory_id
-           WHERE r.workspace_id = %(workspace_id)s AND record = %(record)s
-             AND (%(is_edit)s OR original IS NULL OR original = %(original)s)
-           ORDER BY strpos(m.content, %(earlier_text)s) = 0, memory_id LIMIT 1""",
-        earlier_text=activity.earlier_text,
-        record=record,
-        is_edit=is_edit,
-        original=original,
-    )
-    if known is None:
-        new = _new_memory(caller.config, namespace, event, activity, content)
-        (memory,) = store.add(tx, [new], by=caller.actor, priority="interactive")
-        tx.insert(
-            "source_records", {"workspace_id": tx.workspace_id, "memory_id": memory.id, "record": record}
+@dataclass(frozen=True)
+class Remembering:
+    tx: Transaction
+    caller: Caller
+    event: Event
+    activity: Activity
+
+    def run(self) -> Memory:
+        tx, event, activity = self.tx, self.event, self.activity
+        name, repeat_name = event.name(activity.record), drafts.repeat_name(event, activity)
+        aliases = [*map(event.name, activity.aliases), *filter(None, [repeat_name])]
+        deletions.lock(tx, [name, *aliases], self._new.thread)
+        known = tx.first(
+            _KNOWN,
+            names=[name, *aliases],
+            repeat_name=repeat_name,
+            original=self._original,
+            event_id=event.id,
+            namespace=event.namespace,
+            earlier_text=activity.earlier_text,
         )
-    else:
-        memory = _add_evidence(tx, known["memory_id"], event["id"])
-        is_latest = activity.revised_at and activity.revised_at >= (
-            known["revised_at"] or activity.revised_at
+        memory = self._add() if known is None else self._update(known)
+        commits = [f"git:{drafts.line(sha)}" for sha in activity.commits]
+        is_fold = known is not None and bool(known["is_repeat"])
+        self._name(memory.id, name, [*aliases, *commits], is_own=known is None or is_fold)
+        if is_fold:
+            memory = self._count_repeats(memory)
+        if known is None:
+            reactions.apply(tx, event.namespace, name)
+        deletions.apply(tx, [memory.id])
+        return memory
+
+    @cached_property
+    def _new(self) -> NewMemory:
+        return drafts.new_memory(self.caller.config, self.event, self.activity)
+
+    @cached_property
+    def _original(self) -> bytes | None:
+        activity = self.activity
+        return drafts.digest(activity.occurred_at, self._new.content) if activity.is_original else None
+
+    @cached_property
+    def _wording(self) -> bytes:
+        return drafts.digest(self.activity.title, self.activity.text)
+
+    def _add(self) -> Memory:
+        event = self.event
+        priority: Priority = "bulk" if event.is_backfill or event.is_replayed else "interactive"
+        (memory,) = store.add(self.tx, [self._new], by=self.caller.actor, priority=priority)
+        record = {
+            "record": event.name(self.activity.record),
+            "original": self._original,
+            "revised_at": self.activity.revised_at,
+            "wording": self._wording,
+            "importance": memory.importance_score,
+        }
+        self.tx.insert(
+            "source_records", {"workspace_id": memory.workspace_id, "memory_id": memory.id, **record}
         )
-        if is_latest and memory.content != content:
-            outdated = _ruled_tags(caller.config, memory.source, memory.content)
-            kept = [tag for tag in memory.tags if tag not in outdated]
-            changes = {
-                "content": content,
-                "tags": _tags(*kept, *_ruled_tags(caller.config, memory.source, content)),
-            }
-            memory = store.revise(tx, memory, changes, by=caller.actor, at=activity.revised_at)
-    tx.execute(
-        """UPDATE source_records
-           SET original = coalesce(original, %(original)s), revised_at = greatest(revised_at, %(revised_at)s)
-           WHERE workspace_id = %(workspace_id)s AND memory_id = %(memory_id)s""",
-        memory_id=memory.id,
-        original=None if is_edit else original,
-        revised_at=activity.revised_at,
-    )
-    return memory
+        return memory
 
+    def _update(self, known: Row) -> Memory:
+        activity = self.activity
+        memory = self._add_evidence(known["memory_id"])
+        revised_at = activity.revised_at
+        if known["is_repeat"]:
+            # The latest repeat has the last word, as an edit would.
+            revised_at = revised_at or self._new.occurred_at
+            known = known | {"revised_at": known["revised_at"] or memory.occurred_at}
+        is_replaced = self._replaces(known, revised_at)
+        if is_replaced and memory.content != self._new.content:
+            memory = store.revise(self.tx, memory, self._changes(memory), by=self.caller.actor, at=revised_at)
+        self.tx.execute(
+            """UPDATE source_records
+               SET original = coalesce(original, %(original)s), wording = coalesce(%(wording)s, wording),
+                   revised_at = greatest(revised_at, %(revised_at)s, %(known_at)s)
+               WHERE workspace_id = %(workspace_id)s AND memory_id = %(memory_id)s""",
+            memory_id=memory.id,
+            original=self._original,
+            wording=self._wording if is_replaced else None,
+            revised_at=revised_at,
+            known_at=known["revised_at"],
+        )
+        return memory
 
-def _add_evidence(tx: Transaction, memory_id: UUID, event_id: UUID) -> Memory:
-    # Deleted or not: a memory that a person removed stays removed, and is not made anew.
-    row = tx.one(
-        f"""UPDATE memories m SET source_events = array_append(source_events, %(event_id)s)
-            WHERE {store.THIS_MEMORY} RETURNING *""",
-        id=memory_id,
-        event_id=event_id,
-    )
-    return store.to_memory(row)
+    def _replaces(self, known: Row, revised_at: datetime | None) -> bool:
+        is_reworded = known["wording"] != self._wording
+        is_unedited = known["revised_at"] is None
+        is_latest = is_unedited or (revised_at is not None and revised_at >= known["revised_at"])
+        if known["is_own"]:
+            # A replay. It mends what a parser made, and leaves alone what a person has corrected.
+            is_fullest = self.activity.is_original or known["original"] is None
+            return (
+                is_latest
+                and (is_fullest or (revised_at is not None and is_reworded))
+                and not known["is_corrected"]
+            )
+        if revised_at is not None:
+            return is_latest and is_reworded
+        # An original says the same more fully than an import or a second copy that came before it.
+        return self.activity.is_original and known["original"] is None and (is_unedited or not is_reworded)
 
+    def _changes(self, memory: Memory) -> dict[str, Any]:
+        config, new = self.caller.config, self._new
+        outdated = drafts.ruled_tags(config, memory.source, memory.content)
+        kept = [tag for tag in memory.tags if tag not in outdated]
+        return {
+            "content": new.content,
+            "tags": drafts.tags(*kept, *new.tags),
+            "entities": [*memory.stated_entities, *new.stated_entities],
+            **{name: getattr(new, name) or getattr(memory, name) for name in ("url", "actor", "thread")},
+        }
 
-def _new_memory(
-    config: WorkspaceConfig, namespace: str, event: Row, activity: Activity, content: str
-) -> NewMemory:
-    return NewMemory(
-        place=NamespacedReach(namespace, repo=_line(activity.repo) or None),
-        kind="event",
-        content=content,
-        source=event["source"],
-        source_ref=_line(activity.record),
-        importance_score=getattr(config.importance_weights, activity.weight),
-        occurred_at=activity.occurred_at or event["received_at"],
-        url=_line(activity.url, MAX_URL) or None,
-        actor=_line(activity.actor) or None,
-        thread=_line(activity.thread) or None,
-        entities=activity.entities,
-        tags=_tags(*activity.tags, *_ruled_tags(config, event["source"], content)),
-        metadata={"event": activity.type, **activity.metadata},
-        source_events=[event["id"]],
-    )
+    def _add_evidence(self, memory_id: UUID) -> Memory:
+        # Deleted or not: a memory that a person removed stays removed, and is not made anew.
+        row = self.tx.one(
+            f"""UPDATE memories m SET source_events = CASE WHEN %(event_id)s = ANY(source_events)
+                    THEN source_events ELSE source_events || %(event_id)s END
+                WHERE {store.THIS_MEMORY} RETURNING *""",
+            id=memory_id,
+            event_id=self.event.id,
+        )
+        return store.to_memory(row)
 
+    def _name(self, memory_id: UUID, name: str, aliases: list[str], *, is_own: bool) -> None:
+        self.tx.execute(
+            Prepared(
+                """INSERT INTO record_names
+                   SELECT %(workspace_id)s, name, %(memory_id)s, NOT (%(is_own)s AND name = %(name)s)
+                   FROM unnest(%(names)s::text[]) name ON CONFLICT DO NOTHING"""
+            ),
+            memory_id=memory_id,
+            name=name,
+            names=[name, *aliases],
+            is_own=is_own,
+        )
 
-def _ruled_tags(config: WorkspaceConfig, source: str, content: str) -> list[str]:
-    folded = content.casefold()
-    rules = (rule for rule in config.tag_rules if rule.source in (None, source))
-    return [rule.tag for rule in rules if rule.contains.casefold() in folded]
-
-
-def _tags(*names: str) -> list[str]:
-    fitted = (_line(name.replace(",", " "), MAX_TAG) for name in names)
-    return list(dict.fromkeys(filter(None, fitted)))[:MAX_TAGS]
-
-
-def _content(activity: Activity) -> str:
-    headline, url, text = _line(activity.headline, 2000), _line(activity.url, MAX_URL), activity.text
-    room = MAX_CONTENT - len(f"{headline}\n\n\n\n{url}")
-    if len(text) > room:
-        text = text[: room - len(_CUT)] + _CUT
-    return "\n\n".join(filter(None, [headline, text, url]))
-
-
-def _line(value: str, limit: int = MAX_LABEL) -> str:
-    """An authentic event is never refused for the shape of a field, so the field is made to fit."""
-    return unicodedata.normalize("NFC", CONTROL_CHARACTERS.sub(" ", value[:limit]))[:limit].strip()
+    def _count_repeats(self, memory: Memory) -> Memory:
+        (repeats,) = self.tx.column(
+            """SELECT count(*) FROM record_names
+               WHERE workspace_id = %(workspace_id)s AND memory_id = %(id)s AND NOT is_alias""",
+            id=memory.id,
+        )
+        return store.update(
+            self.tx,
+            memory.id,
+            metadata=Json(memory.metadata | {"repeats": repeats}),
+            occurred_at=min(memory.occurred_at, self._new.occurred_at),
+        )

@@ -1,7 +1,11 @@
 """Reads a source's JSON, where any field may be missing, null or of a type it did not use to have."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
+
+_NUMBER = re.compile(r"[0-9]{1,15}(?:\.[0-9]+)?")
+_MOST_SECONDS = 10**11
 
 
 class Payload:
@@ -12,6 +16,15 @@ class Payload:
 
     def __getitem__(self, name: str) -> "Payload":
         return Payload(self._value.get(name) if isinstance(self._value, dict) else None)
+
+    def with_(self, **fields: object) -> "Payload":
+        added = {
+            name: value._value if isinstance(value, Payload) else value for name, value in fields.items()
+        }
+        return Payload((self._value if isinstance(self._value, dict) else {}) | added)
+
+    def __contains__(self, name: str) -> bool:
+        return isinstance(self._value, dict) and name in self._value
 
     def __bool__(self) -> bool:
         return bool(self._value)
@@ -25,16 +38,21 @@ class Payload:
         return str(self._value).replace("\r\n", "\n").strip()
 
     @property
+    def verbatim(self) -> str:
+        return self._value if isinstance(self._value, str) else ""
+
+    @property
     def items(self) -> list["Payload"]:
         return [Payload(item) for item in self._value] if isinstance(self._value, list) else []
 
     @property
     def time(self) -> datetime | None:
-        """From ISO 8601 or from seconds since 1970."""
+        """From ISO 8601 or from seconds or milliseconds since 1970."""
         with suppress(ValueError, OverflowError, OSError):
+            if _NUMBER.fullmatch(self.text):
+                number = float(self.text)
+                return datetime.fromtimestamp(number / 1000 if number > _MOST_SECONDS else number, UTC)
             if isinstance(self._value, str):
                 moment = datetime.fromisoformat(self._value)
                 return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-            if type(self._value) is int:
-                return datetime.fromtimestamp(self._value, UTC)
         return None

@@ -1,12 +1,15 @@
-"""What a source of webhooks must offer, and what it makes of an event."""
+"""What a source of events must offer."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+import hmac
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
+from memoryops.ingest.effects import Effect
 from memoryops.ingest.payload import Payload
-from memoryops.memories.entities import Entity
+
+NameOf = Callable[[str], str]
+"""The name that is known for an id of the source, or else the id."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,10 @@ class Delivery:
     headers: Mapping[str, str]
     body: bytes
 
+    def is_signed(self, header: str, secret: str, *, scheme: str = "", preamble: str = "") -> bool:
+        expected = scheme + hmac.digest(secret.encode(), preamble.encode() + self.body, "sha256").hex()
+        return hmac.compare_digest(expected.encode(), self.headers.get(header, "").encode())
+
 
 @dataclass(frozen=True)
 class Envelope:
@@ -24,35 +31,23 @@ class Envelope:
     json: bytes
 
 
-@dataclass(frozen=True, kw_only=True)
-class Activity:
-    """Something that happened, in words. Values are as the source gave them; they are fitted later."""
-
-    type: str
-    weight: str
-    """A field of the workspace's `importance_weights`."""
-    record: str
-    """Names the thing at the source. An edit has the same one as its original."""
-    revised_at: datetime | None = None
-    """Set only on an edit."""
-    earlier_text: str = ""
-    """What an edit replaced."""
-    headline: str
-    text: str = ""
-    url: str = ""
-    actor: str
-    repo: str
-    thread: str
-    occurred_at: datetime | None
-    entities: Sequence[Entity] = ()
-    tags: Sequence[str] = ()
-    metadata: Mapping[str, Any] = field(default_factory=dict)
+@dataclass(frozen=True)
+class Webhook:
+    is_authentic: Callable[[Delivery, str, datetime], bool]
+    """Given a secret and the time."""
+    unwrap: Callable[[Delivery], Envelope]
+    interpret: Callable[[str, Payload, NameOf], Iterable[Effect]]
+    """Gives nothing for an event of a kind that we do not use."""
+    status: int = 202
+    restamped: str = ""
+    """A field that differs between the deliveries of one event."""
+    challenge: Callable[[Payload], str] = lambda _: ""
+    """What to echo, if the delivery only checks the address."""
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
-    is_authentic: Callable[[Delivery, str], bool]
-    unwrap: Callable[[Delivery], Envelope]
-    interpret: Callable[[str, Payload], Activity | None]
-    """None for an event of a kind that makes no memory."""
+    read_record: Callable[[Payload, NameOf], Iterable[Effect]]
+    """For a back-fill. Raises InvalidRequest for what is not a record of this source."""
+    webhook: Webhook | None = None

@@ -1,27 +1,31 @@
 """Receiving a webhook. GitHub never retries, so a verified delivery is kept even if the database is down."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
 from pydantic import Field
+from pydantic_core import to_json
 
 from memoryops.core import rate_limits, strict_json
 from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Origin
 from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL
+from memoryops.core.redaction import redact_json
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import transaction
 from memoryops.ingest import raw_events, spool
-from memoryops.ingest.raw_events import SOURCES
-from memoryops.ingest.source import Delivery, Envelope, Source
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.source import Delivery, Envelope
+from memoryops.ingest.sources import WEBHOOKS
 from memoryops.ingest.spool import Arrival
 from memoryops.ledger.entries import has_happened
 from memoryops.platform import telemetry
 from memoryops.platform.errors import InvalidRequest, NotFound, Unauthorized, Unavailable
 from memoryops.platform.ids import new_id
 from memoryops.platform.services import Services
-from memoryops.workspaces import webhook_secrets
+from memoryops.workspaces import integration_health, webhook_secrets
 from memoryops.workspaces.integrations import Receiver, find_receiver
 from memoryops.workspaces.store import keyless_caller
 
@@ -40,12 +44,18 @@ class Receipt(Reply):
     )
 
 
+class Challenge(Reply):
+    """The answer to Slack's check of the address."""
+
+    challenge: str
+
+
 def receive(
     services: Services, source_name: str, workspace_id: UUID, delivery: Delivery, origin: Origin
-) -> Receipt:
-    if source_name not in SOURCES:
+) -> Receipt | Challenge:
+    if source_name not in WEBHOOKS:
         raise NotFound("webhook source")
-    reception = _Reception(services, SOURCES[source_name], workspace_id, delivery, origin, event_id=new_id())
+    reception = _Reception(services, source_name, workspace_id, delivery, origin, event_id=new_id())
     try:
         with services.database.deadline(DATABASE_SECONDS):
             return reception.store()
@@ -76,56 +86,62 @@ def _was_disconnected(services: Services, arrival: Arrival) -> bool:
 @dataclass(frozen=True)
 class _Reception:
     services: Services
-    source: Source
+    source: str
     workspace_id: UUID
     delivery: Delivery
     origin: Origin
     event_id: UUID
 
-    def store(self) -> Receipt:
-        found = _recipient(self.services, self.workspace_id, self.source.name, self.origin)
+    def store(self) -> Receipt | Challenge:
+        found = _recipient(self.services, self.workspace_id, self.source, self.origin)
         if found is None:
             raise self._refusal()
         caller, receiver = found
-        self._verify(receiver.encrypted_secret)
         audit = Audit(self.services, caller, "event.ingest", "ADD")
-        with audit.recording_failure():
-            minutes_behind = rate_limits.take(self.services, caller, "ingest", allowances=_ALLOWANCES)
-            arrival = self._arrival()
-            stored_id = raw_events.keep(
-                self.services, audit, arrival, _parse(arrival.envelope), 60 * minutes_behind
-            )
-        return Receipt(event_id=stored_id, duplicate=stored_id != self.event_id)
+        with integration_health.counting_refusals(self.services, self.workspace_id, self.source):
+            self._verify(receiver.encrypted_secrets)
+            with audit.recording_failure():
+                minutes_behind = rate_limits.take(self.services, caller, "ingest", allowances=_ALLOWANCES)
+                arrival, payload = self._arrival()
+                stored_id = raw_events.keep(self.services, audit, arrival, payload, 60 * minutes_behind)
+        return self._challenge(payload) or Receipt(event_id=stored_id, duplicate=stored_id != self.event_id)
 
-    def spool(self) -> Receipt:
-        self._verify(webhook_secrets.read_copy(self.services, self.workspace_id, self.source.name))
-        arrival = self._arrival()
-        _parse(arrival.envelope)
+    def spool(self) -> Receipt | Challenge:
+        self._verify(webhook_secrets.read_copies(self.services, self.workspace_id, self.source))
+        arrival, payload = self._arrival()
         spool.put(self.services, arrival)
-        return Receipt(event_id=self.event_id, spooled=True)
+        return self._challenge(payload) or Receipt(event_id=self.event_id, spooled=True)
 
-    def _verify(self, encrypted_secret: bytes | None) -> None:
-        if encrypted_secret is None:
-            raise self._refusal()
-        secret = webhook_secrets.unseal(self.services, self.workspace_id, self.source.name, encrypted_secret)
-        if not self.source.is_authentic(self.delivery, secret):
-            raise self._refusal()
+    def _verify(self, encrypted_secrets: Iterable[bytes]) -> None:
+        for encrypted in encrypted_secrets:
+            secret = webhook_secrets.unseal(self.services, self.workspace_id, self.source, encrypted)
+            if WEBHOOKS[self.source].is_authentic(self.delivery, secret, self.services.clock()):
+                return
+        raise self._refusal()
+
+    def _challenge(self, payload: dict[str, Any]) -> Challenge | None:
+        challenge = WEBHOOKS[self.source].challenge(Payload(payload))
+        return Challenge(challenge=challenge) if challenge else None
 
     def _refusal(self) -> Unauthorized:
         # One answer whatever is wrong, so that the route does not tell strangers which workspaces exist.
         return Unauthorized(
-            f"The signature does not match a {self.source.name} integration of this workspace."
+            f"The signature does not match a {self.source} integration of this workspace, or is too old."
         )
 
-    def _arrival(self) -> Arrival:
-        return Arrival(
+    def _arrival(self) -> tuple[Arrival, dict[str, Any]]:
+        envelope = WEBHOOKS[self.source].unwrap(self.delivery)
+        sent = _parse(envelope)
+        payload = redact_json(sent)
+        arrival = Arrival(
             event_id=self.event_id,
             workspace_id=self.workspace_id,
-            source=self.source.name,
-            envelope=self.source.unwrap(self.delivery),
+            source=self.source,
+            envelope=envelope if payload == sent else replace(envelope, json=to_json(payload)),
             request_id=self.origin.request_id,
             received_at=self.services.clock(),
         )
+        return arrival, payload
 
 
 def _recipient(

@@ -1,7 +1,7 @@
 """The people, tickets, files and other things that a memory names."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from memoryops.core.fields import MAX_LABEL
@@ -16,6 +16,11 @@ _URL = re.compile(r"https?://\S+")
 _TICKET_KEY = re.compile(r"(?<![A-Za-z0-9-])([A-Z][A-Z0-9]{1,9})-\d{1,7}(?![A-Za-z0-9])")
 _STANDARDS = frozenset({"AES", "CVE", "GPT", "HTTP", "ISO", "PEP", "RFC", "RSA", "SHA", "TLS", "UTC", "UTF"})
 _ISSUE_NUMBER = re.compile(r"(?<![\w&/.-])([\w.-]{1,100}/[\w.-]{1,100})?#(\d{1,7})\b")
+_ISSUE_ADDRESS = re.compile(
+    r"https?://[^\s/]{1,200}/([\w.-]{1,100}/[\w.-]{1,100})/(?:pull|issues)/(\d{1,7})\b"
+)
+# Branch names are mostly in lower case.
+_KEY_IN_BRANCH = re.compile(r"(?<![A-Z0-9])([A-Z][A-Z0-9]{1,9})-\d{1,7}(?![A-Z0-9.])")
 _MENTION = re.compile(r"(?<![\w/.`])@([A-Za-z0-9][\w-]{0,38})(/[\w-]{1,100})?")
 _FILE = re.compile(
     r"(?<![\w./-])[\w./-]{1,200}\."
@@ -31,9 +36,9 @@ class Entity(Reply):
     """1 where the source states it, and less where it was read from the text."""
 
 
-def entities_of(content: str, stated: Iterable[Entity], repo: str | None) -> list[Entity]:
+def entities_of(content: str, stated: Sequence[Entity], repo: str | None) -> list[Entity]:
     distinct: dict[tuple[str, str], Entity] = {}
-    for entity in (*stated, *_read_from(content, repo)):
+    for entity in (*stated, *_read_from(content, repo), *_tickets_of_branches(stated)):
         if 0 < len(entity.value) <= MAX_LABEL:
             distinct.setdefault((entity.entity_type, entity_key(entity.value)), entity)
     return list(distinct.values())[:MAX_ENTITIES]
@@ -55,6 +60,8 @@ def _read_from(content: str, repo: str | None) -> Iterator[Entity]:
     for match in _TICKET_KEY.finditer(content):
         if match[1] not in _STANDARDS:
             yield Entity(entity_type="ticket", value=match[0], confidence=0.9)
+    for match in _ISSUE_ADDRESS.finditer(content):
+        yield Entity(entity_type="ticket", value=f"{match[1]}#{match[2]}", confidence=0.9)
     text = _URL.sub(" ", content)
     for match in _ISSUE_NUMBER.finditer(text):
         yield Entity(entity_type="ticket", value=f"{match[1] or repo or ''}#{match[2]}", confidence=0.8)
@@ -62,3 +69,10 @@ def _read_from(content: str, repo: str | None) -> Iterator[Entity]:
         yield Entity(entity_type="team" if match[2] else "person", value=match[0][1:], confidence=0.8)
     for match in _FILE.finditer(text):
         yield Entity(entity_type="file", value=match[0], confidence=0.7)
+
+
+def _tickets_of_branches(stated: Iterable[Entity]) -> Iterator[Entity]:
+    for branch in (entity.value.upper() for entity in stated if entity.entity_type == "branch"):
+        for match in _KEY_IN_BRANCH.finditer(branch):
+            if match[1] not in _STANDARDS:
+                yield Entity(entity_type="ticket", value=match[0], confidence=0.8)

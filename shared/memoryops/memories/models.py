@@ -94,6 +94,12 @@ class NewMemory:
     metadata: dict[str, Any] = field(default_factory=dict)
     source_events: Sequence[UUID] = ()
 
+    @property
+    def stated_entities(self) -> list[Entity]:
+        repo = [Entity(entity_type="repo", value=self.place.repo)] if self.place.repo else []
+        actor = [Entity(entity_type="person", value=self.actor)] if self.actor else []
+        return [*repo, *actor, *self.entities]
+
 
 class MemoryRequest(Request):
     id: Id

@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import Field, SkipValidation
 
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.fields import Content, Id, Label, Metadata, Moment, Share, Source, Tags, Url
+from memoryops.core.fields import Caption, Content, Id, Metadata, Moment, Share, Source, Tags, Url
 from memoryops.core.operation import operation
 from memoryops.core.schema import ErrorDetail, Reply, Request, validate
 from memoryops.core.transaction import Transaction
@@ -30,11 +30,11 @@ class Note(ScopedRequest):
     memory_type: MemoryType = "episodic"
     importance_score: Share = 0.5
     tags: Tags = []
-    actor: Label | None = None
-    thread: Label | None = None
+    actor: Caption | None = None
+    thread: Caption | None = None
     occurred_at: Moment | None = Field(None, description="When it happened. The default is now.")
     source: Source = "api"
-    source_ref: Label | None = None
+    source_ref: Caption | None = None
     url: Url | None = None
     metadata: Metadata = {}
     expires_at: Moment | None = Field(None, description="From then on no read returns it.")

@@ -10,12 +10,13 @@ from psycopg.types.json import Json, Jsonb
 from memoryops.core.transaction import Transaction
 from memoryops.memories.entities import Entity, entities_of, filter_keys
 from memoryops.memories.models import Memory, NewMemory, Scope
+from memoryops.memories.references import mentions_of
 from memoryops.pipeline.outbox import enqueue_groups
 from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.queue import Priority
 from memoryops.platform.session import Prepared, Row, id_array
-from memoryops.search import keywords, vectors
+from memoryops.search import keywords, mentions, vectors
 from memoryops.search.opensearch.sync import request_sync
 from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
 
@@ -46,6 +47,7 @@ def add(tx: Transaction, new: Sequence[NewMemory], *, by: str, priority: Priorit
     tx.insert("memories", *rows)
     added = _load(tx, [row["id"] for row in rows], "m.workspace_id = %(workspace_id)s")
     keywords.add(tx, [_document(memory) for memory in added])
+    mentions.add(tx, [mentions_of(memory) for memory in added])
     request_embedding(tx, {memory.id: memory.token_count for memory in added}, priority)
     return added
 
@@ -101,13 +103,16 @@ def revise(
     )
     columns = changes | {"version": memory.version + 1, "edited_by": by, "updated_at": tx.now}
     if "content" in changes:
-        columns |= _derived_from(tx, changes["content"], memory.stated_entities, memory.scope.repo)
+        stated = changes.get("entities", memory.stated_entities)
+        columns |= _derived_from(tx, changes["content"], stated, memory.scope.repo)
         columns |= {"embedding_id": None, "embedding_model": None}
     revised = update(tx, memory.id, **columns)
     if revised.deleted_at is None and changes.keys() & {"content", "tags"}:
         keywords.remove(tx, memory.id)
         keywords.add(tx, [_document(revised)])
     if "content" in changes:
+        mentions.remove(tx, memory.id)
+        mentions.add(tx, [mentions_of(revised)])
         # At once, so that the old meaning is not served while the job waits.
         vectors.remove(tx, memory.id)
         request_embedding(tx, {memory.id: revised.token_count}, "interactive")
@@ -172,15 +177,10 @@ def _load(tx: Transaction, ids: Sequence[UUID], where: str, **values: Any) -> li
 
 def _new_row(tx: Transaction, memory: NewMemory, by: str) -> Row:
     given = {name: value for name, value in vars(memory).items() if name != "place"}
-    stated = list(memory.entities)
-    if memory.actor:
-        stated.insert(0, Entity(entity_type="person", value=memory.actor))
-    if memory.place.repo:
-        stated.insert(0, Entity(entity_type="repo", value=memory.place.repo))
     return {
         **given,
         **vars(memory.place),
-        **_derived_from(tx, memory.content, stated, memory.place.repo),
+        **_derived_from(tx, memory.content, memory.stated_entities, memory.place.repo),
         "id": new_id(),
         "workspace_id": tx.workspace_id,
         "tags": list(memory.tags),

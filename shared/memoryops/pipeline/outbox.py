@@ -12,7 +12,14 @@ from memoryops.platform.ids import new_id
 from memoryops.platform.queue import Priority
 
 JobKind = Literal[
-    "embed_memory", "embed_workspace", "interpret_event", "decay", "purge_workspace", "sync_index"
+    "embed_memory",
+    "embed_workspace",
+    "interpret_event",
+    "reinterpret_event",
+    "replay_events",
+    "decay",
+    "purge_workspace",
+    "sync_index",
 ]
 
 # How long a job may be neither finished nor heard of before the sweep sends it again.

@@ -14,7 +14,7 @@ from memoryops.platform.models.embedder import Vector
 from memoryops.retrieval.cues import Cues
 from memoryops.retrieval.evidence import Evidence, EvidenceReader
 from memoryops.retrieval.models import Leg, SearchRequest
-from memoryops.search import keywords, vectors
+from memoryops.search import keywords, mentions, vectors
 from memoryops.search.index import SEARCH_SETTINGS, index_for
 from memoryops.search.visibility import Visibility
 
@@ -87,8 +87,9 @@ class Gathering:
                 rankings += [each.by_meaning(vector, limit) for each, limit in searches]
         seeds = set(chain(*(ranking[: depth // _DEPTH_PER_SEED] for ranking in rankings)))
         with self.timings.of("evidence"):
+            links = mentions.linked(self.tx, self.cues.link_keys, self.visibility)
             reader = EvidenceReader(self.tx, self.visibility, self.cues, query, vector)
-            return reader.read(set(chain(*rankings)), seeds)
+            return reader.read(set(chain(*rankings)), seeds, links)
 
     @contextmanager
     def _leg(self, leg: Leg) -> Iterator[None]:

@@ -36,6 +36,8 @@ class Cues:
     period: Period | None = None
     identifiers: tuple[frozenset[str], ...] = ()
     """Each as the terms that a memory which holds it has."""
+    link_keys: list[str] = field(default_factory=list)
+    """The same, spelled as the keys by which memories are linked."""
     entity_keys: list[str] = field(default_factory=list)
     """Its words and pairs of words, spelled as an entity of that name would be."""
 
@@ -55,13 +57,13 @@ def read_cues(query: str, now: datetime) -> Cues:
     if len(query.split()) > _QUESTION_WORDS:
         return Cues(query, _words(query))
     spaced = spaced_words(query)
-    spelled = (frozenset(analyse(identifier)) for identifier in _IDENTIFIER.findall(spaced))
-    hashes = (frozenset([found[:SHORT_HASH]]) for found in COMMIT_HASH.findall(spaced))
+    found = [*_IDENTIFIER.findall(spaced), *(each[:SHORT_HASH] for each in COMMIT_HASH.findall(spaced))]
+    identifiers = tuple(dict.fromkeys(frozenset(analyse(identifier)) for identifier in found))
     names = _NAME.findall(entity_key(query))
     entity_keys = [*names, *map(" ".join, pairwise(names))]
     period, rest = take_period(query, now)
     topic = rest if _WORD.search(rest) else query
-    return Cues(topic, _words(query), period, tuple(dict.fromkeys([*spelled, *hashes])), entity_keys)
+    return Cues(topic, _words(query), period, identifiers, list(map(entity_key, found)), entity_keys)
 
 
 @lru_cache(maxsize=256)

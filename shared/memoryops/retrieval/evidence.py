@@ -1,6 +1,6 @@
 """Reads from PostgreSQL all that the scorer needs to know of some memories, whichever index named them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -33,9 +33,9 @@ class _Finding(NamedTuple):
     cosine: float | None
     details: list[Any]
 
-    def weighed(self, query: KeywordQuery | None) -> Candidate:
+    def weighed(self, query: KeywordQuery | None, links_away: int | None) -> Candidate:
         keyword = query.score(self.frequencies, self.length) if query else None
-        return Candidate(keyword, self.frequencies, self.id, self.cosine, *self.details)
+        return Candidate._make((keyword, self.frequencies, self.id, self.cosine, *self.details, links_away))
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,20 @@ class EvidenceReader:
     keyword_query: KeywordQuery | None
     vector: Vector | None
 
-    def read(self, nominated: Collection[UUID], seeds: Collection[UUID]) -> Evidence:
-        """Of the nominated, and of the seeds' neighbours in their threads."""
-        found = self._find(nominated, seeds)
+    def read(
+        self, nominated: Collection[UUID], seeds: Collection[UUID], links: Mapping[UUID, int]
+    ) -> Evidence:
+        """Of the nominated, the linked, and the seeds' neighbours in their threads."""
+        found = self._find([*nominated, *links], seeds)
         query = self.keyword_query and self.keyword_query.focused(
             [(f.frequencies, f.cosine) for f in found if f.cosine is not None and f.id in nominated]
         )
         # An index may nominate what does not match at all: a stale document, or an unconfirmed row.
-        candidates = [f.weighed(query) for f in found if f.frequencies or f.cosine is not None]
+        candidates = [
+            f.weighed(query, links.get(f.id))
+            for f in found
+            if f.frequencies or f.cosine is not None or f.id in links
+        ]
         before = [(f.earlier, f.id) for f in found if f.earlier]
         return Evidence(candidates, before + [(f.id, f.later) for f in found if f.later], query)
 

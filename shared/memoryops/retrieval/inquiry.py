@@ -6,6 +6,7 @@ from types import MappingProxyType
 from uuid import UUID
 
 from memoryops.core.caller import Caller, NamespacedReach
+from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
@@ -91,7 +92,7 @@ class Inquiry:
         summary = TraceSummary(
             query_id=new_id(),
             created_at=tx.now,
-            query=request.query,
+            query=redact(request.query),
             mode=request.mode,
             fusion=request.fusion,
             degraded=self.degraded,

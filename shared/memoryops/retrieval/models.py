@@ -45,13 +45,14 @@ class RetrieveRequest(SearchRequest):
 
 
 class ScoreBreakdown(Reply):
-    """Each from 0 to 1. `relevance` fuses the first two, the next six raise it; the last five settle ties."""
+    """Each from 0 to 1. `relevance` fuses the first two, seven raise it, and the last five settle ties."""
 
     semantic_similarity: float
     keyword: float
     relevance: float
     thread: float
     exact: float
+    link: float = 0
     actor: float
     entity: float = 0
     time: float

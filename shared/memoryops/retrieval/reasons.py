@@ -20,6 +20,8 @@ class Reasons:
         ]
         if breakdown.exact:
             reasons.append("holds the identifier asked for")
+        elif breakdown.link:
+            reasons.append("linked to what was asked for")
         if matched:
             quoted = ", ".join(f'"{word}"' for word in matched[:_WORDS_SHOWN])
             reasons.append(f"matches {quoted} ({breakdown.keyword:.2f})")

@@ -23,6 +23,7 @@ _FROM_PREVIOUS, _FROM_NEXT, _FROM_THREAD = 0.5, 0.4, 0.4
 _RUN_OF_CANDIDATES, _ORDINARY_SHARE = 30, 0.8
 # Scores above this are for the memories that hold an identifier asked for, and for no others.
 _EXACT_FLOOR = 0.9
+_LINK = (1.0, 0.7, 0.55)
 _ACTOR_BOOST = 0.3
 _ENTITY_BOOST = 0.15
 _TIME_BOOST = 0.5
@@ -32,7 +33,7 @@ _CONFIDENT_COSINE = 0.7
 _LEAST_CONFIDENCE = 0.25
 
 _RECENCY_HALF_LIFE = timedelta(days=30)
-_SOURCE_AUTHORITY = {"github": 0.9}
+_SOURCE_AUTHORITY = {"github": 0.9, "git": 0.9, "jira": 0.8, "linear": 0.8, "slack": 0.6}
 _OTHER_AUTHORITY = 0.7
 _TYPE_WEIGHT = {"semantic": 1.0, "episodic": 0.7}
 
@@ -54,6 +55,8 @@ class Candidate(NamedTuple):
     has_user: bool = False
     has_repo: bool = False
     has_entity_named: bool = False
+    links_away: int | None = None
+    """From a ticket, pull request or commit that the query names."""
 
 
 class Signals(NamedTuple):
@@ -64,6 +67,7 @@ class Signals(NamedTuple):
     relevance: float
     thread: float
     exact: float
+    link: float
     actor: float
     entity: float
     time: float
@@ -86,7 +90,7 @@ class Signals(NamedTuple):
             + 0.01 * self.memory_type_weight
         )
         strength = (
-            (self.relevance + self.thread + self.exact + self.rerank)
+            (self.relevance + self.thread + self.exact + self.link + self.rerank)
             * (1 + _ACTOR_BOOST * self.actor)
             * (1 + _ENTITY_BOOST * self.entity)
             * (1 + _TIME_BOOST * self.time)
@@ -139,7 +143,9 @@ class Scorer:
 
     def _confidence(self, candidates: Sequence[Candidate]) -> float:
         """That the query is about something stored. It is the same for all, and so changes no order."""
-        if self.cues.identifiers and any(self.cues.exactness(each.matched_terms) for each in candidates):
+        if self.cues.identifiers and any(
+            each.links_away is not None or self.cues.exactness(each.matched_terms) for each in candidates
+        ):
             return 1.0
         evidence = (each.keyword if each.cosine is None else each.cosine for each in candidates)
         return min(max([_LEAST_CONFIDENCE, *(_unit(each) / _CONFIDENT_COSINE for each in evidence)]), 1.0)
@@ -159,6 +165,7 @@ class Scorer:
             relevance=relevance,
             thread=thread,
             exact=cues.exactness(each.matched_terms) if cues.identifiers else 0.0,
+            link=0.0 if each.links_away is None else _LINK[each.links_away],
             actor=float(each.actor in named),
             entity=float(each.has_entity_named),
             time=cues.period.closeness(each.occurred_at) if cues.period else 0.0,

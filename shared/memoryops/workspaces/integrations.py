@@ -1,5 +1,6 @@
 """Which services may send a workspace webhooks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
@@ -11,24 +12,17 @@ from memoryops.core.caller import Caller
 from memoryops.core.fields import DEFAULT_NAMESPACE, Label, Namespace, Secret
 from memoryops.core.operation import operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
-from memoryops.core.schema import Reply, Request
+from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import Conflict, NotFound
+from memoryops.platform.session import Prepared, Row
 from memoryops.workspaces import webhook_secrets
+from memoryops.workspaces.integration_health import Health, health_of
 
-SourceName = Literal["github"]
+SourceName = Literal["github", "slack", "jira", "linear"]
 
 _THIS_SOURCE = "workspace_id = %(workspace_id)s AND source = %(source)s"
-_DESCRIBED = """
-    SELECT i.*, '/v1/ingest/' || source || '/' || workspace_id AS webhook_path,
-           (SELECT max(received_at) FROM raw_events e
-            WHERE (e.workspace_id, e.source) = (i.workspace_id, i.source)) AS last_event_at,
-           (SELECT count(*) FROM raw_events e
-            WHERE (e.workspace_id, e.source) = (i.workspace_id, i.source) AND received_at > %(yesterday)s
-           ) AS events_24h
-    FROM integrations i WHERE workspace_id = %(workspace_id)s
-"""
 
 
 class IntegrationRequest(Request):
@@ -38,33 +32,41 @@ class IntegrationRequest(Request):
 class NewIntegration(IntegrationRequest):
     webhook_secret: Secret = Field(repr=False)
     namespace: Namespace = DEFAULT_NAMESPACE
-    include: list[Label] = Field([], max_length=200, description="Only these repositories, as in `org/*`.")
+    include: list[Label] = Field(
+        [], max_length=200, description="Only these repositories, channels, projects or teams, as in `org/*`."
+    )
     exclude: list[Label] = Field([], max_length=200, description="Never these.")
 
 
-class Integration(Reply):
+class Rotation(IntegrationRequest):
+    webhook_secret: Secret = Field(repr=False)
+    overlap_hours: float = Field(24, ge=0, le=720, description="How long the present secret still holds.")
+
+
+class Integration(Health):
     source: SourceName
     webhook_path: str
     namespace: str
     include: list[str]
     exclude: list[str]
     created_at: datetime
-    last_event_at: datetime | None
-    events_24h: int
+    previous_secret_until: datetime | None
 
 
 @dataclass(frozen=True)
 class Receiver:
     """An integration as the webhook door needs it."""
 
-    encrypted_secret: bytes
+    encrypted_secrets: list[bytes]
     namespace: str
     include: list[str]
     exclude: list[str]
 
-    def wants(self, place: str) -> bool:
+    def wants(self, places: Sequence[str]) -> bool:
         def listed_in(patterns: list[str]) -> bool:
-            return any(fnmatchcase(place.casefold(), pattern.casefold()) for pattern in patterns)
+            return any(
+                fnmatchcase(place.casefold(), each.casefold()) for place in places for each in patterns
+            )
 
         return (not self.include or listed_in(self.include)) and not listed_in(self.exclude)
 
@@ -74,29 +76,48 @@ def create(tx: Transaction, caller: Caller, request: NewIntegration) -> Integrat
     """Accept a service's webhooks, signed with this secret."""
     encrypted = webhook_secrets.seal(tx.services, tx.workspace_id, request.source, request.webhook_secret)
     settings = request.model_dump(include={"namespace", "include", "exclude"})
-    if not tx.execute(
+    row = tx.first(
         """INSERT INTO integrations
            VALUES (%(workspace_id)s, %(source)s, %(secret)s, %(namespace)s, %(include)s, %(exclude)s, %(now)s)
-           ON CONFLICT DO NOTHING""",
+           ON CONFLICT DO NOTHING RETURNING *""",
         source=request.source,
         secret=encrypted,
         **settings,
-    ):
-        raise Conflict(f"There is already a {request.source} integration. Delete it first to replace it.")
+    )
+    if row is None:
+        raise Conflict(f"There is already a {request.source} integration. Rotate its secret, or delete it.")
     # Before the commit, so that no integration is without its copy.
     webhook_secrets.write_copy(tx.services, tx.workspace_id, request.source, encrypted)
     tx.subject = Subject("integration", request.source, diff=settings)
-    row = tx.one(f"{_DESCRIBED} AND source = %(source)s", source=request.source, yesterday=_yesterday(tx))
-    return Integration(**row)
+    return _described(tx, row)
+
+
+@operation("integration.rotate", "UPDATE", role="admin")
+def rotate(tx: Transaction, caller: Caller, request: Rotation) -> Integration:
+    """Change the secret. Both hold for a while, so no delivery is lost while the service is told."""
+    source, until = request.source, tx.now + timedelta(hours=request.overlap_hours)
+    row = tx.first(
+        f"""UPDATE integrations
+            SET previous_secret = encrypted_secret, previous_until = %(until)s, encrypted_secret = %(secret)s
+            WHERE {_THIS_SOURCE} RETURNING *""",
+        source=source,
+        until=until,
+        secret=webhook_secrets.seal(tx.services, tx.workspace_id, source, request.webhook_secret),
+    )
+    if row is None:
+        raise NotFound("integration")
+    webhook_secrets.write_previous_copy(tx.services, tx.workspace_id, source, row["previous_secret"], until)
+    webhook_secrets.write_copy(tx.services, tx.workspace_id, source, row["encrypted_secret"])
+    tx.subject = Subject("integration", source, diff={"overlap_hours": request.overlap_hours})
+    return _described(tx, row)
 
 
 @operation("integration.list", "SEARCH", role="admin")
 def list_integrations(tx: Transaction, caller: Caller, request: PageRequest) -> Page[Integration]:
-    """List the integrations, with their recent activity."""
-    rows, cursor = fetch_page(
-        tx, request, Order({"source": Label}, "asc"), _DESCRIBED, yesterday=_yesterday(tx)
-    )
-    return Page[Integration](items=[Integration(**row) for row in rows], next_cursor=cursor)
+    """List the integrations, with their health."""
+    query = "SELECT * FROM integrations WHERE workspace_id = %(workspace_id)s"
+    rows, cursor = fetch_page(tx, request, Order({"source": Label}, "asc"), query)
+    return Page[Integration](items=[_described(tx, row) for row in rows], next_cursor=cursor)
 
 
 @operation("integration.delete", "DELETE", role="admin")
@@ -104,23 +125,34 @@ def delete(tx: Transaction, caller: Caller, request: IntegrationRequest) -> None
     """Stop accepting a service's webhooks. What it already sent stays."""
     if not tx.execute(f"DELETE FROM integrations WHERE {_THIS_SOURCE}", source=request.source):
         raise NotFound("integration")
-    webhook_secrets.delete_copy(tx.services, tx.workspace_id, request.source)
+    webhook_secrets.delete_copies(tx.services, tx.workspace_id, request.source)
     tx.subject = Subject("integration", request.source)
 
 
 def find_receiver(tx: Transaction, source: str) -> Receiver | None:
-    row = tx.first(f"SELECT * FROM integrations WHERE {_THIS_SOURCE}", source=source)
-    return (
-        Receiver(row["encrypted_secret"], row["namespace"], row["include"], row["exclude"]) if row else None
+    row = tx.first(
+        Prepared(
+            f"""SELECT CASE WHEN previous_until > %(now)s THEN ARRAY[encrypted_secret, previous_secret]
+                       ELSE ARRAY[encrypted_secret] END AS encrypted_secrets, namespace, include, exclude
+                FROM integrations WHERE {_THIS_SOURCE}"""
+        ),
+        source=source,
     )
+    return Receiver(**row) if row else None
 
 
 def delete_all(tx: Transaction) -> None:
     for source in tx.column(
         "DELETE FROM integrations WHERE workspace_id = %(workspace_id)s RETURNING source"
     ):
-        webhook_secrets.delete_copy(tx.services, tx.workspace_id, source)
+        webhook_secrets.delete_copies(tx.services, tx.workspace_id, source)
 
 
-def _yesterday(tx: Transaction) -> datetime:
-    return tx.now - timedelta(hours=24)
+def _described(tx: Transaction, row: Row) -> Integration:
+    until = row["previous_until"]
+    return Integration(
+        **row,
+        **dict(health_of(tx, row["source"])),
+        webhook_path=f"/v1/ingest/{row['source']}/{tx.workspace_id}",
+        previous_secret_until=until if until and until > tx.now else None,
+    )

@@ -22,7 +22,7 @@ class Stats(Reply):
     drafts: int
     pending_jobs: int
     dead_letters: int
-    events: int = Field(description="Webhook deliveries stored.")
+    events: int = Field(description="Webhook deliveries and back-filled records stored.")
     ignored_events: int = Field(description="Those among them that make no memory.")
     by_type: dict[str, int]
     by_source: dict[str, int]

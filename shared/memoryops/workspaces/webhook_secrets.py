@@ -1,10 +1,13 @@
 """Webhook secrets: encrypted, with a copy in the blob store for when the database is down."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from uuid import UUID
 
 from memoryops.platform.services import Services
 
 FOLDER = "webhook-secrets"
+_PREVIOUS = ".previous"
 
 
 def seal(services: Services, workspace_id: UUID, source: str, secret: str) -> bytes:
@@ -19,12 +22,26 @@ def write_copy(services: Services, workspace_id: UUID, source: str, encrypted: b
     services.blobs.put(f"{FOLDER}/{_owner(workspace_id, source)}", encrypted)
 
 
-def read_copy(services: Services, workspace_id: UUID, source: str) -> bytes | None:
-    return services.blobs.get(f"{FOLDER}/{_owner(workspace_id, source)}")
+def write_previous_copy(
+    services: Services, workspace_id: UUID, source: str, encrypted: bytes, until: datetime
+) -> None:
+    write_copy(services, workspace_id, source + _PREVIOUS, f"{until.isoformat()}\n".encode() + encrypted)
 
 
-def delete_copy(services: Services, workspace_id: UUID, source: str) -> None:
-    services.blobs.delete(f"{FOLDER}/{_owner(workspace_id, source)}")
+def read_copies(services: Services, workspace_id: UUID, source: str) -> Iterator[bytes]:
+    """The secrets that hold now, the newer first."""
+    key = f"{FOLDER}/{_owner(workspace_id, source)}"
+    if (current := services.blobs.get(key)) is None:
+        return
+    yield current
+    until, _, previous = (services.blobs.get(key + _PREVIOUS) or b"").partition(b"\n")
+    if previous and services.clock() < datetime.fromisoformat(until.decode()):
+        yield previous
+
+
+def delete_copies(services: Services, workspace_id: UUID, source: str) -> None:
+    for name in (source, source + _PREVIOUS):
+        services.blobs.delete(f"{FOLDER}/{_owner(workspace_id, name)}")
 
 
 def _owner(workspace_id: UUID, source: str) -> str:

@@ -1,17 +1,19 @@
 """GitHub's webhooks."""
 
-import hmac
+from collections.abc import Iterable
+from datetime import datetime
 from urllib.parse import parse_qsl
 
-from memoryops.ingest.github import discussions, pushes
+from memoryops.ingest.effects import Effect
+from memoryops.ingest.github import discussions, pushes, releases
+from memoryops.ingest.github.rest import read_record
 from memoryops.ingest.payload import Payload
-from memoryops.ingest.source import Activity, Delivery, Envelope, Source
+from memoryops.ingest.source import Delivery, Envelope, NameOf, Source, Webhook
 from memoryops.platform.errors import InvalidRequest
 
 
-def is_authentic(delivery: Delivery, secret: str) -> bool:
-    expected = "sha256=" + hmac.digest(secret.encode(), delivery.body, "sha256").hex()
-    return hmac.compare_digest(expected.encode(), delivery.headers.get("x-hub-signature-256", "").encode())
+def is_authentic(delivery: Delivery, secret: str, _: datetime) -> bool:
+    return delivery.is_signed("x-hub-signature-256", secret, scheme="sha256=")
 
 
 def unwrap(delivery: Delivery) -> Envelope:
@@ -21,11 +23,13 @@ def unwrap(delivery: Delivery) -> Envelope:
     return Envelope(event_type, delivery.headers.get("x-github-delivery"), _json_of(delivery))
 
 
-def interpret(event_type: str, payload: Payload) -> Activity | None:
+def interpret(event_type: str, payload: Payload, _: NameOf) -> Iterable[Effect]:
     if event_type == "push":
-        return pushes.push(payload)
+        return [pushes.push(payload)]
+    if event_type == "release":
+        return releases.release(payload)
     reader = discussions.READERS.get((event_type, payload["action"].text))
-    return reader(payload) if reader else None
+    return [reader(payload)] if reader else []
 
 
 def _json_of(delivery: Delivery) -> bytes:
@@ -39,4 +43,4 @@ def _json_of(delivery: Delivery) -> bytes:
     return form["payload"].encode("latin-1")
 
 
-GITHUB = Source("github", is_authentic, unwrap, interpret)
+GITHUB = Source("github", read_record, Webhook(is_authentic, unwrap, interpret))

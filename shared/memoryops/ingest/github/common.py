@@ -1,9 +1,6 @@
 """What GitHub's payloads have in common."""
 
-from collections.abc import Iterable
-
 from memoryops.ingest.payload import Payload
-from memoryops.memories.entities import Entity, EntityType
 
 
 def login(*users: Payload) -> str:
@@ -17,7 +14,3 @@ def repository(payload: Payload) -> str:
 
 def is_default_branch(payload: Payload, branch: str) -> bool:
     return bool(branch) and branch == payload["repository"]["default_branch"].text
-
-
-def stated(entity_type: EntityType, values: Iterable[str]) -> list[Entity]:
-    return [Entity(entity_type=entity_type, value=value) for value in values if value]

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from memoryops.ingest.github.common import is_default_branch, login, repository, stated
+from memoryops.ingest.effects import Activity, Deletion, Effect, ThreadDeletion, sentence, stated
+from memoryops.ingest.github.common import is_default_branch, login, repository
+from memoryops.ingest.markup.markdown import plain
 from memoryops.ingest.payload import Payload
-from memoryops.ingest.source import Activity
 from memoryops.memories.entities import Entity
 
 _VERDICTS = {
@@ -24,6 +25,7 @@ class Discussion:
         is_pull_request = bool(payload["pull_request"] or self.item["pull_request"])
         self.kind = "pull_request" if is_pull_request else "issue"
         self.reference = f"{repository(payload)}#{self.item['number'].text}"
+        self.thread = f"github:{self.reference}"
         self.author = login(self.item["user"], payload["sender"])
         self.sender = login(payload["sender"], self.item["user"])
 
@@ -42,17 +44,18 @@ class Discussion:
         """Reads "<actor> <did> pull request <repo>#<number> <detail>: <title>"."""
         item = self.item
         labels = [label["name"].text for label in (self.payload["label"], *item["labels"].items)]
-        what = " ".join(filter(None, [actor, did, self.kind.replace("_", " "), self.reference, detail]))
+        noun = self.kind.replace("_", " ")
         return Activity(
             type=f"{self.kind}.{action}",
             weight=weight,
             record=f"{self.reference}/{action}",
-            headline=": ".join(filter(None, [what, item["title"].text])),
-            text=text,
+            headline=sentence(actor, did, noun, self.reference, detail, title=item["title"].text),
+            text=plain(text),
             url=item["html_url"].text,
             actor=actor,
             repo=repository(self.payload),
-            thread=f"github:{self.reference}",
+            places=[repository(self.payload)],
+            thread=self.thread,
             occurred_at=at or item["updated_at"].time,
             entities=[
                 *stated("ticket", [self.reference]),
@@ -68,7 +71,7 @@ class Discussion:
 
 def opened(payload: Payload) -> Activity:
     discussion = Discussion(payload)
-    return discussion.activity(
+    activity = discussion.activity(
         "opened",
         f"{discussion.kind}_opened",
         actor=discussion.author,
@@ -76,6 +79,17 @@ def opened(payload: Payload) -> Activity:
         at=discussion.item["created_at"].time,
         text=discussion.item["body"].text,
     )
+    return replace(activity, title=discussion.item["title"].text)
+
+
+def reworded(payload: Payload) -> Activity:
+    activity = opened(payload)
+    return activity.as_of(Discussion(payload).item["updated_at"].time or activity.occurred_at)
+
+
+def reopened(payload: Payload) -> Activity:
+    discussion = Discussion(payload)
+    return discussion.activity("reopened", "issue_reopened", actor=discussion.sender, did="reopened", at=None)
 
 
 def closed(payload: Payload) -> Activity:
@@ -142,12 +156,17 @@ def reviewed(payload: Payload) -> Activity:
         at=review["submitted_at"].time,
         text=review["body"].text,
     )
-    record = f"{activity.record}/{review['id'].text}"
+    record = f"{Discussion(payload).reference}/review/{review['id'].text}"
     return replace(activity, record=record, url=review["html_url"].text or activity.url)
 
 
+def review_edited(payload: Payload) -> Activity:
+    activity = reviewed(payload)
+    # A review has no time of its last change.
+    return activity.as_of(payload["pull_request"]["updated_at"].time or activity.occurred_at)
+
+
 def commented(payload: Payload) -> Activity:
-    """An edit reads as the comment itself would, so that it can take the original's place."""
     comment = payload["comment"]
     path = comment["path"].text
     activity = Discussion(payload).activity(
@@ -159,26 +178,41 @@ def commented(payload: Payload) -> Activity:
         text=comment["body"].text,
         entities=stated("file", [path]),
     )
-    is_edit = payload["action"].text == "edited"
     return replace(
         activity,
         record=f"{activity.record}/{comment['id'].text}",
-        revised_at=(comment["updated_at"].time or activity.occurred_at) if is_edit else None,
-        earlier_text=payload["changes"]["body"]["from"].text,
+        earlier_text=plain(payload["changes"]["body"]["from"].text),
         url=comment["html_url"].text or activity.url,
     )
 
 
-READERS: dict[tuple[str, str], Callable[[Payload], Activity]] = {
+def comment_edited(payload: Payload) -> Activity:
+    activity = commented(payload)
+    return activity.as_of(payload["comment"]["updated_at"].time or activity.occurred_at)
+
+
+def comment_deleted(payload: Payload) -> Deletion:
+    return Deletion(commented(payload).record)
+
+
+READERS: dict[tuple[str, str], Callable[[Payload], Effect]] = {
     ("pull_request", "opened"): opened,
+    ("pull_request", "edited"): reworded,
+    ("pull_request", "reopened"): reopened,
     ("pull_request", "closed"): closed,
     ("pull_request", "review_requested"): review_requested,
     ("pull_request_review", "submitted"): reviewed,
+    ("pull_request_review", "edited"): review_edited,
     ("pull_request_review_comment", "created"): commented,
-    ("pull_request_review_comment", "edited"): commented,
+    ("pull_request_review_comment", "edited"): comment_edited,
+    ("pull_request_review_comment", "deleted"): comment_deleted,
     ("issues", "opened"): opened,
+    ("issues", "edited"): reworded,
+    ("issues", "reopened"): reopened,
+    ("issues", "deleted"): lambda payload: ThreadDeletion(Discussion(payload).thread),
     ("issues", "closed"): closed,
     ("issues", "labeled"): labeled,
     ("issue_comment", "created"): commented,
-    ("issue_comment", "edited"): commented,
+    ("issue_comment", "edited"): comment_edited,
+    ("issue_comment", "deleted"): comment_deleted,
 }

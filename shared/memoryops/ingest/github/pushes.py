@@ -1,10 +1,9 @@
 """Pushes: commits to a branch, and branches or tags made or deleted."""
 
-from memoryops.ingest.github.common import is_default_branch, login, repository, stated
+from memoryops.ingest.effects import Activity, stated
+from memoryops.ingest.github.common import is_default_branch, login, repository
+from memoryops.ingest.markup.common import file_list
 from memoryops.ingest.payload import Payload
-from memoryops.ingest.source import Activity
-
-_FILES_SHOWN = 20
 
 
 def push(payload: Payload) -> Activity:
@@ -19,10 +18,12 @@ def push(payload: Payload) -> Activity:
         weight="push_to_default_branch" if to_default else "push_to_other_branch",
         record=f"{repo}/{ref}/{payload['before'].text}..{payload['after'].text}",
         headline=f"{actor} {_did(payload, len(commits))} {'tag' if is_tag else 'branch'} {name} in {repo}",
-        text="\n\n".join(filter(None, [_file_list(files), *(_commit(commit, actor) for commit in commits)])),
+        text="\n\n".join(filter(None, [file_list(files), *(_commit(commit, actor) for commit in commits)])),
         url=payload["compare"].text,
         actor=actor,
         repo=repo,
+        places=[repo],
+        commits=[commit["id"].text for commit in commits],
         thread=f"github:{repo}@{name}",
         # A commit's own time says when it was written, which may be weeks before its push.
         occurred_at=payload["repository"]["pushed_at"].time or payload["head_commit"]["timestamp"].time,
@@ -53,8 +54,3 @@ def _commit(commit: Payload, pusher: str) -> str:
 
 def _files(commit: Payload) -> list[str]:
     return [file.text for change in ("added", "modified", "removed") for file in commit[change].items]
-
-
-def _file_list(files: list[str]) -> str:
-    more = f" and {len(files) - _FILES_SHOWN} more" if len(files) > _FILES_SHOWN else ""
-    return f"Files: {', '.join(files[:_FILES_SHOWN])}{more}" if files else ""

@@ -1,0 +1,116 @@
+"""`import git`, `github`, `slack` and `jira`. Run again, each adds only what is new."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import typer
+
+from memoryops.platform.errors import SetupError
+from memoryops.platform.settings import load_settings
+from memoryops_cli import api, display
+from memoryops_cli.importers import git, github, jira, slack
+from memoryops_cli.importers.github_api import GitHubApi
+from memoryops_cli.importers.upload import Entry, Tally, Upload
+from memoryops_cli.memory_commands import AsJson
+
+app = typer.Typer(no_args_is_help=True, help="Back-fill a source's history.")
+
+Namespace = Annotated[
+    str | None, typer.Option("--namespace", "-n", help="The default is the integration's, or `default`.")
+]
+Status = Callable[[str], None]
+
+
+@app.command("git")
+def import_git(
+    clone: Annotated[Path, typer.Argument(help="A clone. Its current branch is read.")],
+    repo: Annotated[str | None, typer.Option(help="Its name. The default is its origin's.")] = None,
+    namespace: Namespace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import a clone's commits."""
+    _import("git", lambda _: git.commits(clone, repo), namespace, as_json)
+
+
+@app.command("github")
+def import_github(
+    repo: Annotated[str, typer.Argument(metavar="OWNER/REPO")],
+    api_url: Annotated[str, typer.Option(help="For GitHub Enterprise.")] = "https://api.github.com",
+    namespace: Namespace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import issues, pull requests, reviews, comments and releases. It reads GITHUB_TOKEN."""
+    if not re.fullmatch(r"[\w-][\w.-]*/(?!\.\.?$)[\w.-]+", repo, re.ASCII):
+        raise SetupError(f"{repo!r} is not a repository's name, as in owner/repo.")
+    token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN", "")).strip()
+    if not (token.isascii() and token.isprintable()):
+        raise SetupError("GITHUB_TOKEN is not a token.")
+    headers = {"Accept": "application/vnd.github+json"} | (
+        {"Authorization": f"Bearer {token}"} if token else {}
+    )
+    settings = load_settings()
+    key = settings.api_key and settings.api_key.get_secret_value()
+    name = hashlib.sha256(repr((settings.url, key, namespace, api_url, repo)).encode()).hexdigest()
+
+    def read(status: Status) -> Iterable[Entry]:
+        with api.http_client(api_url, "--api-url", headers) as http:
+            http.follow_redirects = True  # A renamed repository.
+            client = GitHubApi(http, lambda seconds: status(f"Waiting {seconds:.0f} s for GitHub"))
+            yield from github.records(client, repo, settings.cache_dir / "imports" / name)
+
+    _import("github", read, namespace, as_json)
+
+
+@app.command("slack")
+def import_slack(
+    export: Annotated[Path, typer.Argument(help="The export's zip, or its folder.")],
+    private: Annotated[bool, typer.Option("--private", help="Import private channels too.")] = False,
+    namespace: Namespace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import a workspace's export. Direct messages are left out."""
+    _import("slack", lambda _: slack.records(export, private=private), namespace, as_json)
+
+
+@app.command("jira")
+def import_jira(
+    file: Annotated[Path, typer.Argument(help="A CSV export.")],
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, typer.Option(help="For dates such as 03/04/26, if none settles it.")
+    ] = None,
+    timezone: Annotated[str, typer.Option(help="That of whoever exported it, as in Europe/Paris.")] = "UTC",
+    site: Annotated[str | None, typer.Option(metavar="URL", help="Your Jira, for the issues' links.")] = None,
+    namespace: Namespace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import issues and their comments."""
+    try:
+        zone = ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise SetupError(f"--timezone: {timezone!r} is not a time zone.") from None
+    _import("jira", lambda _: jira.issues(file, date_order, zone, site), namespace, as_json)
+
+
+def _import(
+    source: str, read: Callable[[Status], Iterable[Entry]], namespace: str | None, as_json: bool
+) -> None:
+    with api.configured(load_settings()) as client, display.progress("Importing") as status:
+        tally = Upload(client, source, namespace, lambda so_far: status(_summary(so_far))).run(read(status))
+    if as_json:
+        display.print_json(asdict(tally))
+    else:
+        for problem in tally.failed:
+            display.say(f"{problem.where}: {problem.reason}", "yellow")
+        display.say(_summary(tally) + " They become memories in the background." * bool(tally.accepted))
+    if tally.failed:
+        raise api.ApiError(f"{len(tally.failed):,} could not be imported. Mend them, and import again.")
+
+
+def _summary(tally: Tally) -> str:
+    return f"Accepted {tally.accepted:,} new records; {tally.duplicates:,} were already there."

@@ -1,0 +1,65 @@
+"""Dates as Jira and spreadsheets spell them."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from typing import Literal, cast
+
+from dateutil import parser
+
+from memoryops.platform.errors import SetupError
+
+Order = Literal["dmy", "mdy"]
+
+_NUMERIC = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?\d{2,4}\b")
+_YEAR_FIRST = re.compile(r"\d{4}")
+_SERIAL = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
+_EPOCH = re.compile(r"(\d{10})(?:\d{3})?")
+# Two, since the parser fills in whatever a text leaves out.
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
+
+
+def order_of(dates: Iterable[tuple[str, str]]) -> Order:
+    """Whether the day or the month comes first, from all of a file's dates, each with where it stands."""
+    proofs: dict[Order, str] = {}
+    doubtful = ""
+    for where, text in dates:
+        if numeric := _NUMERIC.match(text):
+            first, second = int(numeric[1]), int(numeric[3])
+            if max(first, second) > 12 >= min(first, second):
+                proofs.setdefault("dmy" if first > 12 else "mdy", f'"{text}" ({where})')
+            elif first != second:
+                doubtful = doubtful or f'"{text}" ({where})'
+    advice = "Give --date-order dmy or --date-order mdy."
+    if len(proofs) > 1:
+        raise SetupError(f"The dates {' and '.join(proofs.values())} disagree on the day's place. {advice}")
+    if doubtful and not proofs:
+        raise SetupError(f"The date {doubtful} is ambiguous: is the day or the month first? {advice}")
+    return next(iter(proofs), "dmy")
+
+
+@dataclass(frozen=True)
+class Calendar:
+    order: Order
+    zone: tzinfo
+
+    def read(self, text: str) -> datetime | None:
+        with suppress(ValueError, OverflowError):
+            moment = self._parse(text)
+            return moment if moment.tzinfo else moment.replace(tzinfo=self.zone)
+        return None
+
+    def _parse(self, text: str) -> datetime:
+        if _SERIAL.fullmatch(text):  # A spreadsheet's count of days.
+            return datetime(1899, 12, 30) + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))  # noqa: DTZ001
+        if epoch := _EPOCH.fullmatch(text):
+            return datetime.fromtimestamp(int(epoch[1]), self.zone)
+        day_first = self.order == "dmy" and not _YEAR_FIRST.match(text)
+        one, other = (parser.parse(text, default=default, dayfirst=day_first) for default in _DEFAULTS)
+        numeric = _NUMERIC.match(text)
+        # It would also swap the day and the month to make a date of them.
+        if one != other or (numeric and one.day != int(numeric[1 if day_first else 3])):
+            raise ValueError(text)
+        return cast("datetime", one)

@@ -1,0 +1,89 @@
+"""What an event can mean. Values are as the source gave them; they are fitted later."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from memoryops.memories.entities import Entity, EntityType
+
+
+@dataclass(frozen=True, kw_only=True)
+class Activity:
+    """Something that happened, in words."""
+
+    type: str
+    weight: str
+    """A field of the workspace's `importance_weights`."""
+    record: str
+    """Names the thing at the source. An edit has the same one as its original."""
+    aliases: Sequence[str] = ()
+    """Other names by which the source may know it."""
+    commits: Sequence[str] = ()
+    """The hashes of those that it tells of, which then need no memory of their own."""
+    is_original: bool = True
+    """False for a later look at the thing: an edit, an import, or a second copy."""
+    revised_at: datetime | None = None
+    """When the thing last changed. A later look without one replaces nothing."""
+    earlier_text: str = ""
+    """What an edit replaced."""
+    headline: str
+    title: str = ""
+    """The part of the headline that can be edited."""
+    text: str = ""
+    url: str = ""
+    actor: str
+    repo: str = ""
+    places: Sequence[str]
+    """The names of its repository, channel, project or team, for an integration's filters."""
+    thread: str
+    occurred_at: datetime | None
+    entities: Sequence[Entity] = ()
+    tags: Sequence[str] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+    def as_of(self, revised_at: datetime | None) -> "Activity":
+        return replace(self, is_original=False, revised_at=revised_at)
+
+
+@dataclass(frozen=True)
+class Deletion:
+    record: str
+
+
+@dataclass(frozen=True)
+class ThreadDeletion:
+    """Of a whole thread, or of those of its records that start so, were there by then, and are not spared."""
+
+    thread: str
+    prefix: str = ""
+    spared: Sequence[str] = ()
+    until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Reaction:
+    record: str
+    mark: str
+    """Who reacted, and how."""
+    is_present: bool
+    at: datetime | None
+
+
+@dataclass(frozen=True)
+class Naming:
+    """What the source calls one of its people or channels."""
+
+    id: str
+    name: str
+
+
+Effect = Activity | Deletion | ThreadDeletion | Reaction | Naming
+
+
+def stated(entity_type: EntityType, values: Iterable[str]) -> list[Entity]:
+    return [Entity(entity_type=entity_type, value=value) for value in values if value]
+
+
+def sentence(*words: str, title: str = "") -> str:
+    return ": ".join(filter(None, [" ".join(filter(None, words)), title]))

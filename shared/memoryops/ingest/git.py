@@ -1,0 +1,38 @@
+"""Commits from a clone. They only come by back-fill."""
+
+from collections.abc import Iterator
+
+from memoryops.ingest.effects import Activity, sentence, stated
+from memoryops.ingest.markup.common import file_list
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.source import NameOf, Source
+from memoryops.platform.errors import InvalidRequest
+
+
+def read_record(commit: Payload, _: NameOf) -> Iterator[Activity]:
+    sha, repo = (commit["id"] or commit["sha"]).text, commit["repo"].text
+    if not (sha and commit["message"].text):
+        raise InvalidRequest("A commit needs an `id` and a `message`.")
+    subject, _newline, body = commit["message"].text.partition("\n")
+    author = commit["author"]["name"].text or commit["author"].text
+    files = [file.text for file in commit["files"].items]
+    yield Activity(
+        type="commit",
+        weight="commit",
+        record=sha,
+        is_original=False,
+        headline=sentence(author, "committed", sha[:7], repo and f"to {repo}", title=subject),
+        text="\n\n".join(filter(None, [body.strip(), file_list(files)])),
+        url=commit["url"].text,
+        actor=author,
+        repo=repo,
+        places=[repo],
+        thread="",
+        occurred_at=commit["timestamp"].time,
+        entities=stated("file", files),
+        tags=["commit"],
+        metadata={"commit": sha},
+    )
+
+
+GIT = Source("git", read_record)

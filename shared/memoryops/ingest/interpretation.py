@@ -1,0 +1,107 @@
+"""Reads raw events, and carries out what they mean."""
+
+from collections.abc import Iterable
+from functools import cache
+from uuid import UUID
+
+from memoryops.core import strict_json
+from memoryops.core.audit import Audit
+from memoryops.core.caller import Caller, Origin
+from memoryops.core.transaction import Transaction
+from memoryops.ingest import deletions, reactions
+from memoryops.ingest.activities import Remembering
+from memoryops.ingest.directory import Directory
+from memoryops.ingest.drafts import Event
+from memoryops.ingest.effects import Activity, Deletion, Effect, Naming, Reaction, ThreadDeletion
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.sources import SOURCES
+from memoryops.ledger.entries import Subject, Verb
+from memoryops.memories.models import Memory, versions_of
+from memoryops.pipeline.runner import Job
+from memoryops.platform.session import LOCK, Prepared, Row
+from memoryops.workspaces.integrations import find_receiver
+from memoryops.workspaces.store import keyless_caller
+
+
+def interpret_event(tx: Transaction, job: Job) -> None:
+    _interpret_all(tx, job, is_replayed=False)
+
+
+def reinterpret_event(tx: Transaction, job: Job) -> None:
+    _interpret_all(tx, job, is_replayed=True)
+
+
+def is_remembered(tx: Transaction, event_id: UUID) -> bool:
+    query = (
+        "SELECT remembered FROM event_outcomes WHERE event_id = %(id)s AND workspace_id = %(workspace_id)s"
+    )
+    return tx.column(query, id=event_id) == [True]
+
+
+def _interpret_all(tx: Transaction, job: Job, *, is_replayed: bool) -> None:
+    if job.further_targets:
+        # Two groups could lock the same records in opposite orders.
+        tx.lock("events in groups")
+    for event_id in (job.target_id, *job.further_targets):
+        row = tx.one(
+            f"SELECT *, ({LOCK}) FROM raw_events WHERE id = %(id)s AND workspace_id = %(workspace_id)s",
+            id=event_id,
+            lock=f"event:{event_id}",
+        )
+        door = "backfill" if row["namespace"] else "webhook"
+        caller = keyless_caller(tx, f"{door}:{row['source']}", Origin(str(job.id)))
+        if caller is None or (is_remembered(tx, row["id"]) and not is_replayed):
+            continue
+        tx.execute(
+            Prepared(
+                """INSERT INTO event_outcomes AS o VALUES (%(id)s, %(workspace_id)s, %(remembered)s)
+                   ON CONFLICT (event_id) DO UPDATE SET remembered = o.remembered OR excluded.remembered"""
+            ),
+            id=row["id"],
+            remembered=_interpret(tx, caller, row, is_replayed=is_replayed),
+        )
+
+
+def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) -> bool:
+    """Whether it had any effect."""
+    receiver = find_receiver(tx, row["source"])
+    namespace = row["namespace"] or (receiver and receiver.namespace)
+    if not namespace:
+        return False
+    event = Event(
+        row["id"], row["source"], namespace, row["received_at"], bool(row["namespace"]), is_replayed
+    )
+    effects = [
+        effect
+        for effect in _read(tx, event, row)
+        if not isinstance(effect, Activity) or receiver is None or receiver.wants(effect.places)
+    ]
+    for effect in effects:
+        if memories := _carry_out(tx, caller, event, effect):
+            tx.subject = Subject("event", event.id, versions_of(memories), namespace)
+            verb: Verb = "ADD" if isinstance(effect, Activity) else "DELETE"
+            Audit(tx.services, caller, "event.interpret", verb).record(tx)
+    return bool(effects)
+
+
+def _read(tx: Transaction, event: Event, row: Row) -> Iterable[Effect]:
+    source, names = SOURCES[event.source], cache(Directory(tx, event.source, event.namespace).name_of)
+    payload = Payload(strict_json.parse_object(row["payload"]))
+    if event.is_backfill or source.webhook is None:
+        return source.read_record(payload, names)
+    return source.webhook.interpret(row["event_type"], payload, names)
+
+
+def _carry_out(tx: Transaction, caller: Caller, event: Event, effect: Effect) -> list[Memory]:
+    match effect:
+        case Activity():
+            return [Remembering(tx, caller, event, effect).run()]
+        case Deletion():
+            return deletions.delete_record(tx, event, effect)
+        case ThreadDeletion():
+            return deletions.delete_thread(tx, event, effect)
+        case Reaction():
+            reactions.react(tx, event, effect)
+        case Naming() if not event.is_backfill:
+            Directory(tx, event.source, event.namespace).enter(effect)
+    return []

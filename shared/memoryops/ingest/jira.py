@@ -1,0 +1,163 @@
+"""Jira, Cloud and Server: issues, their changes and their comments."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from memoryops.ingest.effects import Activity, Deletion, Effect, ThreadDeletion, sentence, stated
+from memoryops.ingest.markup.jira import plain
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.source import Delivery, Envelope, NameOf, Source, Webhook
+from memoryops.platform.errors import InvalidRequest
+
+_ISSUE_ADDRESS = re.compile(r"(?P<site>.*?)/rest/api/\w+/(?:issue/)?(?P<id>\d*)")
+_REWORDINGS = {"summary", "description"}
+_BOOKKEEPING = {
+    "rank",
+    "timespent",
+    "timeestimate",
+    "timeoriginalestimate",
+    "worklogid",
+    "workflow",
+    "comment",
+}
+
+
+class Issue:
+    def __init__(self, issue: Payload) -> None:
+        self.fields = issue["fields"]
+        self.key = issue["key"].text
+        # An export may have only one of the two.
+        self.names = list(filter(None, [self.key, issue["id"].text])) or [""]
+        self.thread = f"jira:{self.names[0]}"
+        address = _ISSUE_ADDRESS.match(issue["self"].text)
+        self.url = f"{address['site']}/browse/{self.key}" if address and self.key else ""
+
+    def activity(self, action: str, weight: str, user: Payload, did: str, at: datetime | None) -> Activity:
+        fields, actor = self.fields, _name(user)
+        labels = [label.text for label in fields["labels"].items]
+        project = fields["project"]["key"].text or self.key.rpartition("-")[0]
+        components = (component["name"].text for component in fields["components"].items)
+        return Activity(
+            type=f"issue.{action}",
+            weight="app_notice" if action == "comment" and user["accountType"].text == "app" else weight,
+            record=f"{self.names[0]}/{action}",
+            headline=sentence(actor or "Someone", did, "issue", self.names[0], title=fields["summary"].text),
+            url=self.url,
+            actor=actor,
+            places=[project, fields["project"]["name"].text],
+            thread=self.thread,
+            occurred_at=at,
+            entities=[
+                *stated("ticket", [self.key]),
+                *stated("person", [_name(fields["assignee"])]),
+                *stated("team", [project]),
+                *stated("topic", [*labels, *components]),
+            ],
+            tags=["issue", action, fields["issuetype"]["name"].text.lower(), *labels],
+            metadata={name: fields[name]["name"].text for name in ("status", "priority", "resolution")},
+        )
+
+    def opened(self, sender: Payload) -> Activity:
+        fields = self.fields
+        reporter = fields["reporter"] or fields["creator"] or sender
+        resolution = fields["resolution"]["name"].text.replace("Unresolved", "")
+        text = [plain(fields["description"]), resolution and f"Resolution: {resolution}"]
+        return replace(
+            self.activity("opened", "issue_opened", reporter, "opened", fields["created"].time),
+            aliases=[f"{name}/opened" for name in self.names[1:]],
+            title=fields["summary"].text,
+            text="\n\n".join(filter(None, text)),
+        )
+
+    def comment(self, comment: Payload) -> Activity:
+        text, at = plain(comment["body"]), comment["created"].time
+        # An export has no comment ids and no time zone, but zones differ by whole quarters of an hour.
+        likeness = hashlib.sha256(f"{at and at.minute % 15} {text}".encode()).hexdigest()[:16]
+        names = [f"{name}/comment/{likeness}" for name in self.names]
+        record, *aliases = [f"comment/{comment['id'].text}", *names] if comment["id"] else names
+        activity = self.activity("comment", "comment", comment["author"], "commented on", at)
+        return replace(activity, record=record, aliases=aliases, text=text)
+
+    def changed(self, changes: list[Payload], user: Payload, at: datetime | None) -> Activity:
+        resolved = any(_field(change) == "resolution" and change["toString"] for change in changes)
+        action, weight = ("resolved", "issue_closed") if resolved else ("changed", "issue_changed")
+        return replace(self.activity(action, weight, user, action, at), text="\n".join(map(_change, changes)))
+
+
+def is_authentic(delivery: Delivery, secret: str, _: datetime) -> bool:
+    return delivery.is_signed("x-hub-signature", secret, scheme="sha256=")
+
+
+def unwrap(delivery: Delivery) -> Envelope:
+    return Envelope("event", delivery.headers.get("x-atlassian-webhook-identifier"), delivery.body)
+
+
+def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
+    comment, at = payload["comment"], payload["timestamp"].time
+    # Server sends a comment twice, and once without its issue.
+    address = _ISSUE_ADDRESS.match(comment["self"].text)
+    issue = Issue(payload["issue"] or Payload({"id": address and address["id"]}))
+    match payload["webhookEvent"].text:
+        case "jira:issue_created":
+            yield issue.opened(payload["user"])
+        case "jira:issue_deleted":
+            yield from (ThreadDeletion(f"jira:{name}") for name in issue.names if name)
+        case "jira:issue_updated":
+            yield from _updated(issue, payload, at)
+        case "comment_created":
+            yield issue.comment(comment) if payload["issue"] else issue.comment(comment).as_of(None)
+        case "comment_updated":
+            yield issue.comment(comment).as_of(comment["updated"].time or at)
+        case "comment_deleted" if comment["id"]:
+            yield Deletion(f"comment/{comment['id'].text}")
+
+
+def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
+    issue = Issue(record)
+    fields = issue.fields
+    if not (issue.names[0] and fields["summary"]):
+        raise InvalidRequest("An issue needs a `key` or an `id`, and `fields.summary`.")
+    yield issue.opened(Payload(None)).as_of(fields["updated"].time or fields["created"].time)
+    for comment in fields["comment"]["comments"].items:
+        said = issue.comment(comment)
+        yield replace(said, occurred_at=said.occurred_at or fields["created"].time).as_of(
+            comment["updated"].time
+        )
+
+
+def _updated(issue: Issue, payload: Payload, at: datetime | None) -> Iterator[Effect]:
+    kind, comment = payload["issue_event_type_name"].text, payload["comment"]
+    changes = payload["changelog"]["items"].items
+    if any(_field(change) in _REWORDINGS for change in changes):
+        yield issue.opened(payload["user"]).as_of(issue.fields["updated"].time or at)
+    if notable := [each for each in changes if _field(each) not in {"", *_REWORDINGS, *_BOOKKEEPING}]:
+        yield issue.changed(notable, payload["user"], at)
+    if kind == "issue_comment_deleted":
+        # It does not say which, but lists those that are left.
+        listed = issue.fields["comment"]
+        left = [f"comment/{each['id'].text}" for each in listed["comments"].items]
+        if listed["total"].text == str(len(left)):
+            yield ThreadDeletion(issue.thread, "comment/", left, at)
+    elif kind == "issue_comment_edited":
+        yield issue.comment(comment).as_of(comment["updated"].time or at)
+    elif comment:
+        yield issue.comment(comment)
+
+
+def _name(user: Payload) -> str:
+    return (user["displayName"] or user["name"]).text
+
+
+def _field(change: Payload) -> str:
+    return change["field"].text.lower()
+
+
+def _change(change: Payload) -> str:
+    before, after = plain(change["fromString"]), plain(change["toString"])
+    return f"{_field(change).capitalize()}: {after or 'none'}" + (before and f" (was {before})")
+
+
+JIRA = Source("jira", read_record, Webhook(is_authentic, unwrap, interpret))

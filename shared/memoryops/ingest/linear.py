@@ -1,0 +1,156 @@
+"""Linear: issues, their changes, comments, projects and project updates."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from memoryops.core.strict_json import parse_object
+from memoryops.ingest.effects import Activity, Deletion, Effect, ThreadDeletion, sentence, stated
+from memoryops.ingest.markup.markdown import plain
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.source import Delivery, Envelope, NameOf, Source, Webhook
+from memoryops.platform.errors import InvalidRequest
+
+_REPLAY_WINDOW = timedelta(seconds=60)
+_KEY_IN_URL = re.compile(r"/issue/(\w+-\d+)")
+_WORDING = ("title", "name", "description", "content", "body")
+# By the field that `updatedFrom` names: what to call it, and the field that has its new value.
+_CHANGES = {
+    "stateId": ("Status", "state"),
+    "statusId": ("Status", "status"),
+    "state": ("Status", "state"),
+    "assigneeId": ("Assignee", "assignee"),
+    "priority": ("Priority", "priorityLabel"),
+    "projectId": ("Project", "project"),
+    "dueDate": ("Due", "dueDate"),
+    "targetDate": ("Target", "targetDate"),
+}
+_KINDS = {
+    "Issue": ("opened", "issue_opened", "opened"),
+    "Comment": ("comment", "comment", "commented on"),
+    "Project": ("created", "project_created", "created"),
+    "ProjectUpdate": ("update", "project_update", "posted an update on"),
+}
+
+
+class Entry:
+    """An issue, comment, project or project update, and the issue, project or document that it belongs to."""
+
+    def __init__(self, payload: Payload) -> None:
+        self.payload, self.data, self.type = payload, payload["data"], payload["type"].text
+        self.is_subject = self.type in ("Issue", "Project")
+        self.url = (payload["url"] or self.data["url"]).text
+        self.record = f"{self.type}/{self.data['id'].text}"
+        data = self.data
+        self.subject = data if self.is_subject else data["issue"] or data["project"]
+        is_issue = self.type == "Issue" or bool(data["issueId"] or data["issue"])
+        self.noun = "issue" if is_issue else "document" if data["documentContentId"] else "project"
+        self.key = self._key() if is_issue else ""
+        ids = (self.subject["id"], *(data[f"{each}Id"] for each in ("issue", "project", "documentContent")))
+        self.thread = f"linear:{self.key or next(filter(None, ids), data['id']).text}"
+
+    def activity(self, action: str, weight: str, did: str, user: Payload) -> Activity:
+        data, team = self.data, self.subject["team"]
+        actor, labels = user["name"].text, [label["name"].text for label in data["labels"].items]
+        team_key = team["key"].text or self.key.rpartition("-")[0]
+        return Activity(
+            type=f"{self.noun}.{action}",
+            weight="app_notice" if data["botActor"] and not self.is_subject else weight,
+            record=self.record,
+            headline=sentence(actor or "Someone", did, self.noun, self.key, title=_label(self.subject)),
+            url=self.url,
+            actor=actor,
+            places=[team_key, team["name"].text, _label(data if self.type == "Project" else data["project"])],
+            thread=self.thread,
+            occurred_at=data["createdAt"].time,
+            entities=[
+                *stated("ticket", [self.key]),
+                *stated("person", [_label(data["assignee"])]),
+                *stated("team", [team_key]),
+                *stated("topic", [*labels, _label(data["project"])]),
+            ],
+            tags=[self.noun, action, *labels],
+        )
+
+    def written(self, sender: Payload) -> Activity:
+        data = self.data
+        health = data["health"].text if self.type == "ProjectUpdate" else ""
+        text = [plain(data[name].text) for name in ("description", "content", "body")]
+        return replace(
+            self.activity(*_KINDS[self.type], data["user"] or data["creator"] or data["botActor"] or sender),
+            title=_label(data) if self.is_subject else "",
+            text="\n\n".join(filter(None, [*text, health and f"Health: {health}"])),
+        )
+
+    def changed(self) -> Iterator[Activity]:
+        before = self.payload["updatedFrom"]
+        changes = {name: _label(self.data[new]) for old, (name, new) in _CHANGES.items() if old in before}
+        is_closed = "Status" in changes and self.data["state"]["type"].text in ("completed", "canceled")
+        action, weight = ("closed", "issue_closed") if is_closed else ("changed", "issue_changed")
+        if changes and self.is_subject:
+            yield replace(
+                self.activity(action, weight, action, self.payload["actor"]),
+                record=f"{self.record}/{action}",
+                text="\n".join(f"{name}: {value or 'none'}" for name, value in changes.items()),
+                occurred_at=self.updated_at,
+            )
+
+    @property
+    def updated_at(self) -> datetime | None:
+        return self.data["updatedAt"].time or self.payload["createdAt"].time
+
+    def _key(self) -> str:
+        issue, in_url = self.subject, _KEY_IN_URL.search(self.url)
+        team, number = issue["team"]["key"].text, issue["number"].text
+        return issue["identifier"].text or (in_url[1] if in_url else team and number and f"{team}-{number}")
+
+
+def is_authentic(delivery: Delivery, secret: str, now: datetime) -> bool:
+    if not delivery.is_signed("linear-signature", secret):
+        return False
+    sent_at = None
+    with suppress(InvalidRequest):  # It is refused later, with its cause.
+        sent_at = Payload(parse_object(delivery.body))["webhookTimestamp"].time
+    return sent_at is None or abs(now - sent_at) <= _REPLAY_WINDOW
+
+
+def unwrap(delivery: Delivery) -> Envelope:
+    return Envelope("event", delivery.headers.get("linear-delivery"), delivery.body)
+
+
+def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
+    entry = Entry(payload)
+    if entry.type not in _KINDS:
+        return
+    match payload["action"].text:
+        case "create":
+            yield entry.written(payload["actor"])
+        case "update":
+            if not payload["updatedFrom"] or any(name in payload["updatedFrom"] for name in _WORDING):
+                yield entry.written(Payload(None)).as_of(entry.updated_at)
+            yield from entry.changed()
+        # What is only archived is still history.
+        case "remove" if entry.is_subject and entry.data["archivedAt"] and not entry.data["trashed"]:
+            return
+        case "remove" if entry.data["id"]:
+            yield Deletion(entry.record)
+            if entry.is_subject:
+                yield ThreadDeletion(entry.thread)
+
+
+def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
+    telltales = {"title": "Issue", "name": "Project", "health": "ProjectUpdate", "body": "Comment"}
+    kind = next((kind for field, kind in telltales.items() if record[field]), None)
+    if not (kind and record["id"]):
+        raise InvalidRequest("A record needs an `id`, and a `title`, a `name` or a `body`.")
+    entry = Entry(Payload({"type": kind}).with_(data=record))
+    yield entry.written(Payload(None)).as_of(entry.updated_at)
+
+
+def _label(value: Payload) -> str:
+    return (value["title"] or value["name"] or value).text
+
+
+LINEAR = Source("linear", read_record, Webhook(is_authentic, unwrap, interpret, 200, "webhookTimestamp"))

@@ -1,0 +1,83 @@
+"""Markdown, as GitHub and Linear write it, without what a template leaves behind."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from memoryops.ingest.markup.common import link, tidy
+
+_parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
+
+# A longer text is a pasted log, and would keep a webhook waiting.
+_MAX_PARSED = 20_000
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# Only these, since `List<String>` is text.
+_TAG = re.compile(
+    r"</?(?:a|b|blockquote|br|code|details|div|em|h[1-6]|hr|i|img|kbd|li|ol|p|picture|pre|source|span|strong"
+    r"|sub|summary|sup|table|tbody|td|th|thead|tr|ul)(?:\s[^<>]*)?/?>"
+)
+_UNANSWERED = "No response"
+
+
+def plain(markdown: str) -> str:
+    if len(markdown) > _MAX_PARSED:
+        return tidy(_COMMENT.sub("", markdown))
+    parts: list[str] = []
+    heading, heading_level = "", ""
+    for opener, text in _blocks(_parser.parse(markdown)):
+        if opener.startswith("h"):
+            # One with nothing under it is a template's question that was not answered.
+            parts += [heading] if heading and opener > heading_level else []
+            heading, heading_level = text, opener
+        elif text.strip() == _UNANSWERED:
+            heading = ""
+        elif text.strip():
+            parts += [heading, text]
+            heading = ""
+    return tidy("".join(parts) or heading)
+
+
+def _blocks(tokens: Sequence[Token]) -> Iterator[tuple[str, str]]:
+    """Each block's tag and text, with the break that follows it."""
+    bullet = ""
+    for position, token in enumerate(tokens):
+        if token.type == "list_item_open":
+            bullet = f"{token.info}. " if token.info else "- "
+        elif token.type == "inline":
+            before, next_but_one = tokens[position - 1], tokens[position + 2 : position + 3]
+            is_cell = before.tag in ("td", "th")
+            ending = "\n" if before.hidden or is_cell else "\n\n"
+            if is_cell and next_but_one[0].tag != "tr":
+                ending = " | "
+            yield before.tag, bullet + "".join(_inline(token.children or [])) + ending
+            bullet = ""
+        elif token.type in ("fence", "code_block"):
+            yield "pre", f"{token.content}\n"
+        elif token.type == "html_block":
+            (inside,) = _parser.parseInline(_without_html(token.content).strip())
+            yield "div", "".join(_inline(inside.children or [])) + "\n\n"
+
+
+def _inline(tokens: Sequence[Token]) -> list[str]:
+    parts: list[str] = []
+    start, url = 0, ""
+    for token in tokens:
+        if token.type == "link_open":
+            start, url = len(parts), str(token.attrs["href"])
+        elif token.type == "link_close":
+            parts[start:] = [link("".join(parts[start:]), url)]
+        elif token.type in ("softbreak", "hardbreak"):
+            parts.append("\n")
+        elif token.type == "html_inline":
+            parts.append(_without_html(token.content))
+        else:
+            # Among programmers, __init__ is a name more often than it is bold.
+            parts.append(token.markup if token.markup == "__" else token.content)
+    return parts
+
+
+def _without_html(text: str) -> str:
+    return _TAG.sub(" ", _COMMENT.sub("", text))

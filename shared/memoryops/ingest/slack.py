@@ -1,0 +1,130 @@
+"""Slack: the Events API, and the messages, users and channels of an export."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from memoryops.ingest.effects import Activity, Deletion, Effect, Naming, Reaction, stated
+from memoryops.ingest.markup import slack as markup
+from memoryops.ingest.markup.common import file_list, link
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.source import Delivery, Envelope, NameOf, Source, Webhook
+from memoryops.platform.errors import InvalidRequest
+
+_REPLAY_WINDOW = timedelta(seconds=300)
+# The other subtypes are housekeeping: joins, leaves, pins, renames.
+_SAID = {
+    *("", "bot_message", "me_message", "thread_broadcast", "reply_broadcast", "file_share", "file_comment"),
+    *("channel_topic", "channel_purpose", "group_topic", "group_purpose"),
+}
+
+
+def is_authentic(delivery: Delivery, secret: str, now: datetime) -> bool:
+    stamp = delivery.headers.get("x-slack-request-timestamp", "")
+    sent_at = Payload(stamp).time
+    is_fresh = sent_at is not None and abs(now - sent_at) <= _REPLAY_WINDOW
+    return is_fresh and delivery.is_signed("x-slack-signature", secret, scheme="v0=", preamble=f"v0:{stamp}:")
+
+
+def challenge(payload: Payload) -> str:
+    return payload["challenge"].verbatim if payload["type"].text == "url_verification" else ""
+
+
+def interpret(_: str, payload: Payload, name_of: NameOf) -> Iterator[Effect]:
+    event = payload["event"]
+    channel, at = event["channel"].text, (event["event_ts"] or event["ts"] or payload["event_time"]).time
+    match event["type"].text, event["subtype"].text:
+        case "message", "message_deleted":
+            yield Deletion(f"{channel}/{(event['deleted_ts'] or event['previous_message']['ts']).text}")
+        # A deleted message that has replies leaves a tombstone.
+        case "message", "message_changed" if event["message"]["subtype"].text == "tombstone":
+            yield Deletion(f"{channel}/{event['message']['ts'].text}")
+        case "message", "message_changed":
+            yield from (said.as_of(at) for said in _message(event["message"], channel, name_of))
+        case "message", _:
+            yield from _message(event, channel, name_of)
+        # A mention comes as a message too, if the app has asked for those.
+        case "app_mention", _:
+            yield from (said.as_of(event["edited"]["ts"].time) for said in _message(event, channel, name_of))
+        case ("reaction_added" | "reaction_removed") as kind, _:
+            record = f"{event['item']['channel'].text}/{event['item']['ts'].text}"
+            mark = f"{event['user'].text} {event['reaction'].text}"
+            yield Reaction(record, mark, kind == "reaction_added", at)
+        case "team_join" | "user_change" | "channel_created" | "channel_rename" | "group_rename", _:
+            yield _naming(event["user"] or event["channel"])
+
+
+def read_record(record: Payload, name_of: NameOf) -> Iterator[Effect]:
+    channel, ts = record["channel"].text, record["ts"]
+    if record["id"] and not ts:
+        yield _naming(record)
+        return
+    if not (channel and ts.time):
+        raise InvalidRequest("A message needs a `channel` and a `ts`; a user or a channel needs an `id`.")
+    for said in _message(record, channel, name_of):
+        yield said.as_of(record["edited"]["ts"].time)
+        for reaction in record["reactions"].items:
+            marks = (f"{user.text} {reaction['name'].text}" for user in reaction["users"].items)
+            yield from (Reaction(said.record, mark, True, ts.time) for mark in marks)
+
+
+def _naming(thing: Payload) -> Naming:
+    name = thing["profile"]["display_name"] or thing["name"] or thing["profile"]["real_name"]
+    return Naming(thing["id"].text, name.text)
+
+
+def _message(message: Payload, channel: str, name_of: NameOf) -> Iterator[Activity]:
+    is_app = bool(message["bot_id"]) or message["subtype"].text == "bot_message"
+    files = [*message["files"].items, message["file"]]
+    file_names = [name for file in files if (name := (file["name"] or file["title"]).text)]
+    words = markup.plain(_mrkdwn(message, is_app), name_of)
+    text = "\n".join(filter(None, [words, file_list(file_names)]))
+    if not text or message["subtype"].text not in _SAID:
+        return
+    app = message["username"] or message["bot_profile"]["name"]
+    author = message["user"] or message["comment"]["user"] or message["bot_id"]
+    actor = app.text if is_app and app else name_of(author.text) or "someone"
+    ts, root = message["ts"].text, (message["thread_ts"] or message["ts"]).text
+    yield Activity(
+        type="message",
+        weight="app_notice" if is_app else "message",
+        record=f"{channel}/{ts}",
+        headline=f"{actor} {'wrote' if root == ts else 'replied'} in #{name_of(channel)}",
+        text=text,
+        url=f"https://slack.com/archives/{channel}/p{ts.replace('.', '')}",
+        actor=actor,
+        places=[channel, name_of(channel), f"#{name_of(channel)}"],
+        thread=f"slack:{channel}/{root}",
+        occurred_at=message["ts"].time,
+        entities=[*stated("topic", [name_of(channel)]), *stated("file", file_names)],
+        tags=["message"],
+        metadata={"channel": channel, "ts": ts},
+    )
+
+
+def _mrkdwn(message: Payload, is_app: bool) -> str:
+    text, blocks = message["text"].text, message["blocks"]
+    # An app's `text` may be only what a notification shows. A person's blocks repeat the text.
+    has_layout = any(block["type"].text != "rich_text" for block in blocks.items)
+    parts = [text, markup.of_blocks(blocks) if has_layout or not text else ""]
+    for attachment in message["attachments"].items:
+        is_preview = attachment["from_url"] or attachment["app_unfurl_url"]
+        if attachment["is_share"] or not text or (is_app and not is_preview):
+            parts.append(_attachment(attachment))
+    return "\n".join(filter(None, dict.fromkeys(parts)))
+
+
+def _attachment(attachment: Payload) -> str:
+    fields = (f"{field['title'].text}: {field['value'].text}" for field in attachment["fields"].items)
+    title = link(attachment["title"].text, attachment["title_link"].text)
+    parts = [attachment["pretext"].text, title, attachment["text"].text, *fields]
+    shown = "\n".join(filter(None, [*parts, markup.of_blocks(attachment["blocks"])]))
+    return shown or attachment["fallback"].text
+
+
+SLACK = Source(
+    "slack",
+    read_record,
+    Webhook(
+        is_authentic, lambda sent: Envelope("event", None, sent.body), interpret, 200, challenge=challenge
+    ),
+)

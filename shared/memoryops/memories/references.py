@@ -1,0 +1,33 @@
+"""What a memory is part of, and what it points to."""
+
+import re
+
+from memoryops.memories.models import Memory
+from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH
+from memoryops.search.mentions import Mentions
+from memoryops.search.visibility import entity_key
+
+_SLACK_LINK = re.compile(r"/archives/(\w{1,30})/p(\d{10})(\d{6})(?:\?thread_ts=([\d.]{17}))?")
+_MAX_KEYS = 100
+
+
+def mentions_of(memory: Memory) -> Mentions:
+    tickets = [entity.value for entity in memory.entities if entity.entity_type == "ticket"]
+    # An event's text ends with its own address.
+    text = memory.content.removesuffix(memory.url or "")
+    threads = [
+        f"{channel}/{root or f'{second}.{part}'}" for channel, second, part, root in _SLACK_LINK.findall(text)
+    ]
+    commits = [found[:SHORT_HASH] for found in COMMIT_HASH.findall(text)]
+    subjects = _subjects(memory) if memory.kind == "event" else []
+    numbers = [subject[subject.rindex("#") :] for subject in subjects if "#" in subject]
+    others = list(dict.fromkeys(map(entity_key, [*numbers, *tickets, *threads, *commits])))[:_MAX_KEYS]
+    return Mentions(memory.id, memory.namespace, list(map(entity_key, subjects)), others)
+
+
+def _subjects(memory: Memory) -> list[str]:
+    thread = (memory.thread or "").partition(":")[2]
+    # The pushes to a branch share a thread, but not a topic.
+    return list(
+        filter(None, ["" if "@" in thread else thread, memory.metadata.get("commit", "")[:SHORT_HASH]])
+    )
