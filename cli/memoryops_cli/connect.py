@@ -40,6 +40,7 @@ Leave "Exclude body" off.""",
   URL           {url}
   Data change events  Issues, Comments, Projects, Project updates""",
 }
+_BY_NAME = "Slack's events give only a channel's id. Filter by that, or import an export before you go on."
 
 Patterns = Annotated[
     list[str] | None,
@@ -77,6 +78,9 @@ def connect(
         display.print_json(integration | {"webhook_url": url, "webhook_secret": secret})
         return
     display.say(_STEPS[source].format(url=url, secret=secret))
+    filters = [*(include or []), *(exclude or [])]
+    if source == "slack" and not all(map(str.isupper, filters)):
+        display.say(_BY_NAME, "yellow")
     if not url.startswith("https://"):
         display.say("The service needs a public HTTPS address: put a proxy or a tunnel in front.", "yellow")
 

@@ -107,3 +107,10 @@ def test_a_bound_key_changes_nothing_outside_its_namespace(system, team):
     body = {"items": [jira.issue()], "namespace": "default"}
     for client in (bound, team.new_key(user_id="me")):
         refused(client.post("/v1/backfill/jira", json=body), 403, "forbidden")
+
+
+def test_the_same_words_on_another_day_are_another_comment(system, team):
+    comments = [{"body": "Retest.", "created": f"2026-0{month}-04T10:00:00Z"} for month in (3, 5)]
+    team.backfill("jira", [jira.issue(comment={"comments": comments})])
+    system.drain()
+    assert len(team.memories(tags="comment")) == 2

@@ -104,13 +104,12 @@ def test_after_a_failover_the_old_writer_is_left_for_the_new_one(system, team, s
 
 
 def test_no_statement_is_long_enough_to_pin_a_proxys_connection(team, monkeypatch):
-    lengths, real = [], psycopg.Connection.execute
+    lengths, real = [], psycopg.Cursor.execute
 
-    def measure(connection, *arguments, **options):
-        cursor = real(connection, *arguments, **options)
-        lengths.append(len(cursor._query.query))
-        return cursor
+    def measure(cursor, query, *arguments, **options):
+        lengths.append(len(query.replace("%s", "$1234")))  # As it is sent.
+        return real(cursor, query, *arguments, **options)
 
-    monkeypatch.setattr(psycopg.Connection, "execute", measure)
+    monkeypatch.setattr(psycopg.Cursor, "execute", measure)
     team.remember_many([f"note {n}" for n in range(500)])
     assert 10_000 < max(lengths) < 16_384

@@ -391,3 +391,10 @@ def test_a_release_is_one_memory_from_its_publishing_to_its_deletion(team):
     ]
     ok(team.deliver("release", event("deleted", release=release)))
     assert team.memories() == []
+
+
+def test_words_edited_out_of_a_merged_pull_request_leave_both_its_memories(team):
+    item = pull_request(merged_at=github.CREATED)
+    for action, body in [("opened", "A walrus."), ("closed", "A walrus."), ("edited", "A customer.")]:
+        ok(team.deliver("pull_request", event(action, pull_request=item | {"body": body})))
+    assert [len(team.found(word, mode="keyword")) for word in ("walrus", "customer")] == [0, 2]

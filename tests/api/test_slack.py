@@ -101,12 +101,21 @@ def test_an_apps_repeats_are_folded_and_the_latest_shows(team, order):
     assert team.stats()["memories"] == 0
 
 
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_a_repeat_that_is_edited_keeps_its_own_words(team, order):
+    app = {"bot_id": "B1", "username": "ci"}
+    events = [message("Started", **app), edit("Failed", 5, **app), message("Started", later(900), **app)]
+    for position in order:
+        deliver(team, events[position])
+    assert sorted(each["content"].split("\n\n")[1] for each in team.memories()) == ["Failed", "Started"]
+
+
 def test_notices_about_different_things_are_not_folded(team):
     texts = ["web-1 is down", "web-2 is down", "Deployed 1.2.3", "Deployed 1.2.4", "Merged #8", "Merged #9"]
-    for minute, text in enumerate([*texts, "At 4be91c0", "At 5be91c0"]):
+    for minute, text in enumerate([*texts, "At 4be91c0", "At 5be91c0", "HTTP 500", "HTTP 404"]):
         deliver(team, alert(minute, text))
     deliver(team, alert(60 * 24 * 7, texts[0]))
-    assert team.stats()["memories"] == 9
+    assert team.stats()["memories"] == 11
 
 
 def test_a_channel_is_excluded_by_its_id_or_name(team):

@@ -49,9 +49,11 @@ def test_a_jira_issue_its_rewording_and_its_resolution_in_any_order(team, order)
 
 
 @pytest.mark.parametrize("step", [1, -1])
-def test_jira_server_sends_a_comment_twice_and_it_is_one_memory(team, step):
-    whole = {"issue": jira.issue(), "issue_event_type_name": "issue_commented"}
-    twins = [("comment_created", {}), ("jira:issue_updated", whole)]
+@pytest.mark.parametrize(
+    ("bare", "kind"), [("comment_created", "issue_commented"), ("comment_updated", "issue_comment_edited")]
+)
+def test_jira_server_sends_a_comment_twice_and_it_is_one_memory(team, step, bare, kind):
+    twins = [(bare, {}), ("jira:issue_updated", {"issue": jira.issue(), "issue_event_type_name": kind})]
     for name, parts in twins[::step]:
         jira.deliver(team, jira.event(name, comment=jira.comment(), **parts))
     (memory,) = team.memories()
@@ -101,6 +103,13 @@ def test_a_linear_comment_and_its_edits_in_any_order(team, order):
     (content,) = contents(team)
     assert content.startswith("Tester commented on issue WEB-3: The menu overflows\n\nAll.")
     linear.deliver(team, linear.comment("remove"))
+    assert contents(team) == []
+
+
+def test_a_comment_that_does_not_name_its_project_passes_no_filter(team):
+    team.delete("/v1/workspaces/me/integrations/jira")
+    team.connect("jira", exclude=["OPS"])
+    jira.deliver(team, jira.event("comment_created", comment=jira.comment()))
     assert contents(team) == []
 
 

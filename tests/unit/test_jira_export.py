@@ -51,11 +51,18 @@ def test_the_same_file_as_people_save_it(read, encoding, save):
         "2026/03/14 17:20",
         "14.03.2026 17:20",
         "3/14/26 17:20",
+        "2026-03-14 17:20 GMT+0",
+        "Sat 14/03/2026 17:20",
         "46095.722222",
     ],
 )
 def test_each_spelling_of_a_date(read, date):
     assert read(PLAIN.format(date))[0].fields["fields"]["created"] == "2026-03-14T17:20:00+00:00"
+
+
+@pytest.mark.parametrize("date", ["2026-03-14 17:20 PST", "2026-03-14T17:20+99:00", "2999-01-01", "17:20"])
+def test_a_date_that_could_be_misread_is_a_bad_row(read, date):
+    assert read(PLAIN.format(date)) == [Problem("row 2", f'Created: "{date}" is not a date.')]
 
 
 def test_an_ambiguous_date_is_named_unless_another_or_the_option_settles_it(read):
@@ -76,6 +83,7 @@ def test_an_ambiguous_date_is_named_unless_another_or_the_option_settles_it(read
         ("Title,Issue id,Created\na,1,2026-03-04", "lacks a column: Summary"),
         ("Summary,Created\n", "lacks a column: Issue key or Issue id"),
         ('Summary,Issue id,Created\n"open,1,2026-03-04\nnext,2,2026-03-04', "row 2: a quote is never closed"),
+        ('Summary,Issue id,Created\n"open,1,2026-03-04\n"next",2,2026-03-04', "row 2: a quote is never"),
         ("", "is empty"),
         ("PK\x03\x04", "Save it as CSV"),
     ],
@@ -94,3 +102,7 @@ def test_bad_rows_are_listed(read):
         Problem("row 4", "It has 4 cells, and the header 3."),
     ]
     assert good.fields["key"] == "A-4"
+
+
+def test_an_offset_after_gmt_is_ahead_of_it(read):
+    assert read(PLAIN.format("2026-03-14 17:20 GMT+2"))[0].fields["fields"]["created"].endswith("+02:00")

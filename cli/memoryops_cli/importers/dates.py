@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Literal, cast
 
 from dateutil import parser
@@ -13,9 +13,10 @@ from memoryops.platform.errors import SetupError
 
 Order = Literal["dmy", "mdy"]
 
-_NUMERIC = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?\d{2,4}\b")
+_NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d{1,2})([/.-]) ?(\d{1,2})\2 ?\d{2,4}\b")
 _YEAR_FIRST = re.compile(r"\d{4}")
 _SERIAL = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
+_ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-])")
 _EPOCH = re.compile(r"(\d{10})(?:\d{3})?")
 # Two, since the parser fills in whatever a text leaves out.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
@@ -48,7 +49,9 @@ class Calendar:
     def read(self, text: str) -> datetime | None:
         with suppress(ValueError, OverflowError):
             moment = self._parse(text)
-            return moment if moment.tzinfo else moment.replace(tzinfo=self.zone)
+            moment = moment if moment.tzinfo else moment.replace(tzinfo=self.zone)
+            # A date to come is a misreading, as of 21-09-30.
+            return moment if moment < datetime.now(UTC) + timedelta(days=2) else None
         return None
 
     def _parse(self, text: str) -> datetime:
@@ -56,10 +59,20 @@ class Calendar:
             return datetime(1899, 12, 30) + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))  # noqa: DTZ001
         if epoch := _EPOCH.fullmatch(text):
             return datetime.fromtimestamp(int(epoch[1]), self.zone)
+        # The parser reads GMT+2 as two hours behind.
+        text = _ZONE_BEFORE_OFFSET.sub("", text)
         day_first = self.order == "dmy" and not _YEAR_FIRST.match(text)
-        one, other = (parser.parse(text, default=default, dayfirst=day_first) for default in _DEFAULTS)
+        one, other = (
+            parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone) for default in _DEFAULTS
+        )
         numeric = _NUMERIC.match(text)
         # It would also swap the day and the month to make a date of them.
         if one != other or (numeric and one.day != int(numeric[1 if day_first else 3])):
             raise ValueError(text)
         return cast("datetime", one)
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    if name and offset is None:
+        raise ValueError(name)  # Such as IST, which is three different zones.
+    return None if offset is None else timezone(timedelta(seconds=offset))

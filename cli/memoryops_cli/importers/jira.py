@@ -62,6 +62,8 @@ def _issue(row: Row, calendar: Calendar, site: str | None) -> dict[str, Any]:
         **{column: _date(column, row.first(column), calendar) for column in _DATES if column in row.cells},
     }
     issue_id = row.first(*_ID).removesuffix(".0")
+    if issue_id and not issue_id.isdecimal():
+        raise _BadRow(f'Issue id: "{issue_id[:80]}" is not a whole number.')
     address = site and f"{site.rstrip('/')}/rest/api/2/issue/{issue_id}"
     return {"id": issue_id, "key": row.first(*_KEY), "self": address, "fields": fields}
 

@@ -2,10 +2,9 @@
 
 import codecs
 import csv
-from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -42,7 +41,7 @@ class Table:
         """The header is the early row with the most known columns."""
         try:
             encoding = _encoding(file)
-            with file.open(encoding=encoding, newline=None, errors="replace") as text:
+            with file.open(encoding=encoding, errors=_errors(encoding)) as text:
                 lines = list(islice(text, _HEADER_WITHIN))
         except OSError as error:
             raise SetupError(f"Cannot read {file}: {error.strerror}.") from None
@@ -56,29 +55,34 @@ class Table:
         return max(tables, key=lambda table: len(set(table.columns).intersection(known_columns)))
 
     def rows(self) -> Iterator[Row]:
-        with self.file.open(encoding=self.encoding, newline=None, errors="replace") as text:
-            records = enumerate(csv.reader(text, delimiter=self.separator, skipinitialspace=True), start=1)
-            for number, values in islice(records, self.header_number, None):
-                filled = [
-                    (column, value.strip()) for column, value in zip(self.columns, values, strict=False)
-                ]
-                # Exports that were joined repeat their header.
-                if any(map(str.strip, values)) and list(map(_column, values)) != self.columns:
-                    cells: dict[str, list[str]] = {}
-                    for column, value in filled:
-                        if value:
-                            cells.setdefault(column, []).append(value)
-                    is_long = any(map(str.strip, values[len(self.columns) :]))
-                    fault = f"It has {len(values)} cells, and the header {len(self.columns)}." * is_long
-                    yield Row(number, cells, fault)
+        for number, values in islice(enumerate(self._records(), start=1), self.header_number, None):
+            # Exports that were joined repeat their header.
+            if any(map(str.strip, values)) and list(map(_column, values)) != self.columns:
+                cells: dict[str, list[str]] = {}
+                for column, value in zip(self.columns, map(str.strip, values), strict=False):
+                    if value:
+                        cells.setdefault(column, []).append(value)
+                is_long = any(map(str.strip, values[len(self.columns) :]))
+                yield Row(
+                    number,
+                    cells,
+                    f"It has {len(values)} cells, and the header {len(self.columns)}." * is_long,
+                )
 
     def check_quotes(self) -> None:
-        """An unclosed quote would take every later row into one cell."""
-        with self.file.open(encoding=self.encoding, newline=None, errors="replace") as text:
-            reader = csv.reader(chain(text, ["\n", "\0"]), delimiter=self.separator, skipinitialspace=True)
-            (last,) = deque(enumerate(reader, start=1), maxlen=1)
-        if last[1] != ["\0"]:
-            raise SetupError(f"{self.file}, row {last[0]}: a quote is never closed, or the file is cut off.")
+        """A quote that is not closed would take later rows into its cell."""
+        number = 0
+        try:
+            for number, _ in enumerate(self._records(strict=True), start=1):  # noqa: B007
+                pass
+        except csv.Error:
+            raise SetupError(
+                f"{self.file}, row {number + 1}: a quote is never closed, or the file is cut off."
+            ) from None
+
+    def _records(self, *, strict: bool = False) -> Iterator[list[str]]:
+        with self.file.open(encoding=self.encoding, errors=_errors(self.encoding)) as text:
+            yield from csv.reader(text, delimiter=self.separator, skipinitialspace=True, strict=strict)
 
 
 def _column(cell: str) -> str:
@@ -96,9 +100,17 @@ def _encoding(file: Path) -> str:
             return "utf-16"
         if b"\0" in start[:2]:
             return "utf-16-le" if start[0] else "utf-16-be"
-        raw.seek(0)
-        try:
-            deque(codecs.iterdecode(raw, "utf-8"), maxlen=0)
-        except UnicodeDecodeError:
-            return "cp1252"  # What Excel writes on Windows.
     return "utf-8-sig"
+
+
+def _errors(encoding: str) -> str:
+    return "as_windows_1252" if encoding == "utf-8-sig" else "replace"
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """What Excel writes on Windows."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("as_windows_1252", _as_windows_1252)

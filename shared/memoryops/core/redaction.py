@@ -15,9 +15,16 @@ _TOKENS = (
     r"lin_(?:api|oauth|wh)_[A-Za-z0-9]{20,}|ATATT[\w=-]{20,}|mops_[A-Za-z0-9]+_[A-Za-z0-9]{20,}",
     r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]*",
 )
-_SECRET_NAME = r"(?:password|passwd|passphrase|secret|token|(?:api|access|private|secret|signing)[_-]?key)"
-# A value has a digit in it, which tells `password=hunter2` from "token: expired" and `secret = load()`.
-_VALUE = r"""(?=[^\s"'&,;<>|]{0,200}[0-9])(?![0-9.]+(?![\w-]))[^\s"'`&,;<>|()\[\]{}$]{6,}(?![\w(\[])"""
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|phrase)|(?<=_)pass|secret|token"
+    r"|(?:api|access|account|private|secret|signing)[_.-]?key(?:_base)?)"
+)
+_QUOTE = r"""(?:\\?["'`])"""
+_ASSIGNED = rf"(?i:{_SECRET_NAME})\*{{0,2}}{_QUOTE}?[ \t]{{0,3}}[=:]\*{{0,2}}[ \t]{{0,3}}"
+# A variable, a link, a ticket, a number, or what is redacted already.
+_NO_SECRET = r"(?![$<{*\[]|https?:|[A-Z]+-\d+\b|[0-9.]+(?![\w-]))"
+# A bare value has a digit in it, which tells `password: hunter2` from "token: expired" and `secret = load()`.
+_VALUE = rf"""{_NO_SECRET}(?=[^\s"'&,;<>|]{{0,200}}[0-9])[^\s"'`&,;<>|()\[\]{{}}]{{6,}}(?![\w(\[])"""
 
 # Each has a hint that is cheap to look for, since most texts hold no secret. Group 1 stays.
 _RULES = [
@@ -29,20 +36,29 @@ _RULES = [
             r"()-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----BEGIN)[\s\S]){0,10000}?"
             r"-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\n)*[A-Za-z0-9+/=]{16,})*)",
         ),
-        ("@", r"(://[^\s:/@]{0,200}:)(?![$<{*])[^\s/|<>]{1,500}(?=@[\w\[])"),
+        (
+            "@",
+            r"(://[^\s:/\[]{0,200}:)(?!\d+[/?#]|\$[{A-Z]|[<{*])[^\s|<>]{1,200}?(?=@(?![^\s/|<>]{0,200}@)[\w\[])",
+        ),
+        ("@", r"(://)[A-Za-z0-9]{32,}(?=@)"),
         (r"hooks\.slack", r"(hooks\.slack\.com/(?:services|workflows|triggers)/)[\w/]+"),
-        ("bearer|basic", rf"(\b[Bb]earer |(?i:authorization: basic ))(?:(?=\S{{16}}){_VALUE}|\S{{8,200}}=)"),
+        (
+            "bearer|authorization",
+            rf"(\b[Bb]earer |(?i:authorization: (?:basic|token) ))(?:(?=\S{{16}}){_VALUE}|\S{{8,200}}=)",
+        ),
         ("sig", r"([?&](?:amp;)?(?i:sig|signature|x-amz-signature)=)[\w%+/=-]{16,}"),
+        ("pass|secret|token|key", rf"({_ASSIGNED}{_QUOTE}?|--(?:password|token) ){_VALUE}"),
+        # A password needs no digit where it is quoted, or in a setting.
         (
-            "pass|secret|token|key",
-            rf"""((?i:{_SECRET_NAME})\\?["']?[ \t]{{0,3}}[=:][ \t]{{0,3}}\\?["']?){_VALUE}""",
+            "passw|secret",
+            rf"((?i:password|passwd|secret){_QUOTE}? ?[=:] ?{_QUOTE})"
+            rf"""{_NO_SECRET}[^\s"'`\\]{{4,}}(?={_QUOTE})""",
         ),
+        ("passw|secret", r"""((?i:password|passwd|secret)=)[A-Za-z][^\s"'`&,;<>|(\[.]{5,}(?![\w(\[.])"""),
+        ("curl", rf"(\s(?:-u|--user) {_QUOTE}?[\w.@-]{{1,100}}:)(?![$<{{\[])[^\s\"']+"),
         (
-            "password|passwd|secret",
-            r"""((?i:password|passwd|secret)=["']?)[A-Za-z][^\s"'`&,;<>|(\[.]{5,}(?![\w(\[.])""",
-        ),
-        (
-            "gh[pousr]_|_pat_|glpat|xox|xapp|akia|asia|aiza|ya29|sk-|hf_|k_|whsec|sg\\.|npm_|pypi-|hvs|lin_|atatt|mops_|eyj",
+            r"gh[pousr]_|_pat_|glpat|xox|xapp|akia|asia|aiza|ya29|sk-|hf_|k_|whsec|sg\.|npm_|pypi-|hvs|lin_"
+            r"|atatt|mops_|eyj",
             rf"()(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})",
         ),
     )

@@ -31,7 +31,11 @@ _KNOWN = Prepared(
         WHERE m.namespace = %(namespace)s
           AND (%(original)s::bytea IS NULL OR r.original IS NULL OR r.original = %(original)s
                OR %(repeat_name)s::text IS NOT NULL OR %(event_id)s = ANY(m.source_events))
-          AND (n.name IS DISTINCT FROM %(repeat_name)s OR m.deleted_at IS NULL)
+          AND CASE WHEN n.name = %(repeat_name)s THEN r.repeat_name = n.name AND m.deleted_at IS NULL
+                   -- A repeat that was edited to say something else leaves the others.
+                   WHEN m.metadata -> 'repeats' IS NOT NULL THEN r.repeat_name = %(repeat_name)s
+                                                                 OR %(event_id)s = ANY(m.source_events)
+                   ELSE true END
         ORDER BY is_own DESC, place, strpos(m.content, %(earlier_text)s) = 0, r.memory_id LIMIT 1"""
 )
 
@@ -45,7 +49,7 @@ class Remembering:
 
     def run(self) -> Memory:
         tx, event, activity = self.tx, self.event, self.activity
-        name, repeat_name = event.name(activity.record), drafts.repeat_name(event, activity)
+        name, repeat_name = event.name(activity.record), self._repeat_name
         aliases = [*map(event.name, activity.aliases), *filter(None, [repeat_name])]
         deletions.lock(tx, [name, *aliases], self._new.thread)
         known = tx.first(
@@ -78,6 +82,10 @@ class Remembering:
         return drafts.digest(activity.occurred_at, self._new.content) if activity.is_original else None
 
     @cached_property
+    def _repeat_name(self) -> str | None:
+        return drafts.repeat_name(self.event, self.activity)
+
+    @cached_property
     def _wording(self) -> bytes:
         return drafts.digest(self.activity.title, self.activity.text)
 
@@ -90,6 +98,7 @@ class Remembering:
             "original": self._original,
             "revised_at": self.activity.revised_at,
             "wording": self._wording,
+            "repeat_name": self._repeat_name,
             "importance": memory.importance_score,
         }
         self.tx.insert(
@@ -111,11 +120,13 @@ class Remembering:
         self.tx.execute(
             """UPDATE source_records
                SET original = coalesce(original, %(original)s), wording = coalesce(%(wording)s, wording),
+                   repeat_name = coalesce(%(repeat_name)s, repeat_name),
                    revised_at = greatest(revised_at, %(revised_at)s, %(known_at)s)
                WHERE workspace_id = %(workspace_id)s AND memory_id = %(memory_id)s""",
             memory_id=memory.id,
             original=self._original,
             wording=self._wording if is_replaced else None,
+            repeat_name=self._repeat_name if is_replaced else None,
             revised_at=revised_at,
             known_at=known["revised_at"],
         )

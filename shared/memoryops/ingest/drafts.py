@@ -16,9 +16,11 @@ from memoryops.memories.models import NewMemory
 
 _CUT = "\n[Cut here. The rest is in the raw event.]"
 _MAX_RECORD = 500
-# What differs between the repeats of one alert: times, counts and measures, but no name, version or ticket.
+# What differs between the repeats of one alert: times and measures. A bare number may name a build.
 _READING = re.compile(
-    r"\d{4}-\d\d-\d\dT[\d:.+Z-]+|\?\S+|(?<![\w#./-])\d+(?:[:,-]\d+)*(?:\.\d+)?(?![\d.]\d|\w{3})"
+    r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?"
+    r"|(?<![\w#./-])(?:\d\d?(?::\d\d){1,2}|\d+\.\d+(?!\.?\d)|(?<==)\d+"
+    r"|\d+(?= ?(?:%|(?:ms|[smh]|min|[KMG]i?B|seconds|minutes|hours|times)\b)))"
 )
 
 

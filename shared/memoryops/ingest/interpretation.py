@@ -35,16 +35,21 @@ def is_remembered(tx: Transaction, event_id: UUID) -> bool:
     query = (
         "SELECT remembered FROM event_outcomes WHERE event_id = %(id)s AND workspace_id = %(workspace_id)s"
     )
-    return tx.column(query, id=event_id) == [True]
+    return tx.column(Prepared(query), id=event_id) == [True]
 
 
 def _interpret_all(tx: Transaction, job: Job, *, is_replayed: bool) -> None:
+    # All that follows looks rows up by their keys, and planning would take longer than that.
+    tx.execute("SET LOCAL plan_cache_mode = force_generic_plan")
     if job.further_targets:
         # Two groups could lock the same records in opposite orders.
         tx.lock("events in groups")
     for event_id in (job.target_id, *job.further_targets):
         row = tx.one(
-            f"SELECT *, ({LOCK}) FROM raw_events WHERE id = %(id)s AND workspace_id = %(workspace_id)s",
+            Prepared(
+                f"""SELECT id, source, event_type, payload, received_at, namespace, ({LOCK})
+                    FROM raw_events WHERE id = %(id)s AND workspace_id = %(workspace_id)s"""
+            ),
             id=event_id,
             lock=f"event:{event_id}",
         )

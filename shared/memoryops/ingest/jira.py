@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from memoryops.ingest.effects import Activity, Deletion, Effect, ThreadDeletion, sentence, stated
 from memoryops.ingest.markup.jira import plain
@@ -47,7 +47,7 @@ class Issue:
             headline=sentence(actor or "Someone", did, "issue", self.names[0], title=fields["summary"].text),
             url=self.url,
             actor=actor,
-            places=[project, fields["project"]["name"].text],
+            places=[project, fields["project"]["name"].text] if fields else [],
             thread=self.thread,
             occurred_at=at,
             entities=[
@@ -74,12 +74,10 @@ class Issue:
 
     def comment(self, comment: Payload) -> Activity:
         text, at = plain(comment["body"]), comment["created"].time
-        # An export has no comment ids and no time zone, but zones differ by whole quarters of an hour.
-        likeness = hashlib.sha256(f"{at and at.minute % 15} {text}".encode()).hexdigest()[:16]
-        names = [f"{name}/comment/{likeness}" for name in self.names]
+        names = [f"{name}/comment/{likeness}" for likeness in _likenesses(text, at) for name in self.names]
         record, *aliases = [f"comment/{comment['id'].text}", *names] if comment["id"] else names
         activity = self.activity("comment", "comment", comment["author"], "commented on", at)
-        return replace(activity, record=record, aliases=aliases, text=text)
+        return replace(activity, record=record, aliases=aliases, title=self.key, text=text)
 
     def changed(self, changes: list[Payload], user: Payload, at: datetime | None) -> Activity:
         resolved = any(_field(change) == "resolution" and change["toString"] for change in changes)
@@ -110,7 +108,8 @@ def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
         case "comment_created":
             yield issue.comment(comment) if payload["issue"] else issue.comment(comment).as_of(None)
         case "comment_updated":
-            yield issue.comment(comment).as_of(comment["updated"].time or at)
+            edited_at = comment["updated"].time or at
+            yield issue.comment(comment).as_of(edited_at if payload["issue"] else _just_before(edited_at))
         case "comment_deleted" if comment["id"]:
             yield Deletion(f"comment/{comment['id'].text}")
 
@@ -147,8 +146,19 @@ def _updated(issue: Issue, payload: Payload, at: datetime | None) -> Iterator[Ef
         yield issue.comment(comment)
 
 
+def _likenesses(text: str, at: datetime | None) -> list[str]:
+    """An export has no comment ids and no time zone, but zones differ by quarter hours and under a day."""
+    digest = hashlib.sha256(f"{at and at.minute % 15} {text}".encode()).hexdigest()[:16]
+    return [f"{digest}/{at.toordinal() + shift}" for shift in (0, -1, 1)] if at else [digest]
+
+
 def _name(user: Payload) -> str:
     return (user["displayName"] or user["name"]).text
+
+
+def _just_before(moment: datetime | None) -> datetime | None:
+    """So that the copy which has the issue has the last word."""
+    return moment and moment - timedelta(microseconds=moment.year > 1)
 
 
 def _field(change: Payload) -> str:

@@ -13,7 +13,7 @@ from memoryops.ingest.spool import Arrival
 from memoryops.ledger.entries import Subject
 from memoryops.pipeline import outbox
 from memoryops.pipeline.outbox import JobMessage
-from memoryops.pipeline.runner import run_job
+from memoryops.pipeline.runner import Job, run_claimed
 from memoryops.platform import telemetry
 from memoryops.platform.services import Services
 from memoryops.platform.session import Prepared
@@ -27,15 +27,19 @@ def keep(
         event_id = _insert(tx, arrival, payload)
         tx.subject = Subject("event", event_id)
         # An earlier copy may have made no memory: a filter was wrong, or its job was given up.
-        if is_remembered(tx, event_id):
+        if event_id != arrival.event_id and is_remembered(tx, event_id):
             return event_id
-        (job_id,) = outbox.store(tx, "interpret_event", [event_id], "bulk", delay_seconds)
+        job = None
         if delay_seconds:
-            outbox.send(tx, job_id, "bulk", delay_seconds)
+            outbox.enqueue(tx, "interpret_event", [event_id], "bulk", delay_seconds)
+        else:
+            job = Job(
+                outbox.store_claimed(tx, "interpret_event", event_id, "bulk"), "interpret_event", event_id
+            )
     if event_id == arrival.event_id:
         telemetry.count("EventsIngested")
-    if not delay_seconds:
-        _run_at_once(services, JobMessage(workspace_id=arrival.workspace_id, job_id=job_id))
+    if job is not None:
+        _run_at_once(services, JobMessage(workspace_id=arrival.workspace_id, job_id=job.id), job)
     return event_id
 
 
@@ -63,10 +67,10 @@ def _insert(tx: Transaction, arrival: Arrival, payload: dict[str, Any]) -> UUID:
     return event_id
 
 
-def _run_at_once(services: Services, message: JobMessage) -> None:
+def _run_at_once(services: Services, message: JobMessage, job: Job) -> None:
     """The fast path. If it fails, the job takes the slow one."""
     try:
-        run_job(services, message, {"interpret_event": interpret_event}, has_time=lambda: True)
+        run_claimed(services, message, job, interpret_event, has_time=lambda: True)
     except Exception as error:
         telemetry.log_failure("An event could not be remembered at once", error, job_id=message.job_id)
         dispatch(services, "bulk", [message.model_dump_json()])

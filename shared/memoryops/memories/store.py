@@ -39,8 +39,10 @@ def add(tx: Transaction, new: Sequence[NewMemory], *, by: str, priority: Priorit
         return []
     # In one order for all writers, so that two batches cannot deadlock over new namespaces.
     tx.execute(
-        """INSERT INTO namespaces SELECT %(workspace_id)s, unnest(%(names)s::text[]), %(now)s
-           ON CONFLICT DO NOTHING""",
+        Prepared(
+            """INSERT INTO namespaces SELECT %(workspace_id)s, unnest(%(names)s::text[]), %(now)s
+               ON CONFLICT DO NOTHING"""
+        ),
         names=sorted({memory.place.namespace for memory in new}),
     )
     rows = [_new_row(tx, memory, by) for memory in new]

@@ -37,24 +37,25 @@ class JobMessage(BaseModel):
     job_id: UUID
 
 
-def enqueue(tx: Transaction, kind: JobKind, targets: Iterable[UUID | None], priority: Priority) -> None:
-    for job_id in store(tx, kind, targets, priority):
-        send(tx, job_id, priority)
+def enqueue(
+    tx: Transaction, kind: JobKind, targets: Iterable[UUID | None], priority: Priority, delay_seconds: int = 0
+) -> None:
+    for job_id in _store(tx, kind, ([target] for target in targets), priority, delay_seconds):
+        send(tx, job_id, priority, delay_seconds)
 
 
 def enqueue_groups(
     tx: Transaction, kind: JobKind, groups: Iterable[Sequence[UUID]], priority: Priority
 ) -> None:
     """One job for each group of targets."""
-    for job_id in _store(tx, kind, groups, priority, 0):
+    for job_id in _store(tx, kind, groups, priority):
         send(tx, job_id, priority)
 
 
-def store(
-    tx: Transaction, kind: JobKind, targets: Iterable[UUID | None], priority: Priority, delay_seconds: int = 0
-) -> list[UUID]:
-    """Jobs that are not sent yet. If nobody runs or sends them, the sweep will."""
-    return _store(tx, kind, ([target] for target in targets), priority, delay_seconds)
+def store_claimed(tx: Transaction, kind: JobKind, target: UUID, priority: Priority) -> UUID:
+    """A job that is not sent, since the caller makes its first attempt. Else the sweep sends it."""
+    (job_id,) = _store(tx, kind, [[target]], priority, attempts=1)
+    return job_id
 
 
 def is_pending(tx: Transaction, kind: JobKind) -> bool:
@@ -106,12 +107,19 @@ def count_jobs(tx: Transaction) -> tuple[int, int]:
 
 
 def _store(
-    tx: Transaction, kind: JobKind, groups: Iterable[Sequence[UUID | None]], priority: Priority, delay: int
+    tx: Transaction,
+    kind: JobKind,
+    groups: Iterable[Sequence[UUID | None]],
+    priority: Priority,
+    delay: int = 0,
+    *,
+    attempts: int = 0,
 ) -> list[UUID]:
     shared = {
         "workspace_id": tx.workspace_id,
         "kind": kind,
         "priority": priority,
+        "attempts": attempts,
         "created_at": tx.now,
         "resend_at": tx.now + timedelta(seconds=delay) + LEASE,
     }

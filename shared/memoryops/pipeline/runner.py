@@ -8,6 +8,7 @@ from memoryops.core.transaction import Transaction, transaction
 from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage, enqueue
 from memoryops.platform import telemetry
 from memoryops.platform.services import Services
+from memoryops.platform.session import Prepared
 
 RETRY_DELAYS_SECONDS = (1, 4, 16)
 MAX_ATTEMPTS = len(RETRY_DELAYS_SECONDS) + 1
@@ -42,12 +43,17 @@ def run_job(
     has_time: Callable[[], bool],
 ) -> None:
     """Raises if the job should be delivered again. What is left when time runs out waits for the sweep."""
-    job = _claim(services, message)
-    if job is None:
-        return
+    if job := _claim(services, message):
+        run_claimed(services, message, job, handlers[job.kind], has_time)
+
+
+def run_claimed(
+    services: Services, message: JobMessage, job: Job, handler: JobHandler, has_time: Callable[[], bool]
+) -> None:
+    """For a job whose attempt has been counted."""
     try:
         with telemetry.timed("JobDuration"):
-            while progress := _step(services, message, job, handlers[job.kind]):
+            while progress := _step(services, message, job, handler):
                 if not has_time():
                     return
                 job = replace(job, target_id=progress.after)
@@ -104,11 +110,11 @@ def _claim(services: Services, message: JobMessage) -> Job | None:
 def _step(services: Services, message: JobMessage, job: Job, handler: JobHandler) -> Continue | None:
     # The result and the job's end commit together. If a crash loses both, the job runs again.
     with transaction(services, message.workspace_id, durable=False) as tx:
-        if tx.first(f"SELECT id FROM jobs WHERE {THIS_JOB} FOR UPDATE", job_id=job.id) is None:
+        if tx.first(Prepared(f"SELECT id FROM jobs WHERE {THIS_JOB} FOR UPDATE"), job_id=job.id) is None:
             return None
         progress = handler(tx, job)
         if progress is None:
-            tx.execute(f"DELETE FROM jobs WHERE {THIS_JOB}", job_id=job.id)
+            tx.execute(Prepared(f"DELETE FROM jobs WHERE {THIS_JOB}"), job_id=job.id)
         else:
             tx.execute(
                 f"""UPDATE jobs SET target_id = %(after)s, attempts = 1, error = NULL, resend_at = %(now)s

@@ -71,21 +71,14 @@ class Session:
         """Inserts rows that share their columns."""
         if not rows:
             return
-        columns = list(rows[0])
-        head = sql.SQL("INSERT INTO {} ({}) VALUES ").format(
-            sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns))
-        )
-        placeholders = f"({', '.join(['%s'] * len(columns))})"
+        columns = tuple(rows[0])
         for batch in _batches(rows, MAX_PARAMETERS // len(columns)):
-            self._connection.execute(
-                head.as_string() + ", ".join([placeholders] * len(batch)),
-                [row[column] for row in batch for column in columns],
-                prepare=len(rows) == 1,
-            )
+            statement = _insert_statement(table, columns, len(batch))
+            self._run(statement, [row[column] for row in batch for column in columns])
 
     def lock(self, name: str) -> None:
         """Waits for a named lock in this workspace, and holds it until the transaction ends."""
-        self.execute(LOCK, lock=name)
+        self.execute(Prepared(LOCK), lock=name)
 
     @contextmanager
     def attempt(self, timeout: str = STATEMENT_TIMEOUT, settings: Settings = ()) -> Iterator[None]:
@@ -99,18 +92,30 @@ class Session:
             raise
         self._connection.execute(leave, prepare=False)
 
-    def _run(self, query: str, values: Row, row_factory: RowFactory[Any] = dict_row) -> psycopg.Cursor[Any]:
+    def _run(
+        self, query: str, values: Row | list[Any], row_factory: RowFactory[Any] = dict_row
+    ) -> psycopg.Cursor[Any]:
         is_prepared = isinstance(query, Prepared)
         cursor, query = (
             self._connection.cursor_for(query) if is_prepared else (self._connection.cursor(), query)
         )
         cursor.row_factory = row_factory
-        return cursor.execute(query, self._always_bound | values, prepare=is_prepared)
+        bound = self._always_bound | values if isinstance(values, dict) else values
+        return cursor.execute(query, bound, prepare=is_prepared)
 
 
 def id_array(ids: Iterable[UUID]) -> str:
     """For `::uuid[]`. The driver takes ten times as long over a list."""
     return f"{{{','.join([each.hex for each in ids])}}}"
+
+
+@lru_cache(maxsize=100)
+def _insert_statement(table: str, columns: tuple[str, ...], rows: int) -> str:
+    head = sql.SQL("INSERT INTO {} ({}) VALUES ").format(
+        sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns))
+    )
+    statement = head.as_string() + ", ".join([f"({', '.join(['%s'] * len(columns))})"] * rows)
+    return Prepared(statement) if rows == 1 else statement
 
 
 @cache

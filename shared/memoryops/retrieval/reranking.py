@@ -13,7 +13,7 @@ from memoryops.retrieval.scoring import Scored, with_verdicts
 from memoryops.retrieval.threads import previous_memories
 from memoryops.search.visibility import Visibility
 
-_HITS_READ = 40
+_HITS_READ = 30
 # About 200 tokens in all. A cross-encoder's time grows with the length of what it reads.
 _CHARACTERS_READ, _CHARACTERS_BEFORE = 600, 200
 

@@ -40,7 +40,7 @@ class Document:
 def add(tx: Transaction, documents: Sequence[Document]) -> None:
     analysed = [(document, analyse(document.text)) for document in documents]
     tx.execute(
-        """WITH added AS (
+        Prepared("""WITH added AS (
                INSERT INTO keyword_documents
                SELECT memory_id, %(workspace_id)s, namespace, length, frequencies
                FROM jsonb_to_recordset(%(documents)s)
@@ -51,7 +51,7 @@ def add(tx: Transaction, documents: Sequence[Document]) -> None:
                SELECT workspace_id, memory_id, value::integer, length, namespace, key
                FROM added, jsonb_each(frequencies))
            INSERT INTO corpus_changes
-           SELECT workspace_id, namespace, count(*), sum(length) FROM added GROUP BY 1, 2""",
+           SELECT workspace_id, namespace, count(*), sum(length) FROM added GROUP BY 1, 2"""),
         documents=Jsonb([_record(document, terms) for document, terms in analysed]),
     )
 

@@ -68,6 +68,8 @@ class Receiver:
                 fnmatchcase(place.casefold(), each.casefold()) for place in places for each in patterns
             )
 
+        if not places:  # The event does not say where it is from.
+            return not (self.include or self.exclude)
         return (not self.include or listed_in(self.include)) and not listed_in(self.exclude)
 
 

@@ -7,7 +7,9 @@ from memoryops.core.config import read_config
 from memoryops.core.transaction import Transaction
 from memoryops.platform.errors import NotFound
 from memoryops.platform.services import Services
-from memoryops.platform.session import Row, Session
+from memoryops.platform.session import Prepared, Row, Session
+
+_LIVE = "workspaces WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL"
 
 
 def workspace_ids(services: Services) -> list[UUID]:
@@ -17,7 +19,7 @@ def workspace_ids(services: Services) -> list[UUID]:
 
 
 def find_workspace(tx: Transaction) -> Row | None:
-    return tx.first("SELECT * FROM workspaces WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL")
+    return tx.first(f"SELECT * FROM {_LIVE}")
 
 
 def live_workspace(tx: Transaction) -> Row:
@@ -29,7 +31,7 @@ def live_workspace(tx: Transaction) -> Row:
 
 def keyless_caller(tx: Transaction, actor: str, origin: Origin) -> Caller | None:
     """A webhook or a job acting in this workspace. None if there is no such workspace."""
-    workspace = find_workspace(tx)
+    workspace = tx.first(Prepared(f"SELECT config FROM {_LIVE}"))
     if workspace is None:
         return None
     return Caller(tx.workspace_id, actor, "writer", origin, read_config(workspace["config"]))

@@ -28,6 +28,8 @@ def interpret(event_type: str, payload: Payload, _: NameOf) -> Iterable[Effect]:
         return [pushes.push(payload)]
     if event_type == "release":
         return releases.release(payload)
+    if event_type in ("issues", "pull_request") and payload["action"].text == "edited":
+        return discussions.reworded(payload)
     reader = discussions.READERS.get((event_type, payload["action"].text))
     return [reader(payload)] if reader else []
 

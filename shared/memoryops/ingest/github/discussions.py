@@ -82,9 +82,12 @@ def opened(payload: Payload) -> Activity:
     return replace(activity, title=discussion.item["title"].text)
 
 
-def reworded(payload: Payload) -> Activity:
-    activity = opened(payload)
-    return activity.as_of(Discussion(payload).item["updated_at"].time or activity.occurred_at)
+def reworded(payload: Payload) -> list[Activity]:
+    discussion = Discussion(payload)
+    item = discussion.item
+    # A merge quotes the description too.
+    quoting = [opened(payload), *([_merged(discussion)] if item["merged_at"] else [])]
+    return [activity.as_of(item["updated_at"].time or activity.occurred_at) for activity in quoting]
 
 
 def reopened(payload: Payload) -> Activity:
@@ -197,7 +200,6 @@ def comment_deleted(payload: Payload) -> Deletion:
 
 READERS: dict[tuple[str, str], Callable[[Payload], Effect]] = {
     ("pull_request", "opened"): opened,
-    ("pull_request", "edited"): reworded,
     ("pull_request", "reopened"): reopened,
     ("pull_request", "closed"): closed,
     ("pull_request", "review_requested"): review_requested,
@@ -207,7 +209,6 @@ READERS: dict[tuple[str, str], Callable[[Payload], Effect]] = {
     ("pull_request_review_comment", "edited"): comment_edited,
     ("pull_request_review_comment", "deleted"): comment_deleted,
     ("issues", "opened"): opened,
-    ("issues", "edited"): reworded,
     ("issues", "reopened"): reopened,
     ("issues", "deleted"): lambda payload: ThreadDeletion(Discussion(payload).thread),
     ("issues", "closed"): closed,

@@ -20,7 +20,8 @@ def without_emphasis(text: str, marks: str) -> str:
     """`*bold*` and the like, around whole words and within a line. `snake_case_names` and `2*3*4` stay."""
     for mark in map(re.escape, marks):
         inside = rf"(?![\s{mark}])([^\n{mark}]{{1,500}})(?<![\s\\])"
-        text = re.sub(rf"(?<![^\W_])(?<![\\/{mark}]){mark}{inside}{mark}(?![^\W_]|[/{mark}])", r"\1", text)
+        shown = r"(struck out: \1)" if mark == r"\~" else r"\1"
+        text = re.sub(rf"(?<![^\W_])(?<![\\/{mark}]){mark}{inside}{mark}(?![^\W_]|[/{mark}])", shown, text)
     return text
 
 
@@ -30,10 +31,10 @@ def around_code(text: str, code: re.Pattern[str], prose: Callable[[str], str]) -
 
     def set_aside(match: re.Match[str]) -> str:
         kept.append(match[match.lastindex or 0])
-        return "\0"  # No stored text holds one.
+        return f"\0{len(kept) - 1}\0"  # No stored text holds a NUL.
 
-    first, *rest = prose(code.sub(set_aside, text)).split("\0")
-    return first + "".join(piece + after for piece, after in zip(kept, rest, strict=False))
+    converted = prose(code.sub(set_aside, text))
+    return re.sub("\0([0-9]+)\0", lambda place: kept[int(place[1])], converted).replace("\0", "")
 
 
 def tidy(text: str) -> str:

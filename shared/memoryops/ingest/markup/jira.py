@@ -7,11 +7,12 @@ from memoryops.ingest.markup.common import around_code, link, tidy, without_emph
 from memoryops.ingest.payload import Payload
 
 _CODE = re.compile(
-    r"\{(code|noformat)(?::[^{}\n]{0,200})?\}(.*?)(?:\{\1\}|\Z)|\{\{(?:\{\})?([^\n]{1,500}?)(?:\{\})?\}\}(?!\})",
+    r"\{(code|noformat)(?::[^{}\n]{0,200})?\}(.*?)(?:\{\1\}|\Z)|\{\{(?:\{\})?((?:(?!\{\{).){1,2000}?)(?:\{\})?\}\}(?!\})",
     re.DOTALL,
 )
 _Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 _RULES: list[_Rule] = [
+    (r"\{\w{1,10}:(?:[^{}\n]{0,200}\|)?title=([^{}|\n]{1,200})[^{}\n]{0,200}\}", r"\1\n"),
     (r"\{(?:color|panel|quote|anchor|info|note|tip|warning|expand)(?::[^{}\n]{0,200})?\}", ""),
     (r"\{[*_+^~-]\}|\{\}", ""),
     (r"^[ \t]{0,20}(?:h[1-6]\.|bq\.|-{4,}$) ?", ""),
@@ -20,21 +21,22 @@ _RULES: list[_Rule] = [
     (r"\[~(?:accountid:)?([^\]\s]{1,200})\]", r"@\1"),
     (r"\[\^([^\]\n]{1,200})\]", r"\1"),
     (
-        r"\[(?:([^\[\]|\n]{0,500})\|)?((?:https?://|mailto:|#)[^\]|\n]{1,2000})(?:\|[\w-]{1,30})?\]",
+        r"\[(?:([^\[\]|\n]{0,500})\| *)?((?:https?://|mailto:)[^\[\]|\n]{1,2000})(?:\|[\w-]{1,30})?\]",
         lambda found: link(found[1] or "", found[2]),
     ),
     (r"^\|.*\|[ \t]*$", lambda row: " | ".join(filter(None, map(str.strip, row[0].split("|"))))),
     (r"\\\\(?=\s|$)", "\n"),
 ]
 _WIKI = [(re.compile(pattern, re.MULTILINE), replacement) for pattern, replacement in _RULES]
-_ESCAPED = re.compile(r"\\([*_{}\[\]!|+^~-])")
+_ESCAPED = re.compile(r"\\([*{}\[\]!|+^~-]|(?<!\w\\)_)")
 
 _ENDS_A_LINE = {"paragraph", "heading", "codeBlock", "hardBreak", "blockCard", "taskItem", "decisionItem"}
 
 
 def plain(value: Payload) -> str:
-    text = _of_document(value) if value["type"] else around_code(value.text, _CODE, _of_wiki)
-    return tidy(text.replace("\xa0", " "))
+    if value["type"]:
+        return tidy(_of_document(value))
+    return tidy(around_code(value.text.replace("\xa0", " "), _CODE, _of_wiki))
 
 
 def _of_wiki(text: str) -> str:

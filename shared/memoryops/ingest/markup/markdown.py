@@ -8,36 +8,44 @@ from markdown_it.token import Token
 
 from memoryops.ingest.markup.common import link, tidy
 
-_parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("reference")
 _parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
 
 # A longer text is a pasted log, and would keep a webhook waiting.
 _MAX_PARSED = 20_000
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 # Only these, since `List<String>` is text.
 _TAG = re.compile(
     r"</?(?:a|b|blockquote|br|code|details|div|em|h[1-6]|hr|i|img|kbd|li|ol|p|picture|pre|source|span|strong"
     r"|sub|summary|sup|table|tbody|td|th|thead|tr|ul)(?:\s[^<>]*)?/?>"
 )
+_ANCHOR = re.compile(r"""<a\s[^<>]{0,500}?href=["']([^"'<>]+)["'][^<>]*>""")
 _UNANSWERED = "No response"
+_TEMPLATE_HEADING = re.compile(
+    r"(?i)(additional |related |how to )?(changes|checklist|context|description|information|issues?|logs"
+    r"|motivation|notes|risks?|screenshots?|summary|test|testing|test plan|what|why)\W*"
+)
 
 
 def plain(markdown: str) -> str:
     if len(markdown) > _MAX_PARSED:
         return tidy(_COMMENT.sub("", markdown))
     parts: list[str] = []
-    heading, heading_level = "", ""
+    heading = ""
     for opener, text in _blocks(_parser.parse(markdown)):
         if opener.startswith("h"):
-            # One with nothing under it is a template's question that was not answered.
-            parts += [heading] if heading and opener > heading_level else []
-            heading, heading_level = text, opener
+            parts += [_unless_template(heading)]
+            heading = text
         elif text.strip() == _UNANSWERED:
             heading = ""
         elif text.strip():
             parts += [heading, text]
             heading = ""
-    return tidy("".join(parts) or heading)
+    return tidy("".join([*parts, _unless_template(heading)]))
+
+
+def _unless_template(empty_heading: str) -> str:
+    return "" if _TEMPLATE_HEADING.fullmatch(empty_heading) else empty_heading
 
 
 def _blocks(tokens: Sequence[Token]) -> Iterator[tuple[str, str]]:
@@ -71,6 +79,8 @@ def _inline(tokens: Sequence[Token]) -> list[str]:
             parts[start:] = [link("".join(parts[start:]), url)]
         elif token.type in ("softbreak", "hardbreak"):
             parts.append("\n")
+        elif token.type in ("s_open", "s_close"):
+            parts.append("(struck out: " if token.type == "s_open" else ")")
         elif token.type == "html_inline":
             parts.append(_without_html(token.content))
         else:
@@ -80,4 +90,4 @@ def _inline(tokens: Sequence[Token]) -> list[str]:
 
 
 def _without_html(text: str) -> str:
-    return _TAG.sub(" ", _COMMENT.sub("", text))
+    return _TAG.sub(" ", _ANCHOR.sub(r"(\1) ", _COMMENT.sub("", text)))

@@ -7,7 +7,7 @@ from memoryops.ingest.payload import Payload
 from memoryops.ingest.source import NameOf
 
 _REFERENCE = re.compile(r"<([^<>|\s]{1,2000})(?:\|([^<>]*))?>")
-_CODE_OR_URL = re.compile(r"```(.*?)```|`([^`\n]+)`|(https?://[^\s*`]+)", re.DOTALL)
+_CODE_OR_URL = re.compile(r"```(.*?)```|`([^`\n]+)`|(https?://[^\s*`]*[^\s*`_~])", re.DOTALL)
 _EMOJI = re.compile(r"(?<![\w:])(?::(?:[a-z][a-z0-9_+-]{0,50}|[+-]1|100):)+(?![\w:])")
 _QUOTE = re.compile(r"^(?:&gt;){1,3} ?", re.MULTILINE)
 

@@ -22,6 +22,7 @@ CREATE INDEX ON raw_events (workspace_id, id);
 ALTER TABLE source_records
     DROP CONSTRAINT source_records_workspace_id_record_original_key,
     ADD wording bytea,  -- a digest of the title and text that the memory has from its source
+    ADD repeat_name text,  -- shared by the notices that this memory can take in
     ADD importance double precision;  -- before reactions
 UPDATE source_records r SET importance = m.importance_score FROM memories m WHERE m.id = r.memory_id;
 
