@@ -12,6 +12,7 @@ from memoryops.platform.errors import SetupError
 from memoryops.platform.migrations import migrate, scripts
 from memoryops_cli.runtime.downloads import install_postgres
 from memoryops_cli.runtime.postgres import running_postgres
+from tests.support import github
 from tests.support.client import ME, ok
 
 
@@ -113,3 +114,20 @@ def test_no_statement_is_long_enough_to_pin_a_proxys_connection(team, monkeypatc
     monkeypatch.setattr(psycopg.Cursor, "execute", measure)
     team.remember_many([f"note {n}" for n in range(500)])
     assert 10_000 < max(lengths) < 16_384
+
+
+def test_a_webhook_memory_from_before_version_5_is_still_known_and_linked(system, team):
+    team.connect_github()
+    ok(team.deliver("issues", github.event("opened", issue=github.issue())))
+    system.sql(
+        """DROP TABLE refusals, record_names, deleted_records, deleted_threads, reactions, directory, mentions;
+           ALTER TABLE integrations DROP previous_secret, DROP previous_until;
+           ALTER TABLE raw_events DROP namespace;
+           ALTER TABLE source_records DROP wording, DROP repeat_name, DROP importance,
+               ADD UNIQUE NULLS NOT DISTINCT (workspace_id, record, original);
+           DELETE FROM schema_migrations WHERE version = 5"""
+    )
+    assert migrate(system.database_url) == [5]
+    assert team.retrieve("OPS-12")["memories"][0]["score_breakdown"]["link"] == 1
+    ok(team.deliver("issues", github.event("edited", issue=github.issue(body="Mended."))))
+    assert [memory["version"] for memory in team.memories()] == [2]

@@ -93,7 +93,7 @@ def work(channel: socket.socket, function: Function, environment: Environment) -
     for interruption in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(interruption, signal.SIG_IGN)
     if not function.routes:
-        os.nice(5)
+        os.nice(10)
     # Powertools prints metrics for CloudWatch to pick up. Logs go to standard error.
     sys.stdout = environment.metrics_file.open("a", buffering=1)
     services = environment.services(_RuntimeQueue(channel))

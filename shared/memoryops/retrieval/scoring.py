@@ -31,6 +31,7 @@ _TIME_BOOST = 0.5
 # So every score is scaled down unless the best cosine reaches this.
 _CONFIDENT_COSINE = 0.7
 _LEAST_CONFIDENCE = 0.25
+_CHANCE_KEYWORD = 0.4
 
 _RECENCY_HALF_LIFE = timedelta(days=30)
 _SOURCE_AUTHORITY = {"github": 0.9, "git": 0.9, "jira": 0.8, "linear": 0.8, "slack": 0.6}
@@ -147,8 +148,9 @@ class Scorer:
             each.links_away is not None or self.cues.exactness(each.matched_terms) for each in candidates
         ):
             return 1.0
-        evidence = (each.keyword if each.cosine is None else each.cosine for each in candidates)
-        return min(max([_LEAST_CONFIDENCE, *(_unit(each) / _CONFIDENT_COSINE for each in evidence)]), 1.0)
+        return min(
+            max([_LEAST_CONFIDENCE, *(_closeness(each) / _CONFIDENT_COSINE for each in candidates)]), 1.0
+        )
 
     def _signals(
         self, named: Set[str | None], confidence: float, each: Candidate, relevance: float, thread: float
@@ -220,6 +222,12 @@ def _reciprocal_ranks(candidates: Sequence[Candidate]) -> list[float]:
             if value:
                 fused[position] += 1 / (RRF_K + 1 + ranked.index(value))
     return fused
+
+
+def _closeness(candidate: Candidate) -> float:
+    """Its cosine, unless it holds so many of the query's words that they say more."""
+    keyword = candidate.keyword or 0.0
+    return keyword if candidate.cosine is None else max(candidate.cosine, keyword - _CHANCE_KEYWORD)
 
 
 def _weighted(candidate: Candidate) -> float:
