@@ -120,7 +120,8 @@ def test_a_webhook_memory_from_before_version_5_is_still_known_and_linked(system
     team.connect_github()
     ok(team.deliver("issues", github.event("opened", issue=github.issue())))
     system.sql(
-        """DROP TABLE refusals, record_names, deleted_records, deleted_threads, reactions, directory, mentions;
+        """DROP TABLE refusals, record_names, deleted_records, deleted_threads;
+           DROP TABLE reactions, directory, mentions;
            ALTER TABLE integrations DROP previous_secret, DROP previous_until;
            ALTER TABLE raw_events DROP namespace;
            ALTER TABLE source_records DROP wording, DROP repeat_name, DROP importance,

@@ -21,7 +21,8 @@ from memoryops.search.visibility import memory_by_id
 
 # An id and a time do not identify an event, so two originals with one name are one only if they read alike.
 _KNOWN = Prepared(
-    f"""SELECT r.*, n.name = %(repeat_name)s AS is_repeat, %(event_id)s = ANY(m.source_events) AS is_own,
+    f"""SELECT r.memory_id, r.original, r.revised_at, r.wording,
+               n.name = %(repeat_name)s AS is_repeat, %(event_id)s = ANY(m.source_events) AS is_own,
                starts_with(m.edited_by, 'key:') AS is_corrected
         FROM unnest(%(names)s::text[]) WITH ORDINALITY AS asked (name, place),
              LATERAL (SELECT * FROM record_names
