@@ -124,6 +124,23 @@ def test_each_public_sample_sent_alone(system, source):
     assert team.stats()["dead_letters"] == 0
 
 
+def test_each_public_github_sample_with_words_is_found_when_sent_alone(system, team):
+    worded = 0
+    for name, body in github.samples():
+        system.sql("TRUNCATE raw_events, memories, postings, deleted_records, deleted_threads CASCADE")
+        ok(team.deliver(name, body), 202)
+        payload = json.loads(body)
+        if (
+            payload.get("action") in ("opened", "created", "edited", "published", "submitted")
+            and name != "star"
+        ):
+            (memory,) = team.memories()
+            assert team.found(memory["content"][:200], mode="keyword") == [memory["content"]]
+            assert not MARKUP.search(memory["content"])
+            worded += 1
+    assert worded > 10
+
+
 def health(team):
     (found,) = (each for each in ok(team.get(f"{ME}/integrations"))["items"] if each["source"] == "slack")
     return found["status"], found["events_24h"], found["errors_24h"]
