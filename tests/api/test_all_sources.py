@@ -130,10 +130,8 @@ def test_each_public_github_sample_with_words_is_found_when_sent_alone(system, t
         system.sql("TRUNCATE raw_events, memories, postings, deleted_records, deleted_threads CASCADE")
         ok(team.deliver(name, body), 202)
         payload = json.loads(body)
-        if (
-            payload.get("action") in ("opened", "created", "edited", "published", "submitted")
-            and name != "star"
-        ):
+        has_words = payload.keys() & {"issue", "pull_request", "release"}
+        if has_words and payload["action"] in ("opened", "created", "edited", "published", "submitted"):
             (memory,) = team.memories()
             assert team.found(memory["content"][:200], mode="keyword") == [memory["content"]]
             assert not MARKUP.search(memory["content"])
