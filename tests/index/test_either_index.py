@@ -164,7 +164,7 @@ def test_among_200_near_identical_tickets_the_one_asked_for_comes_first(team, in
     tickets = [f"PROJ-{n}: the export job times out on large accounts" for n in range(100, 300)]
     team.remember_many([*tickets, "What is the status of the export ticket?"])
     indexed()
-    for n in range(100, 300, 9):
+    for n in range(100, 300):
         assert team.found(f"what is the status of PROJ-{n}?", limit=1) == [tickets[n - 100]]
 
 
