@@ -46,6 +46,11 @@ def unstorable(value: object, path: Path = ()) -> Iterator[tuple[Path, str]]:
             yield from unstorable(member, (*path, index))
 
 
+def check_storable(value: object) -> None:
+    for path, reason in unstorable(value):
+        raise InvalidRequest(f"{dotted(path)}: {reason}")
+
+
 def dotted(path: Path) -> str:
     return ".".join(str(step)[:80] for step in path)
 

@@ -78,8 +78,7 @@ def in_groups(ids: list[UUID]) -> list[list[UUID]]:
 def _admit(directory: Directory, item: object) -> dict[str, Any]:
     if not isinstance(item, dict):
         raise InvalidRequest("An item must be an object.")
-    for path, reason in strict_json.unstorable(item):
-        raise InvalidRequest(f"{strict_json.dotted(path)}: {reason}")
+    strict_json.check_storable(item)
     record: dict[str, Any] = redact_json(item)
     effect = next(iter(SOURCES[directory.source].read_record(Payload(record), str)), None)
     if isinstance(effect, Naming):

@@ -9,11 +9,10 @@ from memoryops.ingest.drafts import Event, line
 from memoryops.ingest.effects import Deletion, ThreadDeletion
 from memoryops.memories import store
 from memoryops.memories.models import Memory
-from memoryops.platform.session import Prepared, id_array
+from memoryops.platform.session import LOCK_ID, Prepared, id_array
 from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
 
 _ANY = Visibility(Reach(), drafts=True, superseded=True)
-_LOCK_ID = "hashtextextended(current_workspace() || {}, 0)"
 
 # A memory that folds repeats goes with the last of them.
 _DOOMED = Prepared(
@@ -34,8 +33,8 @@ def lock(tx: Transaction, names: Sequence[str], thread: str | None = None) -> No
     """Waits for others at work on these records, and for a deletion of their thread."""
     tx.execute(
         Prepared(
-            f"""SELECT pg_advisory_xact_lock_shared({_LOCK_ID.format("%(thread)s::text")}),
-                       pg_advisory_xact_lock({_LOCK_ID.format("name")})
+            f"""SELECT pg_advisory_xact_lock_shared({LOCK_ID.format("%(thread)s::text")}),
+                       pg_advisory_xact_lock({LOCK_ID.format("name")})
                 FROM unnest(%(names)s::text[]) name"""
         ),
         thread=thread and f"thread:{thread}",

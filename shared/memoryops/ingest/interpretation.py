@@ -55,7 +55,7 @@ def _interpret_all(tx: Transaction, job: Job, *, is_replayed: bool) -> None:
         )
         door = "backfill" if row["namespace"] else "webhook"
         caller = keyless_caller(tx, f"{door}:{row['source']}", Origin(str(job.id)))
-        if caller is None or (is_remembered(tx, row["id"]) and not is_replayed):
+        if caller is None or (not is_replayed and is_remembered(tx, row["id"])):
             continue
         tx.execute(
             Prepared(

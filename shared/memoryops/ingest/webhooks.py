@@ -160,6 +160,5 @@ def _parse(envelope: Envelope) -> dict[str, Any]:
                 f"The event's name and delivery id must be text of {MAX_LABEL} characters at most."
             )
     payload = strict_json.parse_object(envelope.json)
-    for path, reason in strict_json.unstorable(payload):
-        raise InvalidRequest(f"{strict_json.dotted(path)}: {reason}")
+    strict_json.check_storable(payload)
     return payload

@@ -19,7 +19,9 @@ STATEMENT_TIMEOUT = "25s"
 MAX_PARAMETERS = 2000
 _CURSORS_KEPT = 100
 
-LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(current_workspace() || %(lock)s, 0))"
+# The number of this workspace's advisory lock with a given name.
+LOCK_ID = "hashtextextended(current_workspace() || {}, 0)"
+LOCK = f"SELECT pg_advisory_xact_lock({LOCK_ID.format('%(lock)s')})"
 
 
 class Prepared(str):

@@ -16,12 +16,12 @@ from memoryops.platform.services import Services
 _DAY = timedelta(hours=24)
 _FAILING_AFTER = 3
 
-_THIS_SOURCE = "workspace_id = %(workspace_id)s AND source = %(source)s"
+THIS_SOURCE = "workspace_id = %(workspace_id)s AND source = %(source)s"
 _COUNT_REFUSAL = f"""
-    WITH old AS (DELETE FROM refusals WHERE {_THIS_SOURCE} AND last_at < %(now)s - %(day)s)
+    WITH old AS (DELETE FROM refusals WHERE {THIS_SOURCE} AND last_at < %(now)s - %(day)s)
     INSERT INTO refusals AS r
     SELECT workspace_id, source, date_trunc('hour', %(now)s), 1, %(now)s
-    FROM integrations WHERE {_THIS_SOURCE}
+    FROM integrations WHERE {THIS_SOURCE}
     ON CONFLICT (workspace_id, source, hour) DO UPDATE SET deliveries = r.deliveries + 1, last_at = %(now)s"""
 
 
@@ -45,14 +45,14 @@ def counting_refusals(services: Services, workspace_id: UUID, source: str) -> It
 
 
 def health_of(tx: Transaction, source: str) -> Health:
-    delivered = f"FROM raw_events WHERE {_THIS_SOURCE} AND namespace IS NULL"
+    delivered = f"FROM raw_events WHERE {THIS_SOURCE} AND namespace IS NULL"
     row = tx.one(
         f"""SELECT (SELECT max(received_at) {delivered}) AS last_event_at,
                    (SELECT count(*) {delivered} AND received_at > %(since)s) AS events_24h,
                    (SELECT count(*) FROM jobs WHERE workspace_id = %(workspace_id)s AND error IS NOT NULL
                       AND target_id IN (SELECT id {delivered} AND received_at > %(since)s)) AS unread,
                    coalesce(sum(deliveries), 0) AS refused, max(last_at) AS last_refused_at
-            FROM refusals WHERE {_THIS_SOURCE} AND last_at > %(since)s""",
+            FROM refusals WHERE {THIS_SOURCE} AND last_at > %(since)s""",
         source=source,
         since=tx.now - _DAY,
     )

@@ -18,11 +18,9 @@ from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.session import Prepared, Row
 from memoryops.workspaces import webhook_secrets
-from memoryops.workspaces.integration_health import Health, health_of
+from memoryops.workspaces.integration_health import THIS_SOURCE, Health, health_of
 
 SourceName = Literal["github", "slack", "jira", "linear"]
-
-_THIS_SOURCE = "workspace_id = %(workspace_id)s AND source = %(source)s"
 
 
 class IntegrationRequest(Request):
@@ -101,7 +99,7 @@ def rotate(tx: Transaction, caller: Caller, request: Rotation) -> Integration:
     row = tx.first(
         f"""UPDATE integrations
             SET previous_secret = encrypted_secret, previous_until = %(until)s, encrypted_secret = %(secret)s
-            WHERE {_THIS_SOURCE} RETURNING *""",
+            WHERE {THIS_SOURCE} RETURNING *""",
         source=source,
         until=until,
         secret=webhook_secrets.seal(tx.services, tx.workspace_id, source, request.webhook_secret),
@@ -125,7 +123,7 @@ def list_integrations(tx: Transaction, caller: Caller, request: PageRequest) -> 
 @operation("integration.delete", "DELETE", role="admin")
 def delete(tx: Transaction, caller: Caller, request: IntegrationRequest) -> None:
     """Stop accepting a service's webhooks. What it already sent stays."""
-    if not tx.execute(f"DELETE FROM integrations WHERE {_THIS_SOURCE}", source=request.source):
+    if not tx.execute(f"DELETE FROM integrations WHERE {THIS_SOURCE}", source=request.source):
         raise NotFound("integration")
     webhook_secrets.delete_copies(tx.services, tx.workspace_id, request.source)
     tx.subject = Subject("integration", request.source)
@@ -136,7 +134,7 @@ def find_receiver(tx: Transaction, source: str) -> Receiver | None:
         Prepared(
             f"""SELECT CASE WHEN previous_until > %(now)s THEN ARRAY[encrypted_secret, previous_secret]
                        ELSE ARRAY[encrypted_secret] END AS encrypted_secrets, namespace, include, exclude
-                FROM integrations WHERE {_THIS_SOURCE}"""
+                FROM integrations WHERE {THIS_SOURCE}"""
         ),
         source=source,
     )
