@@ -34,7 +34,7 @@ smoke: .venv/.runtime  ## Run the main path against MEMORYOPS_URL, in a throwawa
 	@$(BIN)/memoryops smoke
 
 test: lint setup .venv/.cdk  ## Run the checks and the tests.
-	$(BIN)/pytest --cov $(ARGS)
+	$(BIN)/pytest --cov --numprocesses 2 --dist loadfile $(ARGS)
 
 test-install: .venv/.dev setup  ## Run the main path from a wheel and from a git install.
 	$(BIN)/pytest -m install

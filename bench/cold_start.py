@@ -79,6 +79,7 @@ def _work_at_the_limits(lambdas: Lambdas, account: Account) -> None:
     team.remember_many([f"{n} {LONGEST_TEXT}"[:100_000] for n in range(15)])
     team.memories()
     lambdas.invoke(topology.DECAY, {})
+    lambdas.invoke(topology.CLUSTER, {})
     lambdas.invoke(topology.SWEEP, {})
     account.poll(lambdas.invoke)
     lambdas.invoke(topology.DEAD_LETTERS, {"Records": [{"messageId": "1", "body": "{}"}]})

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import quantiles
 
 from bench.tables import table
-from memoryops.memories.notes import MAX_BATCH
+from memoryops.core.fields import MAX_BATCH
 from tests.support import github, jira, linear, slack
 from tests.support.client import eventually, ok
 from tests.support.runtime import Runtime

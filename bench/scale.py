@@ -14,7 +14,7 @@ from statistics import fmean, quantiles
 import psutil
 
 from bench.tables import table
-from memoryops.memories.notes import MAX_BATCH
+from memoryops.core.fields import MAX_BATCH
 from memoryops.platform.models import onnx
 from memoryops.platform.models.passages import split_passages
 from memoryops.platform.settings import Settings
@@ -41,15 +41,20 @@ COLUMNS = (
 
 def main(files):
     cases = [case for file in files for case in read_cases(file)]
-    pieces = (split_passages(memory.content, len, CHARACTERS) for case in cases for memory in case.memories)
-    texts = list(islice(dict.fromkeys(filter(None, map(str.strip, chain(*pieces)))), SIZES[-1]))
-    if len(texts) < SIZES[-1]:
-        sys.exit(f"These sets give only {len(texts):,} texts.")
+    texts = texts_of(cases, SIZES[-1])
     notes = [{"content": text, **(RARE if number % 100 == 0 else {})} for number, text in enumerate(texts)]
     queries = [question.query for case in cases for question in case.queries][:QUERIES]
     with tempfile.TemporaryDirectory() as folder, Runtime(Path(folder), **UNLIMITED) as runtime:
         rows = [_grow(runtime, notes[start:size], queries) for start, size in pairwise((0, *SIZES))]
     print(table(COLUMNS, rows))
+
+
+def texts_of(cases, count):
+    pieces = (split_passages(memory.content, len, CHARACTERS) for case in cases for memory in case.memories)
+    texts = list(islice(dict.fromkeys(filter(None, map(str.strip, chain(*pieces)))), count))
+    if len(texts) < count:
+        sys.exit(f"These sets give only {len(texts):,} texts.")
+    return texts
 
 
 def _grow(runtime, notes, queries):

@@ -107,6 +107,9 @@ def _acknowledge_wildcards(role: iam.Role) -> None:
     for statement in Stack.of(role).resolve(policy.document)["Statement"]:
         arns = statement["Resource"] if isinstance(statement["Resource"], list) else [statement["Resource"]]
         for owner, *_, pattern in (arn["Fn::Join"][1] for arn in arns if "Fn::Join" in arn):
-            if "*" in pattern:
+            if "foundation-model" in pattern and "*" in pattern:
+                finding = f"IAM5[Resource::arn:<AWS::Partition>{pattern}]"
+                acknowledge(policy, finding, "An inference profile chooses the region of each call.")
+            elif "*" in pattern:
                 finding = f"IAM5[Resource::<{'.'.join(owner['Fn::GetAtt'])}>{pattern}]"
                 acknowledge(policy, finding, "Objects and indexes are named at run time, under this prefix.")

@@ -1,20 +1,27 @@
 """A deployment's options, from its stage's entry in `cdk.json`, and from `-c name=value`."""
 
 from collections.abc import Callable
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from memoryops.core.schema import Input, validate
 from memoryops.core.strict_json import parse_object
 from memoryops.platform.errors import InvalidRequest, SetupError
-from memoryops.platform.settings import RerankerKind
+from memoryops.platform.settings import ProviderUrl, RerankerKind
+
+SecretArn = Annotated[str, Field(pattern=r"^arn:[\w-]+:secretsmanager:[^*?]+$")]
 
 
 class Options(Input):
     stage: str = Field("prod", pattern=r"^[a-z][a-z0-9]{0,15}$")
     profile: Literal["standard", "small"] = "standard"
     reranker: RerankerKind = "none"
+    bedrock_models: list[Annotated[str, Field(pattern=r"^[\w.:-]+$")]] = []
+    openai_key_secret: SecretArn | None = None
+    anthropic_key_secret: SecretArn | None = None
+    openai_url: ProviderUrl | None = None
+    ollama_url: ProviderUrl | None = None
     domain_name: str | None = Field(None, pattern=r"^[a-z0-9.-]+$")
     certificate_arn: str | None = Field(None, pattern=r"^arn:[\w-]+:acm:")
     alarm_email: str | None = Field(None, pattern=r"^\S+@\S+$")
@@ -27,6 +34,11 @@ class Options(Input):
     def service(self) -> str:
         """Names this stage's metrics and traces."""
         return f"memoryops-{self.stage}"
+
+    @property
+    def provider_keys(self) -> dict[str, str]:
+        secrets = {"openai": self.openai_key_secret, "anthropic": self.anthropic_key_secret}
+        return {provider: arn for provider, arn in secrets.items() if arn}
 
     @model_validator(mode="after")
     def _domain_has_a_certificate(self) -> Self:

@@ -33,7 +33,9 @@ class Resources:
             "ENCRYPTION_KEY": self.storage.secrets_key.key_arn,
             "SIGNING_KEY": self.storage.signing_key.key_arn,
             **{f"QUEUES__{name.upper()}": queue.queue_url for name, queue in self.queues.by_name.items()},
+            **{f"PROVIDER_KEYS__{name.upper()}": arn for name, arn in self.options.provider_keys.items()},
         }
+        urls = {"OPENAI": self.options.openai_url, "OLLAMA": self.options.ollama_url}
         environment = {
             "POWERTOOLS_SERVICE_NAME": self.options.service,
             "MEMORYOPS_CACHE_DIR": "/opt",
@@ -42,6 +44,7 @@ class Resources:
             "MEMORYOPS_PREPARED_STATEMENTS": str(self.options.profile == "small"),
             "MEMORYOPS_RERANKER": self.options.reranker,
             "OPENBLAS_NUM_THREADS": "1",
+            **{f"MEMORYOPS_{name}_URL": url for name, url in urls.items() if url},
             **{f"MEMORYOPS_AWS_{name}": value for name, value in aws.items()},
         }
         if self.search is not None:

@@ -6,6 +6,7 @@ from typing import assert_never
 from aws_cdk import Aws
 from aws_cdk import aws_iam as iam
 
+from infra.options import Options
 from infra.resources import Resources
 from memoryops.ingest import spool
 from memoryops.platform.settings import RERANKER_MODELS
@@ -35,6 +36,8 @@ def _rights(need: Need, resources: Resources) -> list[iam.PolicyStatement]:  # n
             # Rerank takes no narrower resource, and works only on a model that may be invoked.
             rights = [_allow("bedrock:Rerank", "*"), _allow("bedrock:InvokeModel", model)]
             return rights if resources.options.reranker == "bedrock" else []
+        case "call_providers":
+            return _providers(resources.options)
         case "send_jobs":
             return [_allow("sqs:SendMessage", queues["interactive"].queue_arn, queues["bulk"].queue_arn)]
         case "check_queue":
@@ -83,6 +86,25 @@ def _rights(need: Need, resources: Resources) -> list[iam.PolicyStatement]:  # n
             return _index(resources, "Put", f"_index_template/{PREFIX}")
         case _:
             assert_never(need)
+
+
+def _providers(options: Options) -> list[iam.PolicyStatement]:
+    resources = {
+        "bedrock:InvokeModel": [arn for model in options.bedrock_models for arn in _bedrock_arns(model)],
+        "secretsmanager:GetSecretValue": list(options.provider_keys.values()),
+    }
+    return [_allow(action, *arns) for action, arns in resources.items() if arns]
+
+
+def _bedrock_arns(model: str) -> list[str]:
+    geography, _, behind = model.partition(".")
+    if geography not in ("global", "us", "us-gov", "eu", "apac", "jp", "au"):
+        return [f"arn:{Aws.PARTITION}:bedrock:{Aws.REGION}::foundation-model/{model}"]
+    # An inference profile sends each call to the model in a region of its choice.
+    return [
+        f"arn:{Aws.PARTITION}:bedrock:{Aws.REGION}:{Aws.ACCOUNT_ID}:inference-profile/{model}",
+        f"arn:{Aws.PARTITION}:bedrock:*::foundation-model/{behind}",
+    ]
 
 
 def _blobs(resources: Resources, folder: str, *verbs: str) -> list[iam.PolicyStatement]:

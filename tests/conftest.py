@@ -21,6 +21,7 @@ from memoryops_cli.runtime import downloads
 from tests.support.client import ADMIN_TOKEN
 from tests.support.opensearch import running_opensearch
 from tests.support.postgres import prepared_postgres
+from tests.support.providers import running_providers
 from tests.support.system import System
 
 # Nothing of the developer's own set-up may reach a test, and nothing may look for a real AWS account.
@@ -100,6 +101,20 @@ def system(settings, new_database, embedder, tmp_path):
 def team(system):
     """A client with a new workspace's admin key."""
     return system.anonymous.new_workspace()
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    with running_providers() as server:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
+        yield server
+
+
+@pytest.fixture
+def hosted(system, provider):
+    """The providers' stand-in, set up in the system."""
+    system.use_settings(**provider.settings)
+    return provider
 
 
 @pytest.fixture

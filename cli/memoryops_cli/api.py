@@ -20,6 +20,10 @@ _LONGEST_WAIT_SECONDS = 5
 class ApiError(Exception):
     """One line for the user."""
 
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
 
 class Api:
     def __init__(self, http: httpx.Client) -> None:
@@ -51,8 +55,18 @@ class Api:
         with suppress(ValueError, KeyError, TypeError):
             if response.is_success:
                 return response.json() if response.content else None
-            raise ApiError(response.json()["error"]["message"])
+            raise ApiError(response.json()["error"]["message"], response.status_code)
         raise ApiError(f"{self._http.base_url} answered {response.status_code}, and not as MemoryOps does.")
+
+    def pages(self, path: str, **params: Any) -> Iterator[Any]:
+        """Every item of a list."""
+        given = {name: value for name, value in params.items() if value is not None} | {"limit": 100}
+        while True:
+            page = self.call("GET", path, once=False, patient=True, params=given)
+            yield from page["items"]
+            if page["next_cursor"] is None:
+                return
+            given["after"] = page["next_cursor"]
 
 
 @contextmanager

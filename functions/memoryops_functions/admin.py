@@ -1,12 +1,14 @@
-"""Workspaces, keys, integrations, dead letters, health and the spec."""
+"""Workspaces, keys, integrations, passes, jobs, health and the spec."""
 
 from importlib.resources import files
 
 from aws_lambda_powertools.event_handler import Response
 
 from memoryops.ingest.replay import replay
+from memoryops.lifecycle.decay import decay
+from memoryops.lifecycle.promotion import promote
 from memoryops.lifecycle.reindex import reindex
-from memoryops.pipeline import dead_letters
+from memoryops.pipeline import dead_letters, jobs
 from memoryops.workspaces import health, integrations, keys, management, stats
 from memoryops_functions import topology
 from memoryops_functions.http.api import Api
@@ -46,6 +48,9 @@ api = Api(
     management.delete,
     stats.stats,
     reindex,
+    decay,
+    promote,
+    jobs.list_jobs,
     replay,
     keys.create,
     keys.list_keys,

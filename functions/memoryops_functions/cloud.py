@@ -14,6 +14,7 @@ from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.models.reranker import configured_reranker
 from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.opensearch import SearchServer
+from memoryops.platform.providers.catalogue import ApiKeys, Providers
 from memoryops.platform.services import Services
 from memoryops.platform.settings import Settings
 
@@ -33,6 +34,8 @@ class Resources(BaseSettings):
     bucket: str
     encryption_key: str
     signing_key: str
+    provider_keys: dict[str, str] = {}
+    """By provider, the secret that holds its API key."""
 
 
 def cloud_services(aws: Aws) -> Services:
@@ -51,6 +54,11 @@ def cloud_services(aws: Aws) -> Services:
         if settings.opensearch_url
         else None,
         embedder=LocalEmbedder(settings),
+        providers=Providers(settings, _provider_keys(aws, resources.provider_keys)),
         reranker=configured_reranker(settings),
         count_tokens=token_counter(settings, settings.tokenizer),
     )
+
+
+def _provider_keys(aws: Aws, secrets: dict[str, str]) -> ApiKeys:
+    return {provider: Secret(aws, secret).recent for provider, secret in secrets.items()}

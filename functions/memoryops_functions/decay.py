@@ -2,10 +2,10 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from memoryops.lifecycle.decay import start_decay
+from memoryops.lifecycle.decay import DECAY
 from memoryops_functions.invocation import Event, observed, services
 
 
 @observed
 def handler(event: Event, context: LambdaContext) -> None:
-    start_decay(services())
+    DECAY.start_everywhere(services())

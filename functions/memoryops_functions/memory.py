@@ -1,7 +1,22 @@
-"""Storing, reading and editing memories."""
+"""Storing, reading and managing memories and documents."""
 
+from memoryops.documents import reads as document_reads
+from memoryops.documents import writes as document_writes
 from memoryops.ingest.backfill import backfill
-from memoryops.memories import edits, notes, reads, versions
+from memoryops.lifecycle import namespace_removal
+from memoryops.memories import (
+    bulk,
+    edits,
+    links,
+    merges,
+    namespaces,
+    notes,
+    provenance,
+    reads,
+    tags,
+    versions,
+)
+from memoryops.retrieval.similar import duplicates
 from memoryops_functions import topology
 from memoryops_functions.http.api import Api
 
@@ -13,7 +28,27 @@ api = Api(
     reads.get,
     reads.list_memories,
     edits.edit,
+    edits.promote,
     edits.delete,
+    edits.restore,
+    bulk.bulk,
+    merges.merge,
+    merges.generalize,
+    merges.unmerge,
+    links.create,
+    links.list_links,
+    links.delete,
     versions.history,
+    provenance.provenance,
+    tags.list_tags,
+    namespaces.create,
+    namespaces.get,
+    namespaces.list_namespaces,
+    duplicates,
+    namespace_removal.delete,
+    document_writes.save,
+    document_writes.delete,
+    document_reads.get,
+    document_reads.list_documents,
 )
 handler = api.handler

@@ -1,8 +1,8 @@
 """Search, retrieval and their traces."""
 
-from memoryops.retrieval import retrieve, search, traces
+from memoryops.retrieval import feedback, retrieve, search, similar, traces
 from memoryops_functions import topology
 from memoryops_functions.http.api import Api
 
-api = Api(topology.RETRIEVE, search.search, retrieve.retrieve, traces.get)
+api = Api(topology.RETRIEVE, search.search, retrieve.retrieve, traces.get, similar.similar, feedback.rate)
 handler = api.handler

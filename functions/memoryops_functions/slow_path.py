@@ -3,13 +3,19 @@
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from memoryops.documents.artifacts import summarize_document
+from memoryops.documents.autosaves import save_autosaves
 from memoryops.ingest.interpretation import interpret_event, reinterpret_event
-from memoryops.ingest.replay import replay_events
-from memoryops.lifecycle.decay import decay
+from memoryops.ingest.replay import read_unread_events, replay_events
+from memoryops.lifecycle import reindex
+from memoryops.lifecycle.decay import DECAY
+from memoryops.lifecycle.namespace_removal import empty_namespaces
+from memoryops.lifecycle.promotion import PROMOTION
 from memoryops.lifecycle.purge import purge_workspace
-from memoryops.memories.embedding import embed_memory, embed_workspace
+from memoryops.memories.embedding import embed_memory, embed_workspace, switch_model
+from memoryops.memories.summaries import summarize_memory
 from memoryops.pipeline.outbox import JobKind, JobMessage
-from memoryops.pipeline.runner import MAX_ATTEMPTS, JobHandler, retry_delay, run_job
+from memoryops.pipeline.runner import MAX_ATTEMPTS, JobHandler, retry_delay, run_job, wait_asked_for
 from memoryops.search.opensearch.sync import sync_index
 from memoryops_functions.batches import for_each_job
 from memoryops_functions.invocation import Event, observed, services
@@ -20,13 +26,21 @@ HANDLERS: dict[JobKind, JobHandler] = {
     "interpret_event": interpret_event,
     "reinterpret_event": reinterpret_event,
     "replay_events": replay_events,
-    "decay": decay,
+    "read_unread_events": read_unread_events,
+    "switch_model": switch_model,
+    "summarize_memory": summarize_memory,
+    "summarize_document": summarize_document,
+    "save_autosaves": save_autosaves,
+    "decay": DECAY.run_job,
+    "promote": PROMOTION.run_job,
+    "reindex": reindex.rebuild,
+    "empty_namespaces": empty_namespaces,
     "purge_workspace": purge_workspace,
     "sync_index": sync_index,
 }
 
-# Enough for one more step at the database's statement time-out.
-_RESERVE_MS = 30_000
+# Enough for one more step at a provider's time-out.
+_RESERVE_MS = 50_000
 
 
 @observed
@@ -39,10 +53,10 @@ def handler(event: Event, context: LambdaContext) -> object:
             return  # Its row stays, so the sweep sends it again, and it has used no attempt.
         try:
             run_job(services(), message, HANDLERS, has_time)
-        except Exception:
+        except Exception as error:
             deliveries = int(record.attributes.approximate_receive_count)
             # After its last delivery a message moves to the dead-letter queue as soon as it is visible.
-            delay = retry_delay(deliveries) if deliveries < MAX_ATTEMPTS else 0
+            delay = max(retry_delay(deliveries), wait_asked_for(error)) if deliveries < MAX_ATTEMPTS else 0
             services().queue.postpone(record.event_source_arn, record.receipt_handle, delay)
             raise
 

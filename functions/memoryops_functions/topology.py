@@ -3,6 +3,7 @@
 Every runtime is built from this. It imports no handler, so reading it costs nothing.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import time
 from typing import Literal
@@ -15,6 +16,7 @@ Need = Literal[
     # A model or a right, by the deployment's choice, and by default neither.
     "reranker",
     # Rights.
+    "call_providers",
     "send_jobs",
     "check_queue",
     "admin_token",
@@ -44,6 +46,19 @@ class Route:
     auth: tuple[Auth, ...] = ("api_key",)
     headers: tuple[str, ...] = ()
     """Headers that are arguments: `If-Match` arrives as `if_match`."""
+    query: tuple[str, ...] = ()
+    """Arguments that come in the query string, although the route takes a body."""
+    max_body_bytes: int = 2 * 1024 * 1024
+
+    @property
+    def parameters(self) -> list[str]:
+        return re.findall(r"{(\w+)\+?}", self.path)
+
+    @property
+    def pattern(self) -> re.Pattern[str]:
+        """As in API Gateway, `{name+}` takes the rest of the path."""
+        with_rest = re.sub(r"{(\w+)\+}", r"(?P<\1>.+)", self.path.replace(".", r"\."))
+        return re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", with_rest))
 
 
 @dataclass(frozen=True)
@@ -90,6 +105,7 @@ class Function:
 
 
 _WORKSPACE = "/v1/workspaces/{workspace_id}"
+_DOCUMENT = "/v1/documents/{path+}"
 
 INGEST = Function(
     "ingest",
@@ -105,11 +121,13 @@ RETRIEVE = Function(
     timeout_seconds=15,
     memory_mb=1769,
     concurrency=20,
-    needs=frozenset({"query_index", "tokenizer", "embedder", "reranker"}),
+    needs=frozenset({"query_index", "tokenizer", "embedder", "reranker", "call_providers"}),
     routes=(
         Route("POST", "/v1/retrieve", "retrieval.retrieve"),
         Route("GET", "/v1/retrieve/trace/{query_id}", "retrieval.trace"),
         Route("POST", "/v1/memory/search", "retrieval.search"),
+        Route("GET", "/v1/memory/{id}/similar", "memory.similar"),
+        Route("POST", "/v1/memory/{id}/feedback", "memory.feedback"),
     ),
 )
 
@@ -118,7 +136,7 @@ MEMORY = Function(
     timeout_seconds=29,
     memory_mb=1769,
     concurrency=15,
-    needs=frozenset({"send_jobs", "tokenizer", "embedder"}),
+    needs=frozenset({"send_jobs", "tokenizer", "embedder", "call_providers"}),
     routes=(
         Route("POST", "/v1/memory", "memory.create", 201),
         Route("POST", "/v1/memory/batch", "memory.batch"),
@@ -128,6 +146,32 @@ MEMORY = Function(
         Route("PATCH", "/v1/memory/{id}", "memory.edit", headers=("If-Match",)),
         Route("DELETE", "/v1/memory/{id}", "memory.delete", 204, headers=("If-Match",)),
         Route("GET", "/v1/memory/{id}/history", "memory.history"),
+        Route("GET", "/v1/memory/{id}/provenance", "memory.provenance"),
+        Route("POST", "/v1/memory/{id}/restore", "memory.restore"),
+        Route("POST", "/v1/memory/{id}/promote", "memory.promote", headers=("If-Match",)),
+        Route("POST", "/v1/memory/bulk", "memory.bulk"),
+        Route("POST", "/v1/memory/merge", "memory.merge", 201),
+        Route("POST", "/v1/memory/generalize", "memory.generalize", 201),
+        Route("POST", "/v1/memory/{id}/unmerge", "memory.unmerge"),
+        Route("POST", "/v1/memory/{id}/links", "link.create", 201),
+        Route("GET", "/v1/memory/{id}/links", "link.list"),
+        Route("DELETE", "/v1/memory/{id}/links/{link_id}", "link.delete", 204),
+        Route("GET", "/v1/tags", "tag.list"),
+        Route("POST", "/v1/namespaces", "namespace.create", 201),
+        Route("GET", "/v1/namespaces", "namespace.list"),
+        Route("GET", "/v1/namespaces/{name}", "namespace.get"),
+        Route("GET", "/v1/namespaces/{name}/duplicates", "namespace.duplicates"),
+        Route("DELETE", "/v1/namespaces/{name}", "namespace.delete"),
+        Route(
+            "PUT",
+            _DOCUMENT,
+            "document.save",
+            query=("project", "namespace"),
+            max_body_bytes=PAYLOAD_LIMIT_BYTES,
+        ),
+        Route("GET", _DOCUMENT, "document.get"),
+        Route("DELETE", _DOCUMENT, "document.delete", 204),
+        Route("GET", "/v1/documents", "document.list"),
     ),
 )
 
@@ -136,7 +180,9 @@ ADMIN = Function(
     timeout_seconds=29,
     memory_mb=1024,
     concurrency=5,
-    needs=frozenset({"send_jobs", "admin_token", "store_webhook_secrets", "check_queue", "check_index"}),
+    needs=frozenset(
+        {"send_jobs", "tokenizer", "admin_token", "store_webhook_secrets", "check_queue", "check_index"}
+    ),
     takes_other_routes=True,
     routes=(
         Route("GET", "/health", "health.live", auth=()),
@@ -148,6 +194,9 @@ ADMIN = Function(
         Route("PATCH", f"{_WORKSPACE}/config", "workspace.configure"),
         Route("GET", f"{_WORKSPACE}/stats", "workspace.stats"),
         Route("POST", f"{_WORKSPACE}/reindex", "workspace.reindex"),
+        Route("POST", f"{_WORKSPACE}/decay", "workspace.decay"),
+        Route("POST", f"{_WORKSPACE}/promote", "workspace.promote"),
+        Route("GET", f"{_WORKSPACE}/jobs", "job.list"),
         Route("POST", f"{_WORKSPACE}/replay", "workspace.replay"),
         Route("POST", f"{_WORKSPACE}/keys", "key.create", 201, auth=("api_key", "admin_token")),
         Route("GET", f"{_WORKSPACE}/keys", "key.list"),
@@ -164,10 +213,10 @@ ADMIN = Function(
 
 SLOW_PATH = Function(
     "slow_path",
-    timeout_seconds=60,
+    timeout_seconds=85,
     memory_mb=1769,
     concurrency=8,
-    needs=frozenset({"send_jobs", "write_index", "tokenizer", "embedder"}),
+    needs=frozenset({"send_jobs", "write_index", "tokenizer", "embedder", "call_providers"}),
     # A worker is soon free again for what is urgent, since it takes little bulk work at a time.
     queues=(
         Queue("interactive", dead_letter_queue="dead"),
@@ -206,6 +255,15 @@ DECAY = Function(
     schedule=DailyAt(time(2)),
 )
 
+CLUSTER = Function(
+    "cluster",
+    timeout_seconds=60,
+    memory_mb=512,
+    concurrency=1,
+    needs=frozenset({"send_jobs"}),
+    schedule=DailyAt(time(3)),
+)
+
 MIGRATE = Function(
     "migrate",
     timeout_seconds=600,
@@ -215,7 +273,7 @@ MIGRATE = Function(
     runs_at_deploy=True,
 )
 
-FUNCTIONS = (INGEST, RETRIEVE, MEMORY, ADMIN, SLOW_PATH, DEAD_LETTERS, REPLAY, SWEEP, DECAY, MIGRATE)
+FUNCTIONS = (INGEST, RETRIEVE, MEMORY, ADMIN, SLOW_PATH, DEAD_LETTERS, REPLAY, SWEEP, DECAY, CLUSTER, MIGRATE)
 
 # The local runtime has no deploy: it migrates as it starts.
 SERVING_FUNCTIONS = tuple(function for function in FUNCTIONS if not function.runs_at_deploy)

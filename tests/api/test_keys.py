@@ -15,17 +15,21 @@ ROLES = ["reader", "proposer", "writer", "admin"]
 # Written out apart from the code, so that a new route or a changed role has to be decided here too.
 LEAST_ROLE = {
     "reader": "retrieval.retrieve retrieval.trace retrieval.search memory.list memory.get memory.history"
-    " workspace.get workspace.stats",
+    " workspace.get workspace.stats memory.similar memory.feedback memory.provenance link.list tag.list"
+    " namespace.list namespace.get namespace.duplicates document.get document.list",
     "proposer": "memory.create memory.batch",
-    "writer": "memory.edit memory.delete event.backfill",
+    "writer": "memory.edit memory.delete event.backfill memory.restore memory.promote"
+    " memory.bulk memory.merge memory.generalize memory.unmerge link.create link.delete"
+    " namespace.create namespace.delete document.save document.delete",
     "admin": "workspace.delete workspace.configure workspace.reindex workspace.replay key.create"
     " key.list key.revoke integration.create"
-    " integration.rotate integration.list integration.delete dlq.list dlq.retry dlq.discard",
+    " integration.rotate integration.list integration.delete dlq.list dlq.retry dlq.discard"
+    " workspace.decay workspace.promote job.list",
 }
 
 
 def call(client, route):
-    path = re.sub(r"{\w+}", str(uuid.uuid4()), route.path.replace("{workspace_id}", "me"))
+    path = re.sub(r"{\w+\+?}", str(uuid.uuid4()), route.path.replace("{workspace_id}", "me"))
     return client.request(route.method, path)
 
 

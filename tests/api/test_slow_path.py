@@ -3,11 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from memoryops.lifecycle import decay
 from memoryops.memories import embedding
 from memoryops.platform.database import Database
 from memoryops.platform.models.embedder import LocalEmbedder
-from memoryops_cli.runtime.events import scheduled_event
 from memoryops_functions import slow_path, topology
 from tests.support.client import ME, ok, refused
 from tests.support.system import FaultyEmbedder, Message
@@ -171,47 +169,3 @@ def test_a_new_model_is_never_compared_with_the_old_and_the_sweep_catches_up(
     system.sweep()
     system.drain()
     assert len(team.found("cat", mode="vector")) == 5
-
-
-def test_decay_follows_the_formula_and_its_exemptions(system, team):
-    team.configure(decay_half_life_days=10)
-    notes = {
-        name: team.remember(name, importance_score=0.8) for name in ("plain", "used", "pinned", "overridden")
-    }
-    team.remember("tiny", importance_score=5e-324)
-    team.remember("old", importance_score=0.8, occurred_at="2001-01-01")
-    team.remember("semantic", importance_score=0.8, memory_type="semantic")
-    ok(team.patch(f"/v1/memory/{notes['pinned']['id']}", json={"pinned": True}))
-    ok(team.patch(f"/v1/memory/{notes['overridden']['id']}", json={"importance_score": 0.8}))
-    system.advance(days=10)
-    team.search("used", mode="keyword")
-    system.advance(days=10)
-    system.invoke(topology.DECAY, scheduled_event(system.now))
-    system.drain()
-    expected = {
-        "tiny": 0,
-        "plain": 0.2,
-        "old": 0.2,
-        "used": 0.4,
-        "pinned": 0.8,
-        "overridden": 0.8,
-        "semantic": 0.8,
-    }
-    assert {memory["content"]: memory["decay_score"] for memory in team.memories()} == pytest.approx(expected)
-
-
-def test_a_long_job_stops_before_the_time_out_and_resumes(system, team, monkeypatch):
-    monkeypatch.setattr(decay, "BATCH", 2)
-    team.remember_many([f"note {n}" for n in range(5)])
-    system.drain()
-    system.advance(days=30)
-    system.invoke(topology.DECAY, scheduled_event(system.now))
-    system.deliver_one_step(*system.take_messages())
-
-    def decayed():
-        return sum(memory["decay_score"] < 0.3 for memory in team.memories())
-
-    assert decayed() == 2
-    system.sweep()
-    system.drain()
-    assert decayed() == 5

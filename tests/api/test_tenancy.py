@@ -1,3 +1,4 @@
+import json
 import re
 import uuid
 
@@ -19,6 +20,13 @@ BODIES = {
     "memory.create": NOTE,
     "memory.batch": {"items": [NOTE]},
     "memory.edit": {"pinned": True},
+    "memory.feedback": {"query_id": "{query_id}", "rating": 1},
+    "memory.bulk": {"action": "pin", "ids": ["{id}"]},
+    "memory.merge": {"source_ids": ["{id}", "{target_id}"], "content": "merged"},
+    "memory.generalize": {"source_ids": ["{id}", "{target_id}"], "content": "general"},
+    "link.create": {"target_id": "{target_id}"},
+    "namespace.create": {"name": "another"},
+    "document.save": {"content": "# Launch"},
     "workspace.configure": {"purge_after_days": 3},
     "workspace.delete": {"name": "team"},
     "event.backfill": {"items": [github.issue(number=70)]},
@@ -45,6 +53,9 @@ def populate(system, marker):
     ok(team.deliver("issues", github.event("deleted", issue=github.issue(number=99)), secret=marker))
     refused(team.deliver("ping", {}, secret="wrong"), 401, "unauthorized")
     team.remember_many([f"poison {marker}"])
+    target, _ = team.remember_many([{"content": marker}, {"content": marker, "namespace": marker}])
+    link = ok(team.post(f"/v1/memory/{memory['id']}/links", json={"target_id": target}))
+    team.save(f"{marker}.md", f"# Launch\n\n{marker}")
     system.drain()
     team.ids = {
         "workspace_id": team.workspace_id,
@@ -53,7 +64,13 @@ def populate(system, marker):
         "key_id": team.new_key(name=marker).key_id,
         "job_id": ok(team.get(f"{ME}/dlq"))["items"][0]["job_id"],
         "source": "github",
+        "target_id": target,
+        "link_id": link["id"],
+        "name": marker,
+        "path": f"{marker}.md",
     }
+    ok(team.post(f"/v1/memory/{target}/feedback", json={"query_id": team.ids["query_id"], "rating": 1}))
+    system.sql("INSERT INTO tombstones VALUES (%s, '', NULL, '{}')", team.workspace_id)
     team.marker = marker
     system.sql("INSERT INTO search_indexes VALUES (%s)", team.workspace_id)
     return team
@@ -73,8 +90,11 @@ def either_guard(request, system):
 
 
 def call(client, route, ids, **extra):
-    body = BODIES.get(route.endpoint, {}) | extra
-    return client.request(route.method, route.path.format(**ids), json=body or None)
+    def filled(text):
+        return re.sub(r"{(\w+)\+?}", lambda name: str(ids[name[1]]), text)
+
+    body = json.loads(filled(json.dumps(BODIES.get(route.endpoint, {})))) | extra
+    return client.request(route.method, filled(route.path), json=body or None)
 
 
 def snapshot(system, team):
@@ -86,16 +106,17 @@ def snapshot(system, team):
 
 @pytest.mark.usefixtures("either_guard")
 def test_interleaved_workspaces_see_nothing_of_each_other_on_any_route(system, teams):
+    last = ["memory.merge", "workspace.delete"]
     ordered = sorted(
-        ROUTES, key=lambda route: (route.endpoint == "workspace.delete", route.method == "DELETE")
+        ROUTES, key=lambda route: ([route.endpoint == name for name in last[::-1]], route.method == "DELETE")
     )
     for route in ordered:
         for team, other in (teams, teams[::-1]):
             untouched = snapshot(system, other)
             response = call(team, route, team.ids)
-            assert response.status_code in (200, 201, 202, 204, 404, 409), (route, response.text)
+            assert response.status_code in (200, 201, 202, 204, 404, 409, 422), (route, response.text)
             assert snapshot(system, other) == untouched, route
-            theirs = set(re.findall(r"[0-9a-f-]{36}", str(untouched))) | {other.marker}
+            theirs = set(re.findall(r"[0-9a-f]{8}-[0-9a-f-]{27}", str(untouched))) | {other.marker}
             assert not [value for value in theirs if value in response.text], route
 
 
@@ -118,7 +139,7 @@ def test_anothers_id_is_answered_as_an_absent_one(system, teams):
     team, other = teams
     untouched = snapshot(system, other)
     for route in ROUTES:
-        for name in set(re.findall(r"{(\w+)}", route.path)) - {"source"}:
+        for name in set(route.parameters) - ({"path"} if route.method == "PUT" else {"source"}):
             theirs = refused(call(team, route, team.ids | {name: other.ids[name]}), 404, "not_found")
             assert theirs == refused(call(team, route, team.ids | {name: uuid.uuid4()}), 404, "not_found")
         refused(call(team, route, team.ids, workspace_id=other.workspace_id), 404, "not_found")

@@ -54,7 +54,9 @@ def test_every_built_function_answers_on_a_read_only_disk_with_only_its_layers(a
         for delivery in github.small_week():
             ok(team.deliver(*delivery), 202)
         assert team.remember("Deploys are frozen on Fridays.")["embedding_id"]
+        assert team.save("a.md", "---\ntitle: Guide\n---\nText.")["warnings"] == []
         lambdas.invoke(topology.DECAY, {})
+        lambdas.invoke(topology.CLUSTER, {})
         lambdas.invoke(topology.SWEEP, {})
         eventually(lambda: not account.poll(lambdas.invoke) and team.stats()["memories"] == 5)
         reply = team.retrieve("who changed the project's introduction document?", mode="vector")

@@ -14,7 +14,7 @@ from memoryops.platform.aws.clients import Aws
 from memoryops.platform.aws.sqs import SqsQueue
 from memoryops.platform.errors import Unavailable
 from memoryops_functions import topology
-from memoryops_functions.topology import ADMIN, DECAY, INGEST, MIGRATE, SLOW_PATH, SWEEP
+from memoryops_functions.topology import ADMIN, INGEST, MIGRATE, SLOW_PATH, SWEEP
 from tests.aws.deployment import Deployment
 from tests.support import github
 from tests.support.account import listed
@@ -106,10 +106,26 @@ def upkeep(cloud, team):
     assert ok(team.get("/health/ready"))["status"] == "ok"
     team.remember("a single note")
     with cloud.account.database() as connection:
-        connection.execute("UPDATE memories SET embedding_model = NULL WHERE content = 'poison ivy'")
+        connection.execute(
+            "DELETE FROM passages USING memories WHERE id = memory_id AND content = 'poison ivy'"
+        )
     assert ok(team.post(f"{ME}/reindex"))["unembedded"] == 1
-    cloud.invoke(DECAY, SCHEDULED)
+    twins = team.remember_many([{"content": "Walruses sleep on ice.", "importance_score": 0.9}] * 2)
+    (faint,) = team.remember_many([{"content": "barely worth saying", "importance_score": 0.01}])
     cloud.poll()
+    for rule in cloud.account.template.of_type("Events::Rule").values():
+        (target,) = rule["Targets"]
+        # With no input of its own, a rule sends EventBridge's event for a schedule.
+        assert not target.keys() & {"Input", "InputPath", "InputTransformer"}
+        (function,) = (
+            each
+            for each in topology.FUNCTIONS
+            if cloud.account.template.function_id(each) == target["Arn"]["Fn::GetAtt"][0]
+        )
+        cloud.invoke(function, SCHEDULED)
+    cloud.poll()
+    gone = {memory["id"]: memory["deleted_because"] for memory in team.memories(deleted=True)}
+    assert gone == dict.fromkeys(twins, "merged") | {faint: "pruned"}
     assert team.stats()["pending_jobs"] == team.stats()["dead_letters"] == 0
     ok(team.delete(ME, params={"name": "team"}))
     cloud.poll()

@@ -148,6 +148,7 @@ def test_the_schedules(template):
     assert {rule["ScheduleExpression"]: rule["Targets"][0]["Arn"]["Fn::GetAtt"][0] for rule in rules} == {
         "rate(1 minute)": template.function_id(topology.SWEEP),
         "cron(0 2 * * ? *)": template.function_id(topology.DECAY),
+        "cron(0 3 * * ? *)": template.function_id(topology.CLUSTER),
     }
 
 
@@ -223,7 +224,16 @@ def test_the_other_options(tmp_path, standard):
         alarm_email="on-call@example.com",
         requests_per_second=50,
         reranker="bedrock",
-        stages=json.dumps({"prod": {"database_snapshot": "before-upgrade", "availability_zones": zones}}),
+        openai_key_secret="arn:aws:secretsmanager:us-east-1:123456789012:secret:openai-AbCdEf",
+        stages=json.dumps(
+            {
+                "prod": {
+                    "database_snapshot": "before-upgrade",
+                    "availability_zones": zones,
+                    "bedrock_models": ["amazon.titan-embed-text-v2:0", "us.some.model-v1:0"],
+                }
+            }
+        ),
     )
     lint(template)
     assert template.json["Outputs"]["Url"]["Value"] == "https://memory.example.com"
@@ -233,6 +243,12 @@ def test_the_other_options(tmp_path, standard):
     assert retained(template) == DATA_STORES | SEARCH
     reranking = [each for each in topology.FUNCTIONS if "bedrock:Rerank" in str(template.statements(each))]
     assert reranking == [topology.RETRIEVE]
+    for resource in ("secret:openai", "foundation-model/amazon.titan", "inference-profile/us.some.model"):
+        allowed = [each for each in topology.FUNCTIONS if resource in str(template.statements(each))]
+        assert allowed == [topology.RETRIEVE, topology.MEMORY, topology.SLOW_PATH]
+    assert (
+        "MEMORYOPS_AWS_PROVIDER_KEYS__OPENAI" in template.function(topology.ADMIN)["Environment"]["Variables"]
+    )
     assert template.function(topology.RETRIEVE)["Environment"]["Variables"]["MEMORYOPS_RERANKER"] == "bedrock"
     assert {subnet["AvailabilityZone"] for subnet in template.of_type("EC2::Subnet").values()} == set(zones)
     assert (

@@ -86,6 +86,8 @@ def test_a_rebuild_happens_behind_the_alias_while_writes_and_searches_go_on(
     )
     ok(team.post(f"{ME}/reindex"))
     refused(team.post(f"{ME}/reindex"), 409, "conflict")
+    system.deliver(topology.SLOW_PATH, system.take_messages())
+    refused(team.post(f"{ME}/reindex"), 409, "conflict")
 
     (job,) = system.sql("SELECT workspace_id::text, id::text AS job_id FROM jobs WHERE kind = 'sync_index'")
     message = next(each for each in system.queue.messages if job["job_id"] in each.body)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.runtime import Runtime
+from tests.support.runtime import Runtime, run
 
 
 @pytest.fixture
@@ -14,3 +14,17 @@ def runtime(settings, tmp_path):
 def shared_runtime(settings, tmp_path_factory):
     with Runtime(tmp_path_factory.mktemp("runtime")) as runtime:
         yield runtime
+
+
+@pytest.fixture
+def team(shared_runtime):
+    return shared_runtime.anonymous.new_workspace()
+
+
+@pytest.fixture
+def command(shared_runtime, team, tmp_path):
+    def command(*arguments, **environment):
+        address = {"MEMORYOPS_URL": shared_runtime.url, "MEMORYOPS_API_KEY": team.key}
+        return run(*map(str, arguments), cwd=tmp_path, **address, **environment)
+
+    return command

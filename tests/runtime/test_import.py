@@ -11,28 +11,9 @@ import pytest
 
 from tests.support import github, jira
 from tests.support.client import ok
-from tests.support.runtime import one_error_line, run, settle
+from tests.support.runtime import one_error_line, settle
 
 DATA = github.SAMPLES.parents[1]
-
-
-@pytest.fixture
-def runtime(shared_runtime):
-    return shared_runtime
-
-
-@pytest.fixture
-def team(runtime):
-    return runtime.anonymous.new_workspace()
-
-
-@pytest.fixture
-def command(runtime, team, tmp_path):
-    def command(*arguments, **environment):
-        address = {"MEMORYOPS_URL": runtime.url, "MEMORYOPS_API_KEY": team.key}
-        return run(*map(str, arguments), cwd=tmp_path, **address, **environment)
-
-    return command
 
 
 def tally(result):
@@ -107,10 +88,10 @@ def test_the_public_slack_export(command, team):
     assert team.stats()["dead_letters"] == 0
 
 
-def test_an_import_waits_out_our_rate_limit(command, runtime, team, tmp_path):
+def test_an_import_waits_out_our_rate_limit(command, shared_runtime, team, tmp_path):
     team.configure(rate_limits={"ingest": 1})
     (tmp_path / "a.csv").write_text("Summary,Issue key,Created\nSlow,OPS-1,2026-03-04\n")
-    with runtime.database() as database:
+    with shared_runtime.database() as database:
         database.execute(
             "INSERT INTO request_counts VALUES (%s, 'ingest', now() - interval '52 s', 1)",
             [team.workspace_id],
@@ -183,9 +164,9 @@ def test_github_is_paged_and_waited_for_and_an_import_resumes(command, team, hub
     assert "another host" in one_error_line(import_())
 
 
-def test_connect_prints_what_to_paste_and_it_works(command, runtime, team):
+def test_connect_prints_what_to_paste_and_it_works(command, shared_runtime, team):
     shown = command("connect", "jira", "--include", "OPS").stdout.decode()
-    assert f"{runtime.url}/v1/ingest/jira/{team.workspace_id}" in shown
+    assert f"{shared_runtime.url}/v1/ingest/jira/{team.workspace_id}" in shown
     secret = shown.partition("Secret")[2].split()[0]
     rotated = json.loads(command("connect", "jira", "--rotate", "--json").stdout)
     assert (rotated["include"], rotated["webhook_secret"] == secret) == (["OPS"], False)

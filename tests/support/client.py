@@ -4,6 +4,7 @@ import hmac
 import json
 import time
 import uuid
+from urllib.parse import quote
 
 import httpx
 
@@ -87,6 +88,35 @@ class Client(httpx.Client):
 
     def retrieve(self, query, **fields):
         return ok(self.post("/v1/retrieve", json={"query": query, **fields}))
+
+    def memory(self, memory_id):
+        return ok(self.get(f"/v1/memory/{memory_id}"))
+
+    def contents(self, **params):
+        return {memory["content"] for memory in self.memories(**params)}
+
+    def every(self, path, **params):
+        """The items of all pages."""
+        page = ok(self.get(path, params={"limit": 100, **params}))
+        return page["items"] + (
+            self.every(path, **params | {"after": page["next_cursor"]}) if page["next_cursor"] else []
+        )
+
+    def act(self, memory_id, action, **body):
+        return self.post(f"/v1/memory/{memory_id}/{action}", json=body)
+
+    def bulk(self, action, ids):
+        return ok(self.post("/v1/memory/bulk", json={"action": action, "ids": ids}))["items"]
+
+    def run(self, name, **body):
+        """A pass."""
+        return ok(self.post(f"{ME}/{name}", json=body))
+
+    def save(self, path, content, **fields):
+        return ok(self.put(f"/v1/documents/{quote(path)}", json={"content": content, **fields}))
+
+    def document(self, path, **params):
+        return ok(self.get(f"/v1/documents/{quote(path)}", params=params))
 
     def connect_github(self, **fields):
         return self.connect("github", **fields)

@@ -11,6 +11,7 @@ from memoryops.core.transaction import transaction
 from memoryops.platform.database import connect
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.opensearch import SearchServer
+from memoryops.platform.providers.catalogue import Providers, keys_in
 from memoryops.platform.services import utc_now
 from memoryops_cli.runtime.events import Router, scheduled_event, sqs_record
 from memoryops_cli.runtime.worker import Context, Environment
@@ -81,6 +82,10 @@ class System:
     def swap(self, **parts):
         self.services = replace(self.services, **parts)
         use_services(self.services)
+
+    def use_settings(self, **changes):
+        settings = self.services.settings.model_copy(update=changes)
+        self.swap(settings=settings, providers=Providers(settings, keys_in(settings)))
 
     def use_opensearch(self, url):
         self.swap(search=SearchServer(url))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from memoryops.memories.notes import MAX_BATCH
+from memoryops.core.fields import MAX_BATCH
 from memoryops.platform.telemetry import Stopwatch
 from memoryops_cli.api import Api, ApiError, connected
 from memoryops_cli.display import progress

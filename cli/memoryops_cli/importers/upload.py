@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from memoryops.memories.notes import MAX_BATCH
+from memoryops.core.fields import MAX_BATCH
 from memoryops_cli.api import Api
 
 _BATCH_BYTES = 1_000_000

@@ -1,7 +1,6 @@
 """The events that API Gateway, SQS and EventBridge would send."""
 
 import base64
-import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -23,7 +22,7 @@ class Router:
         routes = [(route, function) for function in functions for route in function.routes]
         # As in API Gateway, a fixed path beats one with parameters.
         routes.sort(key=lambda pair: pair[0].path.count("{"))
-        self._routes = [(route, _pattern(route.path), function) for route, function in routes]
+        self._routes = [(route, route.pattern, function) for route, function in routes]
         self._default = next(function for function in functions if function.takes_other_routes)
 
     def route(
@@ -86,10 +85,6 @@ def scheduled_event(now: datetime, **detail: object) -> Event:
         "time": now.strftime("%Y-%m-%dT%H:%M:%SZ"),
         "detail": detail,
     }
-
-
-def _pattern(path: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(path)))
 
 
 def _comma_joined(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -5,7 +5,7 @@ Losing it loses nothing, because the `jobs` table is the record and the sweep se
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +14,7 @@ from memoryops.platform.errors import MemoryOpsError
 from memoryops.platform.ids import new_id
 from memoryops_cli.runtime.events import Event, sqs_record
 from memoryops_cli.runtime.frames import Kind
-from memoryops_functions.topology import Function, Queue
+from memoryops_functions.topology import Queue
 
 
 @dataclass
@@ -39,10 +39,10 @@ class Queues:
             receipt_handle, seconds = arguments
             self._postponed[receipt_handle] = seconds
 
-    async def feed(self, function: Function, invoke: Callable[[Event], Awaitable[Any]]) -> None:
-        """Delivers batches to a function, for ever, always from its most urgent queue."""
+    async def feed(self, queues: Sequence[Queue], invoke: Callable[[Event], Awaitable[Any]]) -> None:
+        """Delivers batches to a function, for ever, always from the first of these queues that has any."""
         while True:
-            queue = next((queue for queue in function.queues if self._visible[queue.name]), None)
+            queue = next((queue for queue in queues if self._visible[queue.name]), None)
             if queue is None:
                 self._arrival.clear()
                 await self._arrival.wait()

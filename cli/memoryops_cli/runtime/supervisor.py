@@ -15,6 +15,8 @@ import uvicorn
 from memoryops.platform import telemetry
 from memoryops.platform.errors import SetupError
 from memoryops.platform.ids import new_id
+from memoryops.platform.settings import Settings
+from memoryops_cli.runtime import capacity
 from memoryops_cli.runtime.gateway import Gateway
 from memoryops_cli.runtime.pools import Pool
 from memoryops_cli.runtime.postgres import Postgres
@@ -34,7 +36,8 @@ class Supervisor:
         self._postgres = postgres
         self._queues = Queues()
         self._pools = [
-            Pool(each, environment, self._queues.call, *_pool_size(each)) for each in SERVING_FUNCTIONS
+            Pool(each, environment, self._queues.call, *_pool_size(each, environment.settings))
+            for each in SERVING_FUNCTIONS
         ]
         self._gateway = Gateway(self._pools)
 
@@ -85,7 +88,9 @@ class Supervisor:
             function = pool.function
             yield _repeat(pool.tend)
             if function.queues:
-                yield from (self._queues.feed(function, pool.invoke) for _ in range(pool.size))
+                # One worker takes only the most urgent queue, so that no long job can hold up a person's.
+                yield self._queues.feed(function.queues[:1], pool.invoke)
+                yield from (self._queues.feed(function.queues, pool.invoke) for _ in range(pool.size - 1))
             if function.schedule:
                 yield keep_schedule(function.schedule, pool.invoke, folder / f"{function.name}.last-run")
         yield _repeat(partial(asyncio.to_thread, _rotate, self._environment.metrics_file))
@@ -104,13 +109,15 @@ class _Server(uvicorn.Server):
         yield
 
 
-def _pool_size(function: Function) -> tuple[int, int]:
+def _pool_size(function: Function, settings: Settings) -> tuple[int, int]:
     """The most workers that a function may have, and how many are kept warm."""
-    cores = os.cpu_count() or 2
+    cores = capacity.cores()
     if function.routes:
         return min(max(cores, 2), 8), 1
     if "embedder" in function.needs:
-        return min(max(cores // 2, 2), 4), 1
+        return (
+            settings.background_workers or capacity.background_workers(cores, capacity.memory_bytes())
+        ) + 1, 1
     return 1, 0
 
 

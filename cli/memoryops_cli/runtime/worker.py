@@ -22,6 +22,7 @@ from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.models.reranker import configured_reranker
 from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.opensearch import SearchServer
+from memoryops.platform.providers.catalogue import Providers, keys_in
 from memoryops.platform.queue import Queue, QueueName
 from memoryops.platform.services import Services
 from memoryops.platform.settings import Settings
@@ -54,6 +55,7 @@ class Environment:
             admin_token=lambda: self.admin_token,
             search=SearchServer(settings.opensearch_url) if settings.opensearch_url else None,
             embedder=LocalEmbedder(settings),
+            providers=Providers(settings, keys_in(settings)),
             reranker=configured_reranker(settings),
             count_tokens=token_counter(settings, settings.tokenizer),
         )

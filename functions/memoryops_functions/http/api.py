@@ -40,12 +40,15 @@ class Api:
             self._register(route)
 
     def _register(self, route: Route) -> None:
-        def respond(**path_arguments: str) -> Response[str]:
-            request = HttpRequest(self._resolver.current_event.raw_event, route, path_arguments)
+        def respond(**_: str) -> Response[str]:
+            event = self._resolver.current_event
+            match = route.pattern.match(event.path)
+            request = HttpRequest(event.raw_event, route, match.groupdict() if match else {})
             answer = self.endpoints[route].answer(request)
             return answer if isinstance(answer, Response) else reply_response(route.status, answer)
 
-        self._resolver.route(route.path.replace("{", "<").replace("}", ">"), route.method)(respond)
+        rule = re.sub(r"{\w+\+}", ".+", route.path)
+        self._resolver.route(rule.replace("{", "<").replace("}", ">"), route.method)(respond)
 
     def _handle(self, event: Event, context: LambdaContext) -> dict[str, Any]:
         watch = telemetry.Stopwatch()

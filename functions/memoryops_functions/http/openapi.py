@@ -43,7 +43,9 @@ def render() -> str:
     schemas = _Schemas(list(endpoints.values()))
     paths: dict[str, Json] = {}
     for route, endpoint in endpoints.items():
-        paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, endpoint, schemas)
+        paths.setdefault(route.path.replace("+}", "}"), {})[route.method.lower()] = _operation(
+            route, endpoint, schemas
+        )
     error = {"description": "An error. `code` names its kind.", "content": _json(schemas.reply(ErrorReply))}
     spec: Json = {
         "openapi": "3.1.0",
@@ -99,15 +101,14 @@ def _operation(route: Route, endpoint: Endpoint, schemas: _Schemas) -> Json:
 def _inputs(route: Route, schema: Json) -> Json:
     """Spreads a request's fields over the path, the headers, and the body or the query string."""
     fields, required = dict(schema["properties"]), schema.get("required", [])
-    parameters = [
-        _parameter(name, "path", fields.pop(name), True) for name in re.findall(r"{(\w+)}", route.path)
-    ]
+    parameters = [_parameter(name, "path", fields.pop(name), True) for name in route.parameters]
     for parameter in parameters:
         if parameter["name"] == "workspace_id" and "api_key" in route.auth:
             parameter["schema"] = {"anyOf": [parameter["schema"], {"const": "me"}]}
     parameters += [
         _parameter(name, "header", fields.pop(argument_name(name)), False) for name in route.headers
     ]
+    parameters += [_parameter(name, "query", fields.pop(name), False) for name in route.query]
     if stores_reply(route):
         parameters.append(_parameter("Idempotency-Key", "header", {"type": "string", "minLength": 1}, False))
     if route.method not in METHODS_WITH_BODY:

@@ -15,7 +15,6 @@ from memoryops.platform.errors import InvalidRequest, NotFound, PayloadTooLarge
 from memoryops_functions.invocation import Event
 from memoryops_functions.topology import Route
 
-MAX_BODY_BYTES = 2 * 1024 * 1024
 METHODS_WITH_BODY = ("POST", "PUT", "PATCH")
 
 
@@ -28,7 +27,12 @@ class HttpRequest:
         self._event = event
         self.route = route
         self.headers: dict[str, str] = event.get("headers") or {}
-        self.path_arguments = {name: unquote(value) for name, value in path_arguments.items()}
+        try:
+            self.path_arguments = {
+                name: unquote(value, errors="strict") for name, value in path_arguments.items()
+            }
+        except UnicodeDecodeError:
+            raise InvalidRequest("The path is not valid UTF-8.") from None
         # "me" stands for the key's own workspace, which is what no workspace_id means.
         if self.path_arguments.get("workspace_id") == "me":
             del self.path_arguments["workspace_id"]
@@ -55,12 +59,12 @@ class HttpRequest:
 
     def arguments(self, model: type[BaseModel]) -> dict[str, Any]:
         """The path, the query string, the body and the route's headers, as one object for `model`."""
-        if len(self.body) > MAX_BODY_BYTES:
-            raise PayloadTooLarge(
-                f"The body is {len(self.body):,} bytes, and the limit is {MAX_BODY_BYTES:,}."
-            )
+        if len(self.body) > (limit := self.route.max_body_bytes):
+            raise PayloadTooLarge(f"The body is {len(self.body):,} bytes, and the limit is {limit:,}.")
         query = self._query(model)
-        if self.route.method in METHODS_WITH_BODY and (misplaced := query.keys() - {"workspace_id"}):
+        if self.route.method in METHODS_WITH_BODY and (
+            misplaced := query.keys() - {"workspace_id", *self.route.query}
+        ):
             raise InvalidRequest(
                 f"{min(misplaced)[:80]}: unknown query parameter; this route takes a JSON body"
             )

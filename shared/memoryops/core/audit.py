@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from memoryops.core.caller import Caller
+from memoryops.core.models import REQUEST_SECONDS, Models
 from memoryops.core.transaction import Transaction, transaction
 from memoryops.ledger import entries
 from memoryops.ledger.entries import Entry, Verb
@@ -36,6 +37,7 @@ class Audit:
     def transaction(self) -> Iterator[Transaction]:
         """The operation's work and its entry commit together, or not at all."""
         with transaction(self._services, self._caller.workspace_id) as tx:
+            tx.models = Models(self._services, self._caller.setup, REQUEST_SECONDS)
             yield tx
             self.record(tx)
 

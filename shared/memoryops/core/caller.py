@@ -6,6 +6,7 @@ from uuid import UUID
 
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import DEFAULT_NAMESPACE
+from memoryops.core.models import Setup
 from memoryops.core.schema import Request
 from memoryops.platform.errors import Forbidden, NotFound
 
@@ -38,8 +39,12 @@ class Caller:
     actor: str
     role: Role
     origin: Origin
-    config: WorkspaceConfig = field(default_factory=WorkspaceConfig)
+    setup: Setup = field(default_factory=Setup)
     reach: Reach = field(default_factory=Reach)
+
+    @property
+    def config(self) -> WorkspaceConfig:
+        return self.setup.config
 
     def has_role(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)

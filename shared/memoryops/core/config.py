@@ -7,10 +7,13 @@ from pydantic import Field, ValidationError
 
 from memoryops.core.fields import Label, Share, Source, Tag
 from memoryops.core.schema import Input
+from memoryops.platform.providers.embedders import MAX_DIMENSIONS, EmbeddingChoice, EmbeddingProvider
+from memoryops.platform.providers.llms import LlmProvider
 from memoryops.platform.telemetry import logger
 
 Bucket = Literal["ingest", "memory", "api"]
 PerMinute = Annotated[int, Field(ge=1, le=10_000_000)]
+ModelName = Annotated[str, Field(pattern=r"^[\w./~][\w.:/@~ -]*$", max_length=256)]
 
 DEFAULT_RATE_LIMITS: Mapping[Bucket, int] = {"ingest": 300, "memory": 120, "api": 120}
 
@@ -72,12 +75,22 @@ class WorkspaceConfig(Input):
     importance_weights: ImportanceWeights = Field(default_factory=ImportanceWeights)
     tag_rules: list[TagRule] = Field([], max_length=100)
     rate_limits: RateLimits = Field(default_factory=RateLimits)
-    llm_provider: Literal["none"] = "none"
-    embedding_provider: Literal["local"] = "local"
+    autosave_interval_seconds: int = Field(30, ge=0, le=900)
+    llm_provider: LlmProvider = "none"
+    llm_model: ModelName | None = Field(None, description="Null is the provider's default.")
+    embedding_provider: EmbeddingProvider = "local"
+    embedding_model: ModelName | None = Field(None, description="Null is the provider's default.")
+    embedding_dimensions: int | None = Field(
+        None, ge=1, le=MAX_DIMENSIONS, description="For a model that can shorten its vectors."
+    )
     single_valued_predicates: list[Label] = Field(["status", "assignee", "priority"], max_length=100)
     local_models_only: bool = False
     policy_mode: Literal["standard"] = "standard"
     jurisdiction: Label | None = None
+
+    @property
+    def embedding(self) -> EmbeddingChoice:
+        return EmbeddingChoice(self.embedding_provider, self.embedding_model, self.embedding_dimensions)
 
 
 def read_config(stored: object) -> WorkspaceConfig:

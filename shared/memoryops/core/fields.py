@@ -16,16 +16,21 @@ MAX_LABEL = 256
 MAX_TAG = 100
 MAX_TAGS = 50
 MAX_URL = 2048
+MAX_BATCH = 500
 DEFAULT_NAMESPACE = "default"
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _NAMESPACE = re.compile(r"[^\W_]([\w.-]{0,62}[^\W_])?")
 
 
-def _text(value: str) -> str:
+def _without_nul(value: str) -> str:
     if "\0" in value:
         raise ValueError(NO_NUL)
-    if not value.strip():
+    return value
+
+
+def _text(value: str) -> str:
+    if not _without_nul(value).strip():
         raise ValueError("must not be blank")
     return value
 
@@ -78,6 +83,7 @@ def _distinct(values: list[str]) -> list[str]:
 
 
 Id = Annotated[UUID, Strict(False)]
+Text = Annotated[str, AfterValidator(_without_nul)]
 Content = Annotated[
     str,
     StringConstraints(min_length=1, max_length=MAX_CONTENT),
@@ -86,6 +92,7 @@ Content = Annotated[
 ]
 Query = Annotated[str, StringConstraints(min_length=1, max_length=8000), AfterValidator(_text)]
 Secret = Annotated[str, StringConstraints(min_length=1, max_length=1024), AfterValidator(_text)]
+Line = Annotated[str, AfterValidator(_line)]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LABEL), AfterValidator(_line)]
 Url = Annotated[
     str, StringConstraints(min_length=1, max_length=MAX_URL), AfterValidator(_line), AfterValidator(redact)

@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import Field, TypeAdapter
 from pydantic_core import to_json, to_jsonable_python
 
-from memoryops.core.fields import Id, Label
+from memoryops.core.fields import Id, Text
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.platform.errors import InvalidRequest
@@ -17,13 +17,16 @@ from memoryops.platform.session import Row
 
 # A page of large rows ends early, so that it fits a Lambda's answer even when escaping doubles it.
 MAX_PAGE_BYTES = 2_900_000
+_MAX_CURSOR = 8192
 
 ItemT = TypeVar("ItemT")
 Direction = Literal["asc", "desc"]
 
 
 class PageRequest(Request):
-    after: Label | None = Field(None, description="The `next_cursor` of the page before.")
+    after: Text | None = Field(
+        None, min_length=1, max_length=_MAX_CURSOR, description="The `next_cursor` of the page before."
+    )
     limit: int = Field(20, ge=1, le=100)
 
 
@@ -49,7 +52,7 @@ def fetch_page(
     """One page of the rows of `select`, and the cursor of the next page if there is one."""
     after = "true"
     if request.after is not None:
-        place = {f"after_{name}": value for name, value in _decode(request.after, order).items()}
+        place = {f"after_{name}": value for name, value in read_cursor(request.after, order).items()}
         beyond = "<" if order.direction == "desc" else ">"
         after = f"({', '.join(order.columns)}) {beyond} ({', '.join(f'%({name})s' for name in place)})"
         values |= place
@@ -61,21 +64,21 @@ def fetch_page(
     )
     sizes = accumulate(len(to_json(row, bytes_mode="hex")) for row in rows[: request.limit])
     page = rows[: max(1, sum(size <= MAX_PAGE_BYTES for size in sizes))]
-    return page, _encode(page[-1], order) if len(rows) > len(page) else None
+    return page, cursor_after(page[-1], order) if len(rows) > len(page) else None
 
 
-def _encode(row: Row, order: Order) -> str:
+def cursor_after(row: Row, order: Order) -> str:
     place = to_jsonable_python({name: row[name] for name in order.columns})
     return base64.urlsafe_b64encode(json.dumps([order.direction, place]).encode()).decode().rstrip("=")
 
 
-def _decode(cursor: str, order: Order) -> Row:
+def read_cursor(cursor: str, order: Order) -> Row:
     try:
         direction, place = json.loads(base64.urlsafe_b64decode(cursor + "=="))
         if direction == order.direction:
             return {
                 name: TypeAdapter(kind).validate_python(place[name]) for name, kind in order.columns.items()
             }
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         pass
     raise InvalidRequest("after: not a cursor of this list in this order")

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from uuid import UUID
 
+from memoryops.core.models import JOB_SECONDS, Models, Setup
 from memoryops.ledger.entries import Subject
 from memoryops.platform import telemetry
 from memoryops.platform.queue import Priority
 from memoryops.platform.services import Services
-from memoryops.platform.session import Connection, Session
+from memoryops.platform.session import Connection, Prepared, Session
 
 
 class Transaction(Session):
@@ -24,6 +26,16 @@ class Transaction(Session):
         self.outbox: defaultdict[tuple[Priority, int], list[str]] = defaultdict(list)
         """Messages to send after the commit, by priority and delay."""
         super().__init__(connection, workspace_id=workspace_id, now=self.now)
+
+    @cached_property
+    def models(self) -> Models:
+        """A request sets this from its caller. A job reads it here."""
+        row = self.first(
+            Prepared(
+                "SELECT config, outgoing_embedding FROM workspaces WHERE workspace_id = %(workspace_id)s"
+            )
+        )
+        return Models(self.services, Setup.of(row) if row else Setup(), JOB_SECONDS)
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from psycopg.types.json import Json
 
 from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
-from memoryops.ingest import deletions, drafts, reactions
+from memoryops.ingest import deletions, drafts, reactions, tombstones
 from memoryops.ingest.drafts import Event
 from memoryops.ingest.effects import Activity
-from memoryops.memories import store
+from memoryops.memories import merges, store
 from memoryops.memories.models import Memory, NewMemory
 from memoryops.platform.queue import Priority
 from memoryops.platform.session import Prepared, Row
@@ -48,7 +48,7 @@ class Remembering:
     event: Event
     activity: Activity
 
-    def run(self) -> Memory:
+    def run(self) -> Memory | None:
         tx, event, activity = self.tx, self.event, self.activity
         name, repeat_name = event.name(activity.record), self._repeat_name
         aliases = [*map(event.name, activity.aliases), *filter(None, [repeat_name])]
@@ -62,6 +62,10 @@ class Remembering:
             namespace=event.namespace,
             earlier_text=activity.earlier_text,
         )
+        if (known is None or known["is_repeat"]) and tombstones.covers(
+            tx, event, [name, *aliases], self._original
+        ):
+            return None
         memory = self._add() if known is None else self._update(known)
         commits = [f"git:{drafts.line(sha)}" for sha in activity.commits]
         is_fold = known is not None and bool(known["is_repeat"])
@@ -118,6 +122,8 @@ class Remembering:
         is_replaced = self._replaces(known, revised_at)
         if is_replaced and memory.content != self._new.content:
             memory = store.revise(self.tx, memory, self._changes(memory), by=self.caller.actor, at=revised_at)
+            if memory.deleted_because == "merged":
+                merges.dissolve_clusters_of(self.tx, [memory.id])
         self.tx.execute(
             """UPDATE source_records
                SET original = coalesce(original, %(original)s), wording = coalesce(%(wording)s, wording),

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from memoryops.core import strict_json
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.fields import Namespace
+from memoryops.core.fields import MAX_BATCH, Namespace
 from memoryops.core.operation import operation
 from memoryops.core.redaction import redact_json
 from memoryops.core.schema import ErrorDetail, Reply, Request
@@ -19,7 +19,7 @@ from memoryops.ingest.payload import Payload
 from memoryops.ingest.raw_events import digest_of
 from memoryops.ingest.sources import SOURCES
 from memoryops.ledger.entries import Subject
-from memoryops.memories.notes import MAX_BATCH, FailedItem
+from memoryops.memories.notes import FailedItem
 from memoryops.pipeline.outbox import enqueue_groups
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.ids import new_id

@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from memoryops.core.caller import Reach
 from memoryops.core.transaction import Transaction
 from memoryops.ingest.drafts import Event, line
 from memoryops.ingest.effects import Deletion, ThreadDeletion
-from memoryops.memories import store
+from memoryops.memories import merges, removal, store
 from memoryops.memories.models import Memory
 from memoryops.platform.session import LOCK_ID, Prepared, id_array
-from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
-
-_ANY = Visibility(Reach(), drafts=True, superseded=True)
+from memoryops.search.visibility import MEMORIES_BY_IDS
 
 # A memory that folds repeats goes with the last of them.
 _DOOMED = Prepared(
     f"""SELECT m.id FROM {MEMORIES_BY_IDS}
-        WHERE m.workspace_id = %(workspace_id)s AND m.deleted_at IS NULL AND (
+        WHERE m.workspace_id = %(workspace_id)s AND m.deleted_because IS DISTINCT FROM 'source' AND (
             SELECT bool_and(
                 EXISTS (SELECT FROM deleted_records d
                         WHERE d.workspace_id = %(workspace_id)s AND d.name = n.name OFFSET 0)
@@ -76,8 +73,9 @@ def delete_thread(tx: Transaction, event: Event, deletion: ThreadDeletion) -> li
 def apply(tx: Transaction, ids: Sequence[UUID]) -> list[Memory]:
     """Deletes those of these memories whose records have been deleted, and returns them."""
     doomed = tx.column(_DOOMED, ids=id_array(ids))
-    store.lock(tx, doomed)
-    memories = store.load(tx, doomed, _ANY) if doomed else []
-    for memory in memories:
-        store.soft_delete(tx, memory)
+    if not doomed:
+        return []
+    memories = store.lock_and_load(tx, doomed, store.ANY_STATE)
+    removal.soft_delete(tx, doomed, "source")
+    merges.dissolve_clusters_of(tx, doomed)
     return memories

@@ -100,7 +100,7 @@ def _read(tx: Transaction, event: Event, row: Row) -> Iterable[Effect]:
 def _carry_out(tx: Transaction, caller: Caller, event: Event, effect: Effect) -> list[Memory]:
     match effect:
         case Activity():
-            return [Remembering(tx, caller, event, effect).run()]
+            return list(filter(None, [Remembering(tx, caller, event, effect).run()]))
         case Deletion():
             return deletions.delete_record(tx, event, effect)
         case ThreadDeletion():

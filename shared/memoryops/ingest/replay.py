@@ -48,3 +48,16 @@ def replay_events(tx: Transaction, job: Job) -> Continue | None:
     )
     enqueue_groups(tx, "reinterpret_event", in_groups(ids), "bulk")
     return Continue(ids[-1]) if len(ids) == BATCH else None
+
+
+def read_unread_events(tx: Transaction, job: Job) -> Continue | None:
+    """For events whose jobs were lost."""
+    ids = tx.column(
+        """SELECT id FROM raw_events e WHERE workspace_id = %(workspace_id)s AND id > %(after)s
+             AND NOT EXISTS (SELECT FROM event_outcomes WHERE event_id = e.id OFFSET 0)
+           ORDER BY id LIMIT %(batch)s""",
+        after=job.target_id or UUID(int=0),
+        batch=BATCH,
+    )
+    enqueue_groups(tx, "interpret_event", in_groups(ids), "bulk")
+    return Continue(ids[-1]) if len(ids) == BATCH else None

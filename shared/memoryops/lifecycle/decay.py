@@ -1,53 +1,124 @@
-"""Decay: importance halves with each half-life since a memory arrived or was last used."""
+"""Decay: importance halves with each half-life since a memory arrived or was last used.
 
-from datetime import timedelta
-from uuid import UUID
-
-from memoryops.core.audit import Audit
-from memoryops.core.caller import Origin
-from memoryops.core.transaction import Transaction, transaction
-from memoryops.ledger.entries import Subject
-from memoryops.pipeline.outbox import enqueue
-from memoryops.pipeline.runner import Continue, Job
-from memoryops.platform import telemetry
-from memoryops.platform.services import Services
-from memoryops.workspaces.store import find_workspace, keyless_caller, workspace_ids
-
-BATCH = 2000
-
-# Locked in id order, like every other update of many memories. Capped and rounded against underflow.
-_DECAY_BATCH = """
-    WITH batch AS (
-        SELECT id FROM memories
-        WHERE workspace_id = %(workspace_id)s AND id > %(after)s AND deleted_at IS NULL
-          AND memory_type = 'episodic' AND NOT pinned AND NOT importance_overridden
-        ORDER BY id LIMIT %(batch)s FOR NO KEY UPDATE)
-    UPDATE memories m
-    SET decay_score = round(importance_score::numeric * power(0.5::float8, least(60, greatest(0,
-        extract(epoch FROM %(now)s - greatest(created_at, last_accessed_at)) / %(half_life)s)))::numeric, 12)
-    FROM batch WHERE m.id = batch.id RETURNING m.id
+The same pass prunes what has faded, deletes what has expired, and purges what was deleted long ago.
 """
 
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
 
-def start_decay(services: Services) -> None:
-    for workspace_id in workspace_ids(services):
-        with transaction(services, workspace_id) as tx:
-            if find_workspace(tx) is not None:
-                enqueue(tx, "decay", [None], "bulk")
+from pydantic import Field
+
+from memoryops.core.caller import Caller
+from memoryops.core.config import WorkspaceConfig
+from memoryops.core.fields import Moment
+from memoryops.core.operation import operation
+from memoryops.core.schema import Reply
+from memoryops.core.transaction import Transaction
+from memoryops.ledger.entries import Subject
+from memoryops.lifecycle import purge
+from memoryops.lifecycle.passes import MOST_PREVIEWED, Batch, Pass, PassReply, PassRequest
+from memoryops.memories import removal, store
+from memoryops.memories.models import PREVIEW_CHARACTERS
+from memoryops.memories.store import THESE_MEMORIES
+from memoryops.platform import telemetry
+
+BATCH = 1000
+
+# Each is for a row of `memories m`. The score is capped and rounded against underflow.
+_SCORE = """round(importance_score::numeric * power(0.5::float8, least(60, greatest(0,
+    extract(epoch FROM %(at)s - greatest(created_at, last_accessed_at)) / %(half_life)s)))::numeric,
+      12)::float8"""
+_EXPIRED = "deleted_at IS NULL AND expires_at <= %(at)s"
+_DECAYS = f"""deleted_at IS NULL AND ({_EXPIRED}) IS NOT TRUE
+    AND memory_type = 'episodic' AND NOT pinned AND NOT importance_overridden"""
+# What opens an issue, a ticket or a pull request is what all the rest of its thread refers to.
+OPENS_A_THREAD = "coalesce(kind = 'event' AND metadata ->> 'event' LIKE '%%.opened', false)"
+_FADED = (
+    f"{_DECAYS} AND %(prunes)s AND {_SCORE} < %(threshold)s AND status = 'approved' AND NOT {OPENS_A_THREAD}"
+)
 
 
-def decay(tx: Transaction, job: Job) -> Continue | None:
-    caller = keyless_caller(tx, "schedule:decay", Origin(str(job.id)))
-    if caller is None:
-        return None
-    audit = Audit(tx.services, caller, "lifecycle.decay", "UPDATE")
-    updated = tx.column(
-        _DECAY_BATCH,
-        after=job.target_id or UUID(int=0),
-        batch=BATCH,
-        half_life=timedelta(days=caller.config.decay_half_life_days).total_seconds(),
+class DecayRequest(PassRequest):
+    at: Moment | None = Field(None, description="For a dry run: the day to preview.")
+
+
+class Faded(Reply):
+    id: UUID
+    namespace: str
+    content: str = Field(description="The start of its text.")
+    decay_score: float
+
+
+class Decay(PassReply):
+    updated: int = 0
+    pruned: int = 0
+    expired: int = 0
+    purged: int = 0
+    would_prune: list[Faded] = Field(
+        [], description=f"In a dry run: the {MOST_PREVIEWED} with the highest scores."
     )
-    telemetry.count("DecayUpdates", len(updated))
-    tx.subject = Subject("workspace", tx.workspace_id, diff={"updated": len(updated)})
-    audit.record(tx)
-    return Continue(max(updated)) if len(updated) == BATCH else None
+
+
+def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch:
+    ids = store.next_ids(tx, after, BATCH)
+    store.lock(tx, ids)
+    values = _values(config, tx.now) | {"ids": ids}
+    purged = purge.purge_memories(tx, config, ids)
+    updated = tx.execute(
+        f"UPDATE memories m SET decay_score = {_SCORE} WHERE {THESE_MEMORIES} AND {_DECAYS}", **values
+    )
+    pruned, expired = (
+        dict(
+            tx.tuples(f"SELECT id, version FROM memories m WHERE {THESE_MEMORIES} AND {condition}", **values)
+        )
+        for condition in (_FADED, _EXPIRED)
+    )
+    removal.soft_delete(tx, list(pruned), "pruned")
+    removal.soft_delete(tx, list(expired), "expired")
+    is_last = len(ids) < BATCH
+    if is_last:
+        purge.purge_documents(tx, config)
+    telemetry.count("DecayUpdates", updated)
+    counts = {"updated": updated, "pruned": len(pruned), "expired": len(expired), "purged": len(purged)}
+    return Batch(counts, purged | pruned | expired, None if is_last else ids[-1])
+
+
+DECAY = Pass("decay", _step)
+
+
+@operation("workspace.decay", "UPDATE", role="admin")
+def decay(tx: Transaction, caller: Caller, request: DecayRequest) -> Decay:
+    """Decay, prune and purge now, or preview that for any day."""
+    if request.dry_run:
+        return _preview(tx, request.tried_over(caller.config), request.at or tx.now)
+    counts, continues = DECAY.run_now(tx, caller.config)
+    return Decay.model_validate({"dry_run": False, "continues_as_jobs": continues, **counts})
+
+
+def _preview(tx: Transaction, config: WorkspaceConfig, at: datetime) -> Decay:
+    values = _values(config, at) | purge.values(tx, config, at)
+    counts = tx.one(
+        f"""SELECT count(*) FILTER (WHERE {_DECAYS}) AS updated, count(*) FILTER (WHERE {_FADED}) AS pruned,
+                   count(*) FILTER (WHERE {_EXPIRED}) AS expired,
+                     count(*) FILTER (WHERE {purge.DUE}) AS purged
+            FROM memories m WHERE workspace_id = %(workspace_id)s""",
+        **values,
+    )
+    faded = tx.rows(
+        f"""SELECT id, namespace, left(content, {PREVIEW_CHARACTERS}) AS content, {_SCORE} AS decay_score
+            FROM memories m WHERE workspace_id = %(workspace_id)s AND {_FADED}
+            ORDER BY 4 DESC, id LIMIT {MOST_PREVIEWED}""",
+        **values,
+    )
+    tx.subject = Subject("workspace", tx.workspace_id, diff={"dry_run": True})
+    return Decay(dry_run=True, would_prune=[Faded(**row) for row in faded], **counts)
+
+
+def _values(config: WorkspaceConfig, at: datetime) -> dict[str, Any]:
+    return {
+        "at": at,
+        "half_life": timedelta(days=config.decay_half_life_days).total_seconds(),
+        "threshold": config.pruning_threshold,
+        "prunes": config.pruning_enabled,
+    }

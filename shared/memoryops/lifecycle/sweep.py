@@ -4,6 +4,7 @@ import random
 
 from memoryops.core import idempotency, rate_limits
 from memoryops.core.transaction import Transaction, transaction
+from memoryops.documents import autosaves
 from memoryops.ingest import spool
 from memoryops.memories.embedding import follow_model_change
 from memoryops.pipeline import dead_letters, outbox
@@ -45,6 +46,7 @@ def _start_missing_work(tx: Transaction) -> None:
             outbox.ensure_job(tx, "purge_workspace", "bulk")
         return
     follow_model_change(tx)
+    autosaves.catch_up(tx)
     sync.catch_up(tx)
 
 

@@ -1,19 +1,19 @@
-"""Editing and deleting memories."""
+"""Editing, promoting, deleting and restoring a memory."""
 
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import Content, Share, Tags
+from memoryops.core.fields import Content, Moment, Share, Tags
 from memoryops.core.operation import operation
 from memoryops.core.transaction import Transaction
-from memoryops.memories import store
+from memoryops.memories import removal, store
 from memoryops.memories.models import Memory, MemoryRequest
-from memoryops.platform.errors import Conflict
-from memoryops.search.visibility import PLAIN_KINDS, Visibility
+from memoryops.platform.errors import Conflict, InvalidRequest
+from memoryops.search.visibility import Visibility
 
-_EDITABLE = ("content", "tags", "pinned", "importance_score")
+_EDITABLE = ("content", "tags", "pinned", "importance_score", "expires_at")
 
 
 class GuardedRequest(MemoryRequest):
@@ -27,6 +27,7 @@ class Edit(GuardedRequest):
     tags: Tags | None = None
     pinned: bool | None = None
     importance_score: Share | None = None
+    expires_at: Moment | None = Field(None, description="Null takes the expiry away.")
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -37,7 +38,7 @@ class Edit(GuardedRequest):
         if not self.changes:
             raise ValueError(f"give at least one of {', '.join(_EDITABLE)}")
         for name, value in self.changes.items():
-            if value is None:
+            if value is None and name != "expires_at":
                 raise ValueError(f"{name}: must not be null")
         return self
 
@@ -45,37 +46,75 @@ class Edit(GuardedRequest):
 @operation("memory.edit", "UPDATE", role="writer", bucket="memory")
 def edit(tx: Transaction, caller: Caller, request: Edit) -> Memory:
     """Edit a memory. The version before is kept; an edit that changes nothing makes none."""
-    memory = _lock(tx, caller, request)
-    wanted = request.changes
-    if request.importance_score is not None:
-        wanted["importance_overridden"] = True
-    changes = {name: value for name, value in wanted.items() if value != getattr(memory, name)}
-    if changes:
-        # Pinned and overridden memories do not decay.
-        if request.pinned or request.importance_score is not None:
-            changes["decay_score"] = wanted.get("importance_score", memory.importance_score)
-        memory = store.revise(tx, memory, changes, by=caller.actor)
-    tx.subject = memory.as_subject({"changed": [name for name in _EDITABLE if name in changes]})
+    if request.expires_at is not None and request.expires_at <= tx.now:
+        raise InvalidRequest("expires_at: must be in the future")
+    before = _lock(tx, caller, request)
+    memory = change(tx, caller, before, request.changes)
+    changed = [name for name in _EDITABLE if getattr(memory, name) != getattr(before, name)]
+    tx.subject = memory.as_subject({"changed": changed})
     return memory
+
+
+def change(tx: Transaction, caller: Caller, memory: Memory, wanted: dict[str, Any]) -> Memory:
+    if "importance_score" in wanted:
+        wanted = wanted | {"importance_overridden": True}
+    changes = {name: value for name, value in wanted.items() if value != getattr(memory, name)}
+    if not changes:
+        return memory
+    # Pinned and overridden memories do not decay.
+    if wanted.get("pinned") or "importance_score" in wanted:
+        changes["decay_score"] = wanted.get("importance_score", memory.importance_score)
+    return store.revise(tx, memory, changes, by=caller.actor)
+
+
+@operation("memory.promote", "UPDATE", role="writer", bucket="memory")
+def promote(tx: Transaction, caller: Caller, request: GuardedRequest) -> Memory:
+    """Make a memory semantic, so that it no longer decays."""
+    memory = _lock(tx, caller, request)
+    if memory.memory_type != "semantic":
+        memory = make_semantic(tx, memory)
+    tx.subject = memory.as_subject()
+    return memory
+
+
+def make_semantic(tx: Transaction, memory: Memory) -> Memory:
+    return store.update(
+        tx, memory.id, memory_type="semantic", decay_score=memory.importance_score, updated_at=tx.now
+    )
 
 
 @operation("memory.delete", "DELETE", role="writer", bucket="memory")
 def delete(tx: Transaction, caller: Caller, request: GuardedRequest) -> None:
-    """Soft-delete a memory: no read returns it any more, and its row is kept."""
-    predecessors = "SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND superseded_by = %(id)s"
-    store.lock(tx, [request.id, *tx.column(predecessors, id=request.id)])
+    """Soft-delete a memory. It can be restored until it is purged."""
+    removal.lock_with_predecessors(tx, [request.id])
     memory = _lock(tx, caller, request)
-    store.soft_delete(tx, memory)
+    removal.soft_delete(tx, [memory.id], "request")
     tx.subject = memory.as_subject()
+
+
+@operation("memory.restore", "UPDATE", role="writer", bucket="memory")
+def restore(tx: Transaction, caller: Caller, request: MemoryRequest) -> Memory:
+    """Bring back a deleted, pruned or merged memory. A live one is left as it is."""
+    removal.lock_with_predecessors(tx, [request.id])
+    memory = store.get(tx, request.id, Visibility(caller.reach, drafts=True, deleted=None))
+    store.check_changeable(caller, memory)
+    if needs_restoring(tx, memory):
+        (memory,) = removal.restore(tx, [memory.id])
+    tx.subject = memory.as_subject()
+    return memory
+
+
+def needs_restoring(tx: Transaction, memory: Memory) -> bool:
+    if memory.deleted_because == "source":
+        raise Conflict("This memory's record was deleted at its source, so it cannot be restored.")
+    return memory.deleted_at is not None or (memory.expires_at is not None and memory.expires_at <= tx.now)
 
 
 def _lock(tx: Transaction, caller: Caller, request: GuardedRequest) -> Memory:
     memory = store.get(
         tx, request.id, Visibility(caller.reach, drafts=True, superseded=True), for_update=True
     )
-    caller.check_may_change(memory.scope.agent_id, memory.scope.user_id)
-    if memory.kind not in PLAIN_KINDS:
-        raise Conflict(f"A memory of kind {memory.kind} cannot be changed here.")
+    store.check_changeable(caller, memory)
     if request.if_match is not None and request.if_match.strip('W/"') not in ("*", str(memory.version)):
         raise Conflict(f"The memory is now at version {memory.version}. Read it again before changing it.")
     return memory

@@ -15,7 +15,10 @@ from memoryops.ledger.entries import Subject
 from memoryops.memories.entities import Entity
 from memoryops.search.visibility import Kind, MemoryType
 
+PREVIEW_CHARACTERS = 300
+
 Status = Literal["approved", "draft", "rejected"]
+Cause = Literal["request", "source", "pruned", "expired", "merged", "namespace"]
 
 
 class Scope(Reply):
@@ -34,6 +37,7 @@ class Memory(Reply):
     status: Status
     content: str
     summary: str | None
+    summary_by: str | None = Field(description="`extractive`, or the provider and model that worded it.")
     source: str
     source_ref: str | None
     url: str | None
@@ -57,6 +61,7 @@ class Memory(Reply):
     last_accessed_at: datetime | None
     expires_at: datetime | None
     deleted_at: datetime | None
+    deleted_because: Cause | None
     access_count: int
     governance: dict[str, Any] | None
 
@@ -64,6 +69,10 @@ class Memory(Reply):
     def stated_entities(self) -> list[Entity]:
         """Those that hold whatever the text says."""
         return [entity for entity in self.entities if entity.confidence == 1]
+
+    @property
+    def place(self) -> NamespacedReach:
+        return NamespacedReach(self.namespace, **dict(self.scope))
 
     def as_subject(self, diff: dict[str, Any] | None = None) -> Subject:
         return Subject("memory", self.id, {self.id: self.version}, self.namespace, self.scope.user_id, diff)
@@ -88,6 +97,7 @@ class NewMemory:
     actor: str | None = None
     thread: str | None = None
     expires_at: datetime | None = None
+    pinned: bool = False
     entities: Sequence[Entity] = ()
     """Those that the source states. More are read from the content."""
     tags: Sequence[str] = ()

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from uuid import UUID
 
-from memoryops.core.caller import Reach
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.memories import store
 from memoryops.memories.embedding import embed, save_embeddings
-from memoryops.memories.models import Memory
+from memoryops.memories.models import PREVIEW_CHARACTERS, Memory
 from memoryops.platform import telemetry
 from memoryops.search import vectors
 from memoryops.search.index import SEARCH_SETTINGS
@@ -18,7 +17,6 @@ from memoryops.search.visibility import Visibility
 THRESHOLD = 0.85
 MAX_SHOWN = 3
 
-_PREVIEW_CHARACTERS = 300
 # The writer is waiting, so long texts and the tail of a slow batch go unchecked.
 _MAX_TOKENS = 2000
 _BUDGET_MS = 5000
@@ -47,9 +45,17 @@ def find_near_duplicates(tx: Transaction, memories: Sequence[Memory]) -> dict[UU
     return found
 
 
+def way_out(memory: Memory, closest: NearDuplicate) -> str:
+    return (
+        f"This was stored as {memory.id}, and is much like {closest.id}. If it says nothing new, delete it."
+        f" If it corrects that one, delete it and store it again with supersedes: {closest.id}."
+        " If both hold, merge them or keep both."
+    )
+
+
 def _check(tx: Transaction, memories: Sequence[Memory]) -> dict[UUID, list[NearDuplicate]]:
     contents = {memory.id: memory.content for memory in memories}
-    embedded = embed(tx, contents)
+    embedded = embed(tx.models.embedder, contents)
     with tx.attempt("2s", SEARCH_SETTINGS):
         # Asked before their own vectors are saved, so that none can match itself or a later one.
         nearest = {
@@ -57,7 +63,7 @@ def _check(tx: Transaction, memories: Sequence[Memory]) -> dict[UUID, list[NearD
             for memory in memories
         }
     with tx.attempt("2s"):
-        save_embeddings(tx, contents, embedded)
+        save_embeddings(tx, tx.models.embedder, contents, embedded)
         pairs = vectors.close_pairs(tx, list({*contents, *chain(*nearest.values())}), THRESHOLD)
         return {
             memory.id: _closest(tx, memory, [*nearest[memory.id], *list(contents)[:position]], pairs)
@@ -74,11 +80,11 @@ def _closest(
     closest_first = sorted(cosines, key=lambda other: (cosines[other], other), reverse=True)
     return [
         NearDuplicate(
-            id=other.id, similarity=round(cosines[other.id], 4), content=other.content[:_PREVIEW_CHARACTERS]
+            id=other.id, similarity=round(cosines[other.id], 4), content=other.content[:PREVIEW_CHARACTERS]
         )
         for other in store.load(tx, closest_first, _seen_from(memory))[:MAX_SHOWN]
     ]
 
 
 def _seen_from(memory: Memory) -> Visibility:
-    return Visibility(Reach(memory.namespace, **memory.scope.model_dump()))
+    return Visibility(memory.place)

@@ -8,19 +8,18 @@ from uuid import UUID
 from pydantic import Field, SkipValidation
 
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.fields import Caption, Content, Id, Metadata, Moment, Share, Source, Tags, Url
+from memoryops.core.fields import MAX_BATCH, Caption, Content, Id, Metadata, Moment, Share, Source, Tags, Url
 from memoryops.core.operation import operation
 from memoryops.core.schema import ErrorDetail, Reply, Request, validate
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.models import Memory, NewMemory, ScopedRequest, versions_of
-from memoryops.memories.near_duplicates import NearDuplicate, find_near_duplicates
+from memoryops.memories.near_duplicates import NearDuplicate, find_near_duplicates, way_out
 from memoryops.platform.errors import Conflict, InvalidRequest, MemoryOpsError, NotFound
 from memoryops.platform.queue import Priority
 from memoryops.search.visibility import MemoryType, Visibility
 
-MAX_BATCH = 500
 # A larger batch is a back-fill, and waits behind people's own writes.
 _INTERACTIVE_BATCH = 20
 
@@ -44,6 +43,7 @@ class Note(ScopedRequest):
 
 class Advice(Reply):
     near_duplicates: list[NearDuplicate] = []
+    advice: str | None = Field(None, description="What to do about the near-duplicates, if there are any.")
     duplicates_checked: bool = Field(
         False, description="False if the check was not asked for, or could not run in time."
     )
@@ -123,7 +123,7 @@ def _admit(tx: Transaction, caller: Caller, note: Note, replaced: set[UUID]) -> 
             old = store.get(tx, note.supersedes, Visibility(within, superseded=True), for_update=True)
         except NotFound:
             raise NotFound("memory in this namespace for supersedes to replace") from None
-        caller.check_may_change(old.scope.agent_id, old.scope.user_id)
+        store.check_changeable(caller, old)
         if any(getattr(place, name) not in (None, value) for name, value in old.scope):
             raise Conflict("supersedes: a memory of a narrower or other scope cannot replace that one.")
         if old.superseded_by is not None or old.id in replaced:
@@ -157,7 +157,10 @@ def _store(
         if note.supersedes is not None:
             store.update(tx, note.supersedes, superseded_by=memory.id, superseded_at=memory.occurred_at)
     found = find_near_duplicates(tx, [memory for note, memory in pairs if note.check_duplicates])
-    return [
-        (memory, Advice(near_duplicates=found.get(memory.id, []), duplicates_checked=memory.id in found))
-        for memory in memories
-    ]
+    return [(memory, _advice(memory, found.get(memory.id))) for memory in memories]
+
+
+def _advice(memory: Memory, near: list[NearDuplicate] | None) -> Advice:
+    if not near:
+        return Advice(duplicates_checked=near is not None)
+    return Advice(near_duplicates=near, advice=way_out(memory, near[0]), duplicates_checked=True)

@@ -23,6 +23,7 @@ class ListRequest(PageRequest, Filters, ScopedRequest):
     sort: Literal["importance_score", "decay_score", "updated_at", "created_at", "occurred_at"] = "created_at"
     direction: Direction = "desc"
     include_drafts: bool = Field(False, description="Also list what proposer keys wrote.")
+    deleted: bool = Field(False, description="List the deleted memories instead. It needs the writer role.")
 
 
 @operation("memory.get", "RETRIEVE", role="reader", bucket="memory")
@@ -38,9 +39,11 @@ def get(tx: Transaction, caller: Caller, request: GetRequest) -> Memory:
 @operation("memory.list", "SEARCH", role="reader", bucket="memory")
 def list_memories(tx: Transaction, caller: Caller, request: ListRequest) -> Page[Memory]:
     """List a namespace's memories."""
+    if request.deleted:
+        caller.require("writer", "Listing deleted memories")
     reach = caller.confine(request.reach)
     filters = request.model_copy(update={"kinds": request.kinds or PLAIN_KINDS})
-    visibility = Visibility(reach, filters, drafts=request.include_drafts)
+    visibility = Visibility(reach, filters, drafts=request.include_drafts, deleted=request.deleted)
     order = Order(
         {request.sort: Moment if request.sort.endswith("_at") else Share, "id": Id}, request.direction
     )

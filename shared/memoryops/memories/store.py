@@ -1,26 +1,31 @@
 """The SQL of memories. Every write keeps the keyword index in step and leaves a job for the vectors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from psycopg.types.json import Json, Jsonb
 
+from memoryops.core.caller import Caller, Reach
 from memoryops.core.transaction import Transaction
 from memoryops.memories.entities import Entity, entities_of, filter_keys
 from memoryops.memories.models import Memory, NewMemory, Scope
 from memoryops.memories.references import mentions_of
 from memoryops.pipeline.outbox import enqueue_groups
-from memoryops.platform.errors import NotFound
+from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.queue import Priority
 from memoryops.platform.session import Prepared, Row, id_array
 from memoryops.search import keywords, mentions, vectors
 from memoryops.search.opensearch.sync import request_sync
-from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
+from memoryops.search.visibility import MEMORIES_BY_IDS, PLAIN_KINDS, Visibility
 
 THIS_MEMORY = "m.workspace_id = %(workspace_id)s AND m.id = %(id)s"
+THESE_MEMORIES = "m.workspace_id = %(workspace_id)s AND m.id = ANY(%(ids)s)"
+# For upkeep, which no key's reach confines.
+UNDELETED = Visibility(Reach(), drafts=True, superseded=True)
+ANY_STATE = Visibility(Reach(), drafts=True, deleted=None)
 
 # By name, since a prepared statement fails once a migration adds to what its * meant.
 _COLUMNS = ", ".join(sorted(Memory.model_fields.keys() - {"scope"} | Scope.model_fields.keys()))
@@ -37,21 +42,32 @@ def to_memory(row: Row) -> Memory:
 def add(tx: Transaction, new: Sequence[NewMemory], *, by: str, priority: Priority) -> list[Memory]:
     if not new:
         return []
+    open_namespaces(tx, {memory.place.namespace for memory in new})
+    rows = [_new_row(tx, memory, by) for memory in new]
+    tx.insert("memories", *rows)
+    added = _load(tx, [row["id"] for row in rows], "m.workspace_id = %(workspace_id)s")
+    _index(tx, added)
+    request_embedding(tx, {memory.id: memory.token_count for memory in added}, priority)
+    return added
+
+
+def open_namespaces(tx: Transaction, names: Set[str]) -> None:
     # In one order for all writers, so that two batches cannot deadlock over new namespaces.
     tx.execute(
         Prepared(
             """INSERT INTO namespaces SELECT %(workspace_id)s, unnest(%(names)s::text[]), %(now)s
                ON CONFLICT DO NOTHING"""
         ),
-        names=sorted({memory.place.namespace for memory in new}),
+        names=sorted(names),
     )
-    rows = [_new_row(tx, memory, by) for memory in new]
-    tx.insert("memories", *rows)
-    added = _load(tx, [row["id"] for row in rows], "m.workspace_id = %(workspace_id)s")
-    keywords.add(tx, [_document(memory) for memory in added])
-    mentions.add(tx, [mentions_of(memory) for memory in added])
-    request_embedding(tx, {memory.id: memory.token_count for memory in added}, priority)
-    return added
+
+
+def index_again(tx: Transaction, memories: Sequence[Memory]) -> None:
+    """Of memories that the caller has locked."""
+    ids = [memory.id for memory in memories]
+    keywords.remove(tx, ids)
+    mentions.remove(tx, ids)
+    _index(tx, memories)
 
 
 def request_embedding(tx: Transaction, token_counts: Mapping[UUID, int], priority: Priority) -> None:
@@ -74,6 +90,48 @@ def embedding_groups(token_counts: Mapping[UUID, int]) -> list[list[UUID]]:
 def load(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) -> list[Memory]:
     """The visible ones among these memories, in the order given."""
     return _load(tx, ids, visibility.where, **visibility.values)
+
+
+def next_ids(tx: Transaction, after: UUID | None, limit: int) -> list[UUID]:
+    """Of all the workspace's memories, in order."""
+    return tx.column(
+        """SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND id > %(after)s
+           ORDER BY id LIMIT %(limit)s""",
+        after=after or UUID(int=0),
+        limit=limit,
+    )
+
+
+def page(
+    tx: Transaction,
+    visibility: Visibility,
+    after: UUID | None,
+    limit: int,
+    condition: str = "true",
+    **values: Any,
+) -> list[Memory]:
+    """The next visible memories in the order of their ids, for work that goes through them all."""
+    rows = tx.rows(
+        f"""SELECT {_COLUMNS} FROM (
+                SELECT * FROM memories WHERE workspace_id = %(workspace_id)s AND id > %(after)s
+                ORDER BY id OFFSET 0) m
+            WHERE {visibility.where} AND {condition} LIMIT %(limit)s""",
+        after=after or UUID(int=0),
+        limit=limit,
+        **visibility.values | values,
+    )
+    return [to_memory(row) for row in rows]
+
+
+def lock_and_load(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) -> list[Memory]:
+    lock(tx, ids)
+    return load(tx, ids, visibility)
+
+
+def check_changeable(caller: Caller, memory: Memory) -> None:
+    caller.check_may_change(memory.scope.agent_id, memory.scope.user_id)
+    if memory.kind not in PLAIN_KINDS:
+        raise Conflict(f"A memory of kind {memory.kind} cannot be changed here.")
 
 
 def get(tx: Transaction, memory_id: UUID, visibility: Visibility, *, for_update: bool = False) -> Memory:
@@ -107,31 +165,15 @@ def revise(
     if "content" in changes:
         stated = changes.get("entities", memory.stated_entities)
         columns |= _derived_from(tx, changes["content"], stated, memory.scope.repo)
-        columns |= {"embedding_id": None, "embedding_model": None}
+        columns |= {"embedding_id": None, "summary": None, "summary_by": None}
     revised = update(tx, memory.id, **columns)
-    if revised.deleted_at is None and changes.keys() & {"content", "tags"}:
-        keywords.remove(tx, memory.id)
-        keywords.add(tx, [_document(revised)])
+    if changes.keys() & {"content", "tags"}:
+        index_again(tx, [revised])
     if "content" in changes:
-        mentions.remove(tx, memory.id)
-        mentions.add(tx, [mentions_of(revised)])
         # At once, so that the old meaning is not served while the job waits.
-        vectors.remove(tx, memory.id)
+        vectors.remove(tx, [memory.id])
         request_embedding(tx, {memory.id: revised.token_count}, "interactive")
     return revised
-
-
-def soft_delete(tx: Transaction, memory: Memory) -> None:
-    update(tx, memory.id, deleted_at=tx.now)
-    keywords.remove(tx, memory.id)
-    # What it superseded holds again, or passes to its own successor: so a wrong correction can be undone.
-    tx.execute(
-        """UPDATE memories SET superseded_by = %(successor)s,
-                  superseded_at = CASE WHEN %(successor)s::uuid IS NOT NULL THEN superseded_at END
-           WHERE workspace_id = %(workspace_id)s AND superseded_by = %(id)s""",
-        id=memory.id,
-        successor=memory.superseded_by,
-    )
 
 
 def lock(tx: Transaction, ids: Sequence[UUID]) -> None:
@@ -167,6 +209,12 @@ def record_access(tx: Transaction, memories: Sequence[Memory]) -> list[Memory]:
     )
     accessed = {row["id"]: row for row in rows}
     return [memory.model_copy(update=accessed.get(memory.id)) for memory in memories]
+
+
+def _index(tx: Transaction, memories: Sequence[Memory]) -> None:
+    live = [memory for memory in memories if memory.deleted_at is None]
+    keywords.add(tx, [_document(memory) for memory in live])
+    mentions.add(tx, [mentions_of(memory) for memory in live])
 
 
 def _load(tx: Transaction, ids: Sequence[UUID], where: str, **values: Any) -> list[Memory]:

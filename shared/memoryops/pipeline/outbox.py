@@ -14,10 +14,18 @@ from memoryops.platform.queue import Priority
 JobKind = Literal[
     "embed_memory",
     "embed_workspace",
+    "switch_model",
     "interpret_event",
     "reinterpret_event",
     "replay_events",
+    "read_unread_events",
+    "summarize_memory",
+    "summarize_document",
+    "save_autosaves",
     "decay",
+    "promote",
+    "reindex",
+    "empty_namespaces",
     "purge_workspace",
     "sync_index",
 ]

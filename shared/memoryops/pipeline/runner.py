@@ -1,12 +1,15 @@
 """Runs one job. A message may come twice, late, or never: the job's row decides what happens."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction, transaction
 from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage, enqueue
 from memoryops.platform import telemetry
+from memoryops.platform.errors import ProviderError
 from memoryops.platform.services import Services
 from memoryops.platform.session import Prepared
 
@@ -36,6 +39,10 @@ def retry_delay(deliveries: int) -> int:
     return RETRY_DELAYS_SECONDS[min(deliveries, len(RETRY_DELAYS_SECONDS)) - 1]
 
 
+def wait_asked_for(error: Exception) -> int:
+    return math.ceil(error.retry_after) if isinstance(error, ProviderError) else 0
+
+
 def run_job(
     services: Services,
     message: JobMessage,
@@ -60,8 +67,9 @@ def run_claimed(
     except Exception as error:
         with transaction(services, message.workspace_id) as tx:
             tx.execute(
-                f"UPDATE jobs SET error = %(error)s WHERE {THIS_JOB}",
+                f"UPDATE jobs SET error = %(error)s, resend_at = resend_at + %(wait)s WHERE {THIS_JOB}",
                 job_id=job.id,
+                wait=timedelta(seconds=wait_asked_for(error)),
                 error=telemetry.describe(error),
             )
         raise

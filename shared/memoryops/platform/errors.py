@@ -41,6 +41,11 @@ class PayloadTooLarge(MemoryOpsError):
     status = 413
 
 
+class EvidenceCheckFailed(MemoryOpsError):
+    code = "evidence_check_failed"
+    status = 422
+
+
 class RateLimited(MemoryOpsError):
     code = "rate_limited"
     status = 429
@@ -53,6 +58,11 @@ class RateLimited(MemoryOpsError):
 class ProviderError(MemoryOpsError):
     code = "provider_error"
     status = 502
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        """The seconds that the provider asked us to wait."""
 
 
 class Unavailable(MemoryOpsError):

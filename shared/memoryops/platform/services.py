@@ -11,6 +11,7 @@ from memoryops.platform.models.embedder import Embedder
 from memoryops.platform.models.reranker import Reranker
 from memoryops.platform.models.tokens import TokenCounter
 from memoryops.platform.opensearch import SearchServer
+from memoryops.platform.providers.catalogue import Providers
 from memoryops.platform.queue import Queue
 from memoryops.platform.settings import Settings
 
@@ -31,6 +32,8 @@ class Services:
     search: SearchServer | None
     """None where PostgreSQL is the only index."""
     embedder: Embedder
+    """The default. A use case takes its workspace's own from its transaction."""
+    providers: Providers
     reranker: Reranker | None
     count_tokens: TokenCounter
     clock: Callable[[], datetime] = utc_now

@@ -5,19 +5,28 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from memoryops.platform.errors import SetupError
 from memoryops.platform.text import decode_text
 
 SETTINGS_FILE = Path("memoryops.toml")
-SECRETS = frozenset({"admin_token", "api_key", "database_url"})
+SECRETS = frozenset({"admin_token", "api_key", "database_url", "openai_api_key", "anthropic_api_key"})
 
 RerankerKind = Literal["none", "local", "bedrock"]
 RERANKER_MODELS = {"local": "cross-encoder/ms-marco-MiniLM-L6-v2", "bedrock": "cohere.rerank-v3-5:0"}
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+# Without a login in it, since these may stand in the settings file.
+ProviderUrl = Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$")]
+
+
+class LocalModel(BaseModel, frozen=True, extra="forbid"):
+    """How an ONNX embedding model is used, as its card says."""
+
+    pooling: Literal["mean", "cls"] = "mean"
+    query_prefix: str = ""
 
 
 class Settings(BaseSettings):
@@ -35,16 +44,25 @@ class Settings(BaseSettings):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_pooling: Literal["mean", "cls"] = "mean"
     embedding_query_prefix: str = ""
+    other_embedding_models: dict[str, LocalModel] = {}
     tokenizer: str = "openai-community/gpt2"
     reranker: RerankerKind = "none"
     reranker_model: str | None = None
     rerank_deadline_seconds: float = Field(3, gt=0, le=8)
+
+    # Where the providers are. A workspace chooses among them, and cannot name an address.
+    ollama_url: ProviderUrl = "http://127.0.0.1:11434"
+    openai_url: ProviderUrl | None = None
+    openai_api_key: SecretStr | None = None
+    anthropic_url: ProviderUrl | None = None
+    anthropic_api_key: SecretStr | None = None
 
     # The local runtime.
     data_dir: Folder = Path(".memoryops")
     host: str = Field("127.0.0.1", min_length=1)  # An empty one would mean every interface.
     port: int = Field(8080, ge=0, le=65535)
     conda_channel: str = "conda-forge"
+    background_workers: int | None = Field(None, ge=1, le=64)
 
     # Client commands.
     url: str = "http://127.0.0.1:8080"

@@ -47,7 +47,7 @@ class Gathering:
 
     def run(self) -> tuple[Evidence, list[Leg]]:
         """A leg that fails or is too slow is dropped and named, and the search goes on without it."""
-        mode, embed = self.request.mode, self.tx.services.embedder.embed_query
+        mode, embed = self.request.mode, self.tx.models.embedder.embed_query
         embedding = _background.submit(embed, self.request.query) if mode != "keyword" else None
         degraded: list[Leg] = []
         while True:

@@ -74,7 +74,8 @@ class EvidenceReader:
                            {vectors.COSINE_OF_M if self.vector else "NULL"},
                            m.importance_score, m.occurred_at, m.source, m.memory_type, m.actor, m.thread,
                            m.agent_id IS NOT NULL, m.user_id IS NOT NULL, m.repo IS NOT NULL,
-                           array_remove(m.entity_keys, lower(m.actor)) && %(entities_named)s::text[]
+                           array_remove(m.entity_keys, lower(m.actor)) && %(entities_named)s::text[],
+                           m.feedback
                     FROM (SELECT unnest(%(ids)s::uuid[])
                           UNION SELECT unnest(ARRAY[earlier, later]) FROM threaded) AS wanted (id)
                          LEFT JOIN threaded ON seed = wanted.id, {memory_by_id("wanted.id")}

@@ -45,7 +45,7 @@ class RetrieveRequest(SearchRequest):
 
 
 class ScoreBreakdown(Reply):
-    """Each from 0 to 1. `relevance` fuses the first two, seven raise it, and the last five settle ties."""
+    """From 0 to 1, unless stated. `relevance` fuses the first two, and the last five settle ties."""
 
     semantic_similarity: float
     keyword: float
@@ -57,6 +57,7 @@ class ScoreBreakdown(Reply):
     entity: float = 0
     time: float
     rerank: float = 0
+    feedback: float = Field(0, description="From -1 to 1.")
     confidence: float = Field(
         1, description="That the query is about something stored. It scales every score."
     )

@@ -4,12 +4,11 @@ Three rules hold: the context never exceeds the budget, it holds no two duplicat
 offered is either in it or has a reason why not.
 """
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from uuid import UUID
 
+from memoryops.memories.likeness import agree_in_particulars
 from memoryops.memories.models import Memory
 from memoryops.platform.models.tokens import TokenCounter
 from memoryops.retrieval.excerpts import best_offset, window
@@ -17,14 +16,6 @@ from memoryops.retrieval.models import Exclusion
 
 _SEPARATOR = "\n\n"
 _MIN_EXCERPT_CHARACTERS = 80
-
-_WORD = re.compile(r"\w+(?:[-./'\u2019]\w+)*")
-_IDENTIFIER = re.compile(r"\d|_|\w[./]\w|[a-z][A-Z]|[A-Z]{2}|[a-z]-[a-z]")
-_NUMBER = re.compile(
-    r"-?\d+|\b(?:zero|once|twice|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen"
-    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[bm]illion)\b"
-)
-_NEGATION = re.compile(r"not?|never|none|nothing|nobody|neither|nor|cannot|without|\w+n['\u2019]t")
 
 
 @dataclass(frozen=True)
@@ -100,25 +91,7 @@ class Packer:
     def _same(self, one: Memory, other: Memory) -> bool:
         if one.content == other.content:
             return True
-        return (
-            frozenset((one.id, other.id)) in self.close_pairs
-            and _particulars(one.content) == _particulars(other.content)
-            and _deed(one) == _deed(other)
-        )
-
-
-@lru_cache(maxsize=64)
-def _particulars(text: str) -> tuple[list[str], set[str], int]:
-    """What an embedding blurs and a reader must not miss: numbers, identifiers, and negations."""
-    words = _WORD.findall(text)
-    identifiers = {word.casefold() for word in words if _IDENTIFIER.search(word)}
-    negations = sum(1 for word in words if _NEGATION.fullmatch(word.casefold()))
-    return _NUMBER.findall(text.casefold()), identifiers, negations
-
-
-def _deed(memory: Memory) -> object:
-    """Opening a pull request and merging it read almost alike, as do two people's approvals."""
-    return (memory.metadata.get("event"), memory.actor) if memory.kind == "event" else None
+        return frozenset((one.id, other.id)) in self.close_pairs and agree_in_particulars(one, other)
 
 
 def _block(memory: Memory, text: str) -> str:

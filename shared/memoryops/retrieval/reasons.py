@@ -36,6 +36,8 @@ class Reasons:
             f"the reranker agrees ({breakdown.rerank:.2f})": breakdown.rerank >= 0.5,
             "from the time named": breakdown.time >= 0.5,
             f"important ({breakdown.importance:.2f})": breakdown.importance >= 0.75,
+            "rated helpful": breakdown.feedback > 0,
+            "rated unhelpful": breakdown.feedback < 0,
             "recent": breakdown.recency >= 0.8,
             "specific to the scope asked for": breakdown.scope,
         }

@@ -27,6 +27,7 @@ _LINK = (1.0, 0.7, 0.55)
 _ACTOR_BOOST = 0.3
 _ENTITY_BOOST = 0.15
 _TIME_BOOST = 0.5
+_FEEDBACK_BOOST = 0.05
 # Something always stands out among the candidates, even for a question that nothing stored is about.
 # So every score is scaled down unless the best cosine reaches this.
 _CONFIDENT_COSINE = 0.7
@@ -56,6 +57,7 @@ class Candidate(NamedTuple):
     has_user: bool = False
     has_repo: bool = False
     has_entity_named: bool = False
+    ratings: int = 0
     links_away: int | None = None
     """From a ticket, pull request or commit that the query names."""
 
@@ -73,6 +75,7 @@ class Signals(NamedTuple):
     entity: float
     time: float
     rerank: float
+    feedback: float
     confidence: float
     importance: float
     recency: float
@@ -95,6 +98,7 @@ class Signals(NamedTuple):
             * (1 + _ACTOR_BOOST * self.actor)
             * (1 + _ENTITY_BOOST * self.entity)
             * (1 + _TIME_BOOST * self.time)
+            * (1 + _FEEDBACK_BOOST * self.feedback)
             * self.confidence
             * (0.9 + ties)
         )
@@ -172,6 +176,7 @@ class Scorer:
             entity=float(each.has_entity_named),
             time=cues.period.closeness(each.occurred_at) if cues.period else 0.0,
             rerank=0.0,
+            feedback=standing(each.ratings),
             confidence=confidence,
             importance=each.importance_score,
             recency=0.5 ** (abs(self.reference_time - each.occurred_at) / _RECENCY_HALF_LIFE),
@@ -188,6 +193,11 @@ def with_verdicts(ranked: Sequence[Scored], verdicts: Mapping[UUID, float]) -> l
     )
 
 
+def standing(votes: int) -> float:
+    """From -1 to 1. The first votes count most, and no number of them can pass the bounds."""
+    return math.tanh(votes / 3)
+
+
 def in_points(signals: Signals) -> list[int]:
     return [round(value * POINTS) for value in signals]
 
@@ -201,16 +211,16 @@ def _thread_support(
     candidates: Sequence[Candidate], relevance: Sequence[float], adjacent: Iterable[tuple[UUID, UUID]]
 ) -> list[float]:
     ordinary = _ORDINARY_SHARE * min(sorted(relevance)[-_RUN_OF_CANDIDATES:], default=0)
-    standing = [max(value - ordinary, 0) for value in relevance]
+    excess = [max(value - ordinary, 0) for value in relevance]
     # A memory with no thread is a thread of its own, and so is at no disadvantage.
     threads = [each.thread or place for place, each in enumerate(candidates)]
-    best = dict(sorted(zip(threads, standing, strict=True), key=itemgetter(1)))
+    best = dict(sorted(zip(threads, excess, strict=True), key=itemgetter(1)))
     support = [_FROM_THREAD * best[thread] for thread in threads]
     places = {each.id: place for place, each in enumerate(candidates)}
     for earlier, later in {(places.get(earlier), places.get(later)) for earlier, later in adjacent}:
         if earlier is not None and later is not None:
-            support[later] += _FROM_PREVIOUS * standing[earlier]
-            support[earlier] += _FROM_NEXT * standing[later]
+            support[later] += _FROM_PREVIOUS * excess[earlier]
+            support[earlier] += _FROM_NEXT * excess[later]
     return [min(value, 1.0) for value in support]
 
 

@@ -15,7 +15,7 @@ from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import NotFound
-from memoryops.platform.session import Prepared
+from memoryops.platform.session import Prepared, Row
 from memoryops.retrieval.models import Exclusion, ScoreBreakdown, Trace, TracedCandidate, TraceSummary
 from memoryops.retrieval.scoring import Scored, Signals, in_points
 
@@ -77,17 +77,22 @@ def keep(tx: Transaction, trace: StoredTrace, reach: NamespacedReach) -> None:
     )
 
 
-@operation("retrieval.trace", "RETRIEVE", role="reader")
-def get(tx: Transaction, caller: Caller, request: TraceRequest) -> Trace:
-    """Get the trace of a search or retrieval of the last 30 days."""
+def find(tx: Transaction, caller: Caller, query_id: UUID) -> Row:
     row = tx.first(
         """SELECT * FROM retrieval_traces
            WHERE workspace_id = %(workspace_id)s AND query_id = %(query_id)s AND expires_at > %(now)s""",
-        query_id=request.query_id,
+        query_id=query_id,
     )
     # A bound key sees only queries that were at least as narrow as itself.
     if row is None or any(bound not in (None, row.get(name)) for name, bound in vars(caller.reach).items()):
         raise NotFound("trace")
+    return row
+
+
+@operation("retrieval.trace", "RETRIEVE", role="reader")
+def get(tx: Transaction, caller: Caller, request: TraceRequest) -> Trace:
+    """Get the trace of a search or retrieval of the last 30 days."""
+    row = find(tx, caller, request.query_id)
     tx.subject = Subject("query", request.query_id, namespace=row["namespace"])
     if row["candidates"] is None:  # Before schema version 4, they were inside it.
         return Trace.model_validate_json(row["trace"])

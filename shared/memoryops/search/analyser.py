@@ -28,7 +28,7 @@ COMMIT_HASH = re.compile(r"\b(?=[a-f]*[0-9])(?=[0-9]*[a-f])[0-9a-f]{7,40}\b")
 SHORT_HASH = 7
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """a about am an and are as at be been being but by can could did do does for from had has have he her
     him his how i if in into is it its me my of on or our she should so than that the their them then there
     these they this those to us was we were what when where which who whom why will with would you your
@@ -77,7 +77,7 @@ def _terms_of(compound: str) -> tuple[str, ...]:
     words = [word for part in parts for word in _CAMEL_HUMP.split(part)]
     spellings = [*words, *parts, *pieces, *_TICKET.findall(compound), compound]
     folded = dict.fromkeys(spelling.casefold()[:_MAX_TERM] for spelling in spellings)
-    return tuple(dict.fromkeys(_stem(term) for term in folded if term not in _STOP_WORDS))
+    return tuple(dict.fromkeys(_stem(term) for term in folded if term not in STOP_WORDS))
 
 
 def _stem(term: str) -> str:

@@ -1,7 +1,7 @@
 """The keyword index in PostgreSQL: a postings table, written in the same transaction as the memory."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from uuid import UUID
@@ -9,7 +9,7 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 
 from memoryops.core.transaction import Transaction
-from memoryops.platform.session import Prepared
+from memoryops.platform.session import Prepared, id_array
 from memoryops.search import bm25
 from memoryops.search.analyser import analyse
 from memoryops.search.bm25 import KeywordQuery
@@ -49,30 +49,28 @@ def add(tx: Transaction, documents: Sequence[Document]) -> None:
            posted AS (
                INSERT INTO postings
                SELECT workspace_id, memory_id, value::integer, length, namespace, key
-               FROM added, jsonb_each(frequencies))
+               FROM added, jsonb_each(frequencies) ON CONFLICT DO NOTHING)
            INSERT INTO corpus_changes
            SELECT workspace_id, namespace, count(*), sum(length) FROM added GROUP BY 1, 2"""),
         documents=Jsonb([_record(document, terms) for document, terms in analysed]),
     )
 
 
-def remove(tx: Transaction, memory_id: UUID) -> None:
-    document = tx.first(
-        """DELETE FROM keyword_documents WHERE workspace_id = %(workspace_id)s AND memory_id = %(memory_id)s
-           RETURNING namespace, length, frequencies""",
-        memory_id=memory_id,
-    )
-    if document is None:
-        return
+def remove(tx: Transaction, ids: Collection[UUID]) -> None:
+    # By their places on disk, so that each posting is found through its key whatever the planner believes.
     tx.execute(
-        f"""WITH unposted AS (
-                DELETE FROM postings
-                WHERE {_IN_NAMESPACE} AND term = ANY(%(terms)s::text[]) AND memory_id = %(memory_id)s)
-            INSERT INTO corpus_changes VALUES (%(workspace_id)s, %(namespace)s, -1, -%(length)s::bigint)""",
-        memory_id=memory_id,
-        namespace=document["namespace"],
-        length=document["length"],
-        terms=list(document["frequencies"]),
+        """WITH removed AS (
+               DELETE FROM keyword_documents
+               WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s::uuid[]) RETURNING *),
+           unposted AS (
+               DELETE FROM postings WHERE ctid = ANY(ARRAY(
+                   SELECT (SELECT ctid FROM postings p
+                           WHERE p.workspace_id = r.workspace_id AND p.namespace = r.namespace
+                             AND p.term = held COLLATE "C" AND p.memory_id = r.memory_id)
+                   FROM removed r, jsonb_object_keys(frequencies) held)))
+           INSERT INTO corpus_changes
+           SELECT workspace_id, namespace, -count(*), -sum(length) FROM removed GROUP BY 1, 2""",
+        ids=id_array(ids),
     )
 
 
@@ -131,7 +129,18 @@ def _best(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit: i
     )
 
 
+def recount_corpus(tx: Transaction) -> None:
+    tx.lock("corpus")
+    tx.execute(
+        """WITH dropped AS (DELETE FROM corpus_changes WHERE workspace_id = %(workspace_id)s)
+           INSERT INTO corpus_changes
+           SELECT workspace_id, namespace, count(*), sum(length) FROM keyword_documents
+           WHERE workspace_id = %(workspace_id)s GROUP BY 1, 2"""
+    )
+
+
 def fold_corpus_changes(tx: Transaction) -> None:
+    tx.lock("corpus")
     tx.execute(
         """WITH folded AS (
                DELETE FROM corpus_changes WHERE workspace_id = %(workspace_id)s AND namespace IN (

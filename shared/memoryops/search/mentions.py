@@ -49,9 +49,10 @@ def add(tx: Transaction, memories: Sequence[Mentions]) -> None:
     tx.insert("mentions", *({"workspace_id": tx.workspace_id} | row for row in rows))
 
 
-def remove(tx: Transaction, memory_id: UUID) -> None:
+def remove(tx: Transaction, ids: Collection[UUID]) -> None:
     tx.execute(
-        "DELETE FROM mentions WHERE memory_id = %(id)s AND workspace_id = %(workspace_id)s", id=memory_id
+        "DELETE FROM mentions WHERE memory_id = ANY(%(ids)s) AND workspace_id = %(workspace_id)s",
+        ids=list(ids),
     )
 
 

@@ -9,7 +9,7 @@ import psycopg
 from psycopg.adapt import Dumper
 
 from memoryops.core.transaction import Transaction
-from memoryops.platform.models.embedder import Vector
+from memoryops.platform.models.embedder import GRAPH_DIMENSIONS, Vector
 from memoryops.platform.session import Prepared, Settings
 from memoryops.search.visibility import Visibility, memory_by_id
 
@@ -17,10 +17,10 @@ from memoryops.search.visibility import Visibility, memory_by_id
 SCANNED_PASSAGES = 2000
 # All namespaces share the graph. Until one has this many in it, scanning them is quicker than finding them.
 MIN_GRAPHED_PASSAGES = 2000
-GRAPH_DIMENSIONS = (256, 384, 512, 768, 1024, 1536, 3072)
 GRAPH_SETTINGS: Settings = (("hnsw.iterative_scan", "relaxed_order"), ("hnsw.ef_search", "100"))
 # How many passages the graph is asked for, for each memory wanted: at first, and if too few were visible.
 _BEAMS = (3, 20)
+_FIRST_RING = 10
 
 _CURRENT = "workspace_id = %(workspace_id)s AND model = %(model)s"
 _IN_NAMESPACE = f"{_CURRENT} AND namespace = %(namespace)s"
@@ -35,6 +35,10 @@ _WHOLE = f"""SELECT memory_id, avg(embedding) AS embedding FROM passages
 COSINE_OF_M = """(
     SELECT max(1 - (embedding <=> %(query)s::halfvec)) FILTER (WHERE model = %(model)s)
     FROM passages WHERE memory_id = m.id)"""
+
+# For a row of `memories m`. It is true of a live one that has no vectors of %(model)s.
+UNEMBEDDED = """m.deleted_at IS NULL AND NOT EXISTS (
+    SELECT FROM passages WHERE memory_id = m.id AND (model = %(model)s) IS TRUE OFFSET 0)"""
 
 
 class _HalfVector(tuple[float, ...]):
@@ -56,9 +60,11 @@ def bound(tx: Transaction, query: Vector) -> dict[str, object]:
     return {"query": _HalfVector(query), "model": _model(tx)}
 
 
-def replace(tx: Transaction, namespace: str, embedded: Mapping[UUID, Sequence[Vector]]) -> None:
-    remove(tx, *embedded)
-    shared = {"workspace_id": tx.workspace_id, "namespace": namespace, "model": _model(tx)}
+def replace(tx: Transaction, namespace: str, model: str, embedded: Mapping[UUID, Sequence[Vector]]) -> None:
+    tx.execute(
+        f"DELETE FROM passages WHERE {_CURRENT} AND memory_id = ANY(%(ids)s)", model=model, ids=list(embedded)
+    )
+    shared = {"workspace_id": tx.workspace_id, "namespace": namespace, "model": model}
     scanned = tx.one(f"SELECT count(*) FROM passages WHERE {_IN_NAMESPACE} AND graph = 0", **shared)["count"]
     graphs = GRAPH_DIMENSIONS if scanned >= SCANNED_PASSAGES else ()
     rows = (
@@ -74,11 +80,20 @@ def replace(tx: Transaction, namespace: str, embedded: Mapping[UUID, Sequence[Ve
     tx.insert("passages", *(shared | row for row in rows))
 
 
-def remove(tx: Transaction, *ids: UUID) -> None:
+def remove(tx: Transaction, ids: Sequence[UUID], *, sparing_model: str = "") -> None:
     tx.execute(
-        "DELETE FROM passages WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s)",
+        """DELETE FROM passages
+           WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s) AND model <> %(spared)s""",
         ids=list(ids),
+        spared=sparing_model,
     )
+
+
+def stored(tx: Transaction, memory_id: UUID) -> list[Vector]:
+    query = """SELECT embedding::vector::real[] FROM passages
+               WHERE memory_id = %(id)s AND (workspace_id = %(workspace_id)s AND model = %(model)s) IS TRUE
+               ORDER BY ordinal"""
+    return tx.column(Prepared(query), id=memory_id, model=_model(tx))
 
 
 def nominate(tx: Transaction, query: Vector, visibility: Visibility, limit: int) -> list[UUID]:
@@ -96,21 +111,39 @@ def nominate(tx: Transaction, query: Vector, visibility: Visibility, limit: int)
     )
 
 
+def around(tx: Transaction, query: Vector, namespace: str, cosine: float, limit: int) -> list[UUID]:
+    """The memories, visible or not, with a passage at least this close. It looks no farther than that."""
+    statement = Prepared(
+        f"""WITH {_legs(len(query), "true")}
+            SELECT memory_id FROM (TABLE scanned UNION ALL TABLE graphed) p
+            WHERE distance <= -%(cosine)s::float8 ORDER BY distance, memory_id LIMIT %(beam)s"""
+    )
+    values = bound(tx, query) | {"namespace": namespace, "cosine": cosine}
+    found = tx.column(statement, beam=_FIRST_RING, **values)
+    if len(found) == _FIRST_RING:
+        found = tx.column(statement, beam=limit, **values)
+    return list(dict.fromkeys(found))
+
+
+def _legs(dimension: int, shortcut: str) -> str:
+    """The passages that are `scanned` and the nearest that are `graphed`, each with its distance."""
+    return f"""namespace AS MATERIALIZED (
+                   SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {MIN_GRAPHED_PASSAGES}) AS is_graphed),
+               scanned AS MATERIALIZED (
+                   SELECT {_DISTANCE} FROM passages WHERE {_IN_NAMESPACE} AND graph = 0 AND {shortcut}
+                   UNION ALL
+                   SELECT {_DISTANCE} {_IN_GRAPH} AND NOT (SELECT is_graphed FROM namespace)),
+               graphed AS (
+                   SELECT memory_id, embedding::halfvec({dimension}) <#> %(query)s::halfvec AS distance
+                   FROM passages
+                   WHERE {_IN_NAMESPACE} AND graph = {dimension} AND (SELECT is_graphed FROM namespace)
+                   ORDER BY distance LIMIT %(beam)s)"""
+
+
 def _nearest(dimension: int, visibility: Visibility) -> Prepared:
     """Gives nothing beyond the farthest that the graph gave, since the graph may hold nearer ones unseen."""
     return Prepared(
-        f"""WITH namespace AS MATERIALIZED (
-                SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {MIN_GRAPHED_PASSAGES}) AS is_graphed),
-            scanned AS MATERIALIZED (
-                SELECT {_DISTANCE} FROM passages WHERE {_IN_NAMESPACE} AND graph = 0
-                  AND {visibility.shortcut("memory_id")}
-                UNION ALL
-                SELECT {_DISTANCE} {_IN_GRAPH} AND NOT (SELECT is_graphed FROM namespace)),
-            graphed AS (
-                SELECT memory_id, embedding::halfvec({dimension}) <#> %(query)s::halfvec AS distance
-                FROM passages
-                WHERE {_IN_NAMESPACE} AND graph = {dimension} AND (SELECT is_graphed FROM namespace)
-                ORDER BY distance LIMIT %(beam)s)
+        f"""WITH {_legs(dimension, visibility.shortcut("memory_id"))}
             SELECT is_graphed, ARRAY(
                 SELECT ranked.memory_id
                 FROM (SELECT memory_id, min(distance) AS distance
@@ -121,6 +154,16 @@ def _nearest(dimension: int, visibility: Visibility) -> Prepared:
                 WHERE {visibility.where} ORDER BY ranked.distance LIMIT %(limit)s) AS ids
             FROM namespace"""
     )
+
+
+def cosines(tx: Transaction, query: Vector, ids: Sequence[UUID]) -> dict[UUID, float]:
+    """Of the query with each of these memories, taken whole."""
+    rows = tx.tuples(
+        f"SELECT memory_id, least(1, 1 - (embedding <=> %(query)s::halfvec)) FROM ({_WHOLE}) whole",
+        ids=list(ids),
+        **bound(tx, query),
+    )
+    return dict(rows)
 
 
 def close_pairs(tx: Transaction, ids: Sequence[UUID], threshold: float) -> dict[frozenset[UUID], float]:
@@ -146,4 +189,4 @@ def mean(vectors: Sequence[Vector], fade: float = 1) -> Vector:
 
 
 def _model(tx: Transaction) -> str:
-    return tx.services.embedder.model
+    return tx.models.embedder.model

@@ -9,7 +9,17 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from memoryops.core.caller import Reach
-from memoryops.core.fields import MAX_TAGS, Label, Moment, Share, Source, Tags, UpperMoment
+from memoryops.core.fields import (
+    CONTROL_CHARACTERS,
+    MAX_LABEL,
+    MAX_TAGS,
+    Line,
+    Moment,
+    Share,
+    Source,
+    Tags,
+    UpperMoment,
+)
 from memoryops.core.schema import Input
 
 MemoryType = Literal["episodic", "semantic"]
@@ -19,9 +29,13 @@ Kind = Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]
 PLAIN_KINDS: list[Kind] = ["event", "note", "merge"]
 
 
+# With room for its type.
+EntityName = Annotated[Line, Field(max_length=MAX_LABEL + 10)]
+
+
 class Filters(Input):
     tags: Tags | None = Field(None, description="A memory must have all of these.")
-    entities: Annotated[list[Label], Field(max_length=MAX_TAGS)] | None = Field(
+    entities: Annotated[list[EntityName], Field(max_length=MAX_TAGS)] | None = Field(
         None, description="A memory must name all of these. Each is a value or `type:value`, in any case."
     )
     memory_type: MemoryType | None = None
@@ -55,7 +69,12 @@ _MOST_IN_SHORT_TIME = 2000
 
 
 def entity_key(spelling: str) -> str:
-    return unicodedata.normalize("NFC", spelling).casefold()
+    return pasteable(unicodedata.normalize("NFC", spelling).casefold())
+
+
+def pasteable(spelling: str) -> str:
+    """One line, and without the commas that separate a filter's values in a URL."""
+    return " ".join(CONTROL_CHARACTERS.sub(" ", spelling).replace(",", " ").split())
 
 
 @dataclass(frozen=True)
@@ -65,8 +84,8 @@ class Visibility:
     as_of: datetime | None = None
     drafts: bool = False
     superseded: bool = False
-    deleted: bool = False
-    """Deleted memories in place of live ones."""
+    deleted: bool | None = False
+    """Deleted memories in place of live ones; with None, both."""
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -80,6 +99,8 @@ class Visibility:
     def where(self) -> str:
         conditions = ["m.workspace_id = %(workspace_id)s", *(_CONDITIONS[name] for name in self.values)]
         conditions.append("m.status <> 'rejected'" if self.drafts else "m.status = 'approved'")
+        if self.deleted is None:
+            return " AND ".join(conditions)
         if self.deleted:
             return " AND ".join([*conditions, "m.deleted_at IS NOT NULL"])
         moment = "%(now)s" if self.as_of is None else "%(as_of)s"

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Origin, Reach
-from memoryops.core.config import read_config
+from memoryops.core.models import Setup
 from memoryops.platform.errors import Unauthorized
 from memoryops.platform.services import Services
 from memoryops.workspaces import credentials
@@ -15,7 +15,7 @@ _INVALID = "The API key is not valid."
 _LAST_USED_PRECISION = timedelta(minutes=1)
 _MAX_REMEMBERED = 10_000
 
-_KEY = """SELECT k.*, w.config FROM api_keys k JOIN workspaces w USING (workspace_id)
+_KEY = """SELECT k.*, w.config, w.outgoing_embedding FROM api_keys k JOIN workspaces w USING (workspace_id)
           WHERE workspace_id = %(workspace_id)s AND k.lookup = %(lookup)s AND w.deleted_at IS NULL"""
 _MARK_USED = (
     "UPDATE api_keys SET last_used_at = %(now)s WHERE workspace_id = %(workspace_id)s AND id = %(id)s"
@@ -44,7 +44,7 @@ def authenticate(services: Services, key: str | None, origin: Origin) -> Caller:
         _verified.clear()
     _verified[digest] = workspace_id
     reach = Reach(row["namespace"], row["agent_id"], row["user_id"])
-    caller = Caller(workspace_id, f"key:{row['id']}", row["role"], origin, read_config(row["config"]), reach)
+    caller = Caller(workspace_id, f"key:{row['id']}", row["role"], origin, Setup.of(row), reach)
     if refusal:
         error = Unauthorized(f"The API key {refusal}.")
         Audit(services, caller, "key.authenticate", "RETRIEVE").record_failure(error)

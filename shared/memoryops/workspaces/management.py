@@ -1,6 +1,7 @@
 """Creating, configuring and deleting a workspace."""
 
 import hashlib
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any, get_args
 from uuid import UUID
@@ -12,14 +13,24 @@ from memoryops.core.caller import Caller
 from memoryops.core.config import Bucket, RateLimits, WorkspaceConfig, read_config
 from memoryops.core.fields import Label
 from memoryops.core.idempotency import SECRET_NOT_KEPT
+from memoryops.core.models import Setup
 from memoryops.core.operation import operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
+from memoryops.memories.embedding import follow_model_change
 from memoryops.pipeline.outbox import enqueue
 from memoryops.platform.errors import Conflict, InvalidRequest
+from memoryops.platform.providers.embedders import EmbeddingChoice
 from memoryops.workspaces import integrations, keys
 from memoryops.workspaces.store import live_workspace
+
+_DEPENDENTS = {
+    "llm_provider": ["llm_model"],
+    "embedding_provider": ["embedding_model", "embedding_dimensions"],
+    "embedding_model": ["embedding_dimensions"],
+}
+_ABOUT_MODELS = {*_DEPENDENTS, "llm_model", "embedding_dimensions", "local_models_only"}
 
 
 class NewWorkspace(Request):
@@ -40,6 +51,9 @@ class Workspace(Reply):
     workspace_id: UUID
     name: str
     config: WorkspaceConfig
+    embedding_model: str = Field(
+        description="The one that serves. After a change, the old one until all have moved."
+    )
     created_at: datetime
 
 
@@ -54,6 +68,8 @@ class Deletion(Request):
 @operation("workspace.create", "ADD", role="admin", bucket=None, reply_holds_key=True)
 def create(tx: Transaction, caller: Caller, request: NewWorkspace) -> CreatedWorkspace:
     """Create a workspace and its first admin key."""
+    _check_providers(tx, request.config)
+    tx.models = replace(tx.models, setup=Setup(request.config))
     config = request.config.model_dump(mode="json", exclude_unset=True)
     once = request.idempotency_key
     if not tx.execute(
@@ -62,7 +78,7 @@ def create(tx: Transaction, caller: Caller, request: NewWorkspace) -> CreatedWor
            ON CONFLICT DO NOTHING""",
         name=request.name,
         config=Jsonb(config),
-        model=tx.services.embedder.model,
+        model=tx.models.embedder.model,
         once=once and hashlib.sha256(once.encode()).digest(),
     ):
         raise Conflict(SECRET_NOT_KEPT)
@@ -82,14 +98,29 @@ def get(tx: Transaction, caller: Caller, request: Request) -> Workspace:
 def configure(tx: Transaction, caller: Caller, request: ConfigChange) -> Workspace:
     """Change the workspace's config."""
     tx.lock("config")
-    before = read_config(live_workspace(tx)["config"])
+    setup = Setup.of(live_workspace(tx))
+    before = setup.config
     change = request.model_dump(mode="json", exclude_unset=True, exclude={"workspace_id"})
+    change = _without_old_models(before, change) | change
     stored = _merged(before.model_dump(mode="json", exclude_unset=True), change)
+    after = read_config(stored)
+    if change.keys() & _ABOUT_MODELS:
+        _check_providers(tx, after)
+    outgoing = _outgoing(tx, setup.serving_embedding, after)
     tx.execute(
-        "UPDATE workspaces SET config = %(config)s WHERE workspace_id = %(workspace_id)s",
+        """UPDATE workspaces SET config = %(config)s, outgoing_embedding = %(outgoing)s
+           WHERE workspace_id = %(workspace_id)s""",
         config=Jsonb(stored),
+        outgoing=outgoing and Jsonb(asdict(outgoing)),
     )
-    old, new = before.model_dump(mode="json"), read_config(stored).model_dump(mode="json")
+    tx.models = replace(tx.models, setup=Setup(after, outgoing))
+    if after.embedding != before.embedding:
+        tx.execute(
+            """DELETE FROM jobs
+               WHERE workspace_id = %(workspace_id)s AND kind = 'switch_model' AND failed_at IS NOT NULL"""
+        )
+        follow_model_change(tx)
+    old, new = before.model_dump(mode="json"), after.model_dump(mode="json")
     diff = {name: {"from": old[name], "to": new[name]} for name in change if old[name] != new[name]}
     tx.subject = Subject("workspace", tx.workspace_id, diff=diff)
     return _current(tx)
@@ -104,6 +135,34 @@ def delete(tx: Transaction, caller: Caller, request: Deletion) -> None:
     integrations.delete_all(tx)
     enqueue(tx, "purge_workspace", [None], "bulk")
     tx.subject = Subject("workspace", tx.workspace_id)
+
+
+def _without_old_models(before: WorkspaceConfig, change: dict[str, Any]) -> dict[str, None]:
+    """A model's name means nothing to another provider, nor its size to another model."""
+    changed = {name for name in change.keys() & _DEPENDENTS.keys() if change[name] != getattr(before, name)}
+    return {dependent: None for name in changed for dependent in _DEPENDENTS[name]}
+
+
+def _check_providers(tx: Transaction, config: WorkspaceConfig) -> None:
+    chosen = {
+        "embedding": (config.embedding_provider, config.embedding_model),
+        "llm": (config.llm_provider, config.llm_model),
+    }
+    for use, (provider, model) in chosen.items():
+        if objection := tx.services.providers.objection(provider, model, local_only=config.local_models_only):
+            raise InvalidRequest(f"{use}_{'model' if provider == 'local' else 'provider'}: {objection}")
+    if config.embedding_provider == "local" and config.embedding_dimensions:
+        raise InvalidRequest("embedding_dimensions: a local model's vectors have one size")
+
+
+def _outgoing(tx: Transaction, serving: EmbeddingChoice, config: WorkspaceConfig) -> EmbeddingChoice | None:
+    """The model that serves goes on until the new one is ready, unless it may no longer be used."""
+    if serving == config.embedding:
+        return None
+    objection = tx.services.providers.objection(
+        serving.provider, serving.model, local_only=config.local_models_only
+    )
+    return None if objection else serving
 
 
 def _current(tx: Transaction) -> Workspace:

@@ -10,10 +10,13 @@ from memoryops.core.operation import operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
+from memoryops.memories.namespaces import IN_USE
 from memoryops.pipeline.outbox import count_jobs
 from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 
 _DAYS_SHOWN = 90
+_IN_A_NAMESPACE = f"""m.namespace = ANY(ARRAY(
+    SELECT name FROM namespaces n WHERE workspace_id = %(workspace_id)s AND {IN_USE}))"""
 
 
 class Stats(Reply):
@@ -53,7 +56,7 @@ def stats(tx: Transaction, caller: Caller, request: Request) -> Stats:
     tx.subject = Subject("workspace", tx.workspace_id)
     return Stats(
         memories=by_type.total(),
-        deleted=_count(tx, _plain(caller.reach, deleted=True, drafts=True)),
+        deleted=_count(tx, _plain(caller.reach, deleted=True), _IN_A_NAMESPACE),
         drafts=_count(tx, _plain(caller.reach, drafts=True), "m.status = 'draft'"),
         pending_jobs=pending_jobs,
         dead_letters=dead_letters,

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from memoryops.core.caller import Caller, Origin
-from memoryops.core.config import read_config
+from memoryops.core.models import Setup
 from memoryops.core.transaction import Transaction
 from memoryops.platform.errors import NotFound
 from memoryops.platform.services import Services
@@ -31,7 +31,7 @@ def live_workspace(tx: Transaction) -> Row:
 
 def keyless_caller(tx: Transaction, actor: str, origin: Origin) -> Caller | None:
     """A webhook or a job acting in this workspace. None if there is no such workspace."""
-    workspace = tx.first(Prepared(f"SELECT config FROM {_LIVE}"))
+    workspace = tx.first(Prepared(f"SELECT config, outgoing_embedding FROM {_LIVE}"))
     if workspace is None:
         return None
-    return Caller(tx.workspace_id, actor, "writer", origin, read_config(workspace["config"]))
+    return Caller(tx.workspace_id, actor, "writer", origin, Setup.of(workspace))

@@ -19,6 +19,14 @@ class Aws:
         self.session = boto3.Session()
         self._clients: dict[str, Any] = {}
 
+    def single_shot_client(self, service: str, seconds: int) -> Any:
+        """For a caller that does its own retrying."""
+        name = f"{service} {seconds}"
+        if name not in self._clients:
+            config = Config(connect_timeout=2, read_timeout=seconds, retries={"total_max_attempts": 1})
+            self._clients[name] = self.session.client(service, config=config)
+        return self._clients[name]
+
     def client(self, service: str) -> Any:
         if service not in self._clients:
             self._clients[service] = self.session.client(service, config=_CONFIG)

@@ -18,6 +18,8 @@ Vector = list[float]
 
 # MiniLM was trained on 256 tokens, two of which mark the ends.
 PASSAGE_TOKENS = 254
+# The sizes of vector that the database keeps a graph of.
+GRAPH_DIMENSIONS = (256, 384, 512, 768, 1024, 1536, 3072)
 
 
 class Embedder(Protocol):
@@ -30,6 +32,12 @@ class Embedder(Protocol):
     def embed_documents(self, texts: Sequence[str]) -> list[list[Vector]]: ...
 
     def embed_query(self, text: str) -> list[Vector]: ...
+
+
+def padded(vector: Vector) -> Vector:
+    """Zeros change no cosine, and bring a vector of any size to one that has a graph."""
+    size = next((size for size in GRAPH_DIMENSIONS if size >= len(vector)), len(vector))
+    return vector + [0.0] * (size - len(vector))
 
 
 class LocalEmbedder:
@@ -56,7 +64,7 @@ class LocalEmbedder:
                 room = PASSAGE_TOKENS - self._count_tokens(prefix)
                 split = [split_passages(text, self._count_tokens, room) for text in texts]
                 passages = [prefix + passage for passage in chain.from_iterable(split)]
-                vectors = iter(onnx.embed(passages, self._settings.embedding_pooling))
+                vectors = map(padded, onnx.embed(passages, self._settings.embedding_pooling))
                 return [list(islice(vectors, len(own))) for own in split]
         except ProviderError:
             raise

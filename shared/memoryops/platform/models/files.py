@@ -26,11 +26,9 @@ def model_file(settings: Settings, model: str, names: tuple[str, ...]) -> Path |
 
 
 def missing_files(settings: Settings) -> list[tuple[str, tuple[str, ...]]]:
-    needed = [
-        (settings.tokenizer, TOKENIZER_FILES),
-        (settings.embedding_model, TOKENIZER_FILES),
-        (settings.embedding_model, WEIGHT_FILES),
-    ]
+    needed: list[tuple[str, tuple[str, ...]]] = [(settings.tokenizer, TOKENIZER_FILES)]
+    for model in (settings.embedding_model, *settings.other_embedding_models):
+        needed += [(model, TOKENIZER_FILES), (model, WEIGHT_FILES)]
     if settings.reranker == "local":
         needed.append((settings.reranking_model, TOKENIZER_FILES))
     return [(model, names) for model, names in needed if model_file(settings, model, names) is None]

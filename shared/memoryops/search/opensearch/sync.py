@@ -25,7 +25,7 @@ _START = UUID(int=0)
 
 
 def is_live(tx: Transaction) -> bool:
-    return bool(_state(tx).get("live_model") == tx.services.embedder.model)
+    return bool(_state(tx).get("live_model") == tx.models.embedder.model)
 
 
 def is_rebuilding(tx: Transaction) -> bool:
@@ -43,7 +43,7 @@ def start_rebuild(tx: Transaction) -> None:
         _save(
             tx,
             building=indexes.new_name(tx.workspace_id),
-            building_model=tx.services.embedder.model,
+            building_model=tx.models.embedder.model,
             copied_to=None,
         )
         request_sync(tx)
@@ -86,13 +86,13 @@ def sync_index(tx: Transaction, job: Job) -> Continue | None:
 
 def _is_sound(tx: Transaction, server: SearchServer, state: Row) -> bool:
     """The marks differ if the index is lost, or if it or the database was restored from a backup."""
-    is_current = state.get("live_model") == tx.services.embedder.model
+    is_current = state.get("live_model") == tx.models.embedder.model
     return is_current and indexes.read_mark(server, state["live"]) == state["mark"]
 
 
 def _checked_state(tx: Transaction, server: SearchServer) -> Row:
     """Starts a build if there is no usable index, and none is being built."""
-    state, model = _state(tx), tx.services.embedder.model
+    state, model = _state(tx), tx.models.embedder.model
     if not _is_sound(tx, server, state):
         _save(tx, live=None, live_model=None)
     building_is_lost = state.get("copied_to") and state["building"] not in indexes.existing(server)
@@ -105,7 +105,7 @@ def _checked_state(tx: Transaction, server: SearchServer) -> Row:
 def _build_more(tx: Transaction, server: SearchServer, state: Row) -> None:
     name = state["building"]
     if state["copied_to"] is None:
-        indexes.create(server, name, dimension=len(tx.services.embedder.embed_query("dimension")[0]))
+        indexes.create(server, name, dimension=len(tx.models.embedder.embed_query("dimension")[0]))
     rows = _batch(tx, "true", state["copied_to"])
     written = documents.write(server, name, rows, searchable=False)
     if len(rows) == BATCH:
@@ -143,7 +143,7 @@ def _batch(tx: Transaction, condition: str, after: UUID | None) -> list[Row]:
     return tx.rows(
         f"{documents.SELECT} AND {condition} AND m.id > %(after)s ORDER BY m.id LIMIT %(batch)s",
         after=after or _START,
-        model=tx.services.embedder.model,
+        model=tx.models.embedder.model,
         batch=BATCH,
     )
 

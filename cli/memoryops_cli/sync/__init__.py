@@ -1,0 +1,1 @@
+"""`memoryops sync`: a Markdown folder as a project's documents."""

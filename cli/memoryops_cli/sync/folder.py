@@ -1,0 +1,105 @@
+"""Reads a Markdown folder. The only file that is ever written in it is its identity."""
+
+import json
+import os
+import unicodedata
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from memoryops.platform.errors import SetupError
+from memoryops.platform.text import decode_text
+
+IDENTITY_FILE = ".memoryops-project"
+SUFFIXES = (".md", ".markdown", ".mdx")
+
+# It must fit a Lambda's event, escaped twice.
+_MAX_BYTES = 5_000_000
+_SKIPPED_FOLDERS = ("node_modules", "__MACOSX")
+
+
+class Unreadable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    """The document's: relative, with slashes, and in one spelling on every system."""
+    file: Path
+    problem: str | None = None
+
+    def read(self) -> str:
+        if self.problem:
+            raise Unreadable(self.problem)
+        try:
+            if self.file.stat().st_size > _MAX_BYTES:
+                raise Unreadable("It is larger than 5 MB.")
+            text = decode_text(self.file.read_bytes())
+        except OSError as error:
+            raise Unreadable(f"It cannot be read: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise Unreadable("It is not UTF-8 or UTF-16 text.") from None
+        if "\0" in text:
+            raise Unreadable("It is not text, or it is UTF-16 without a byte-order mark.")
+        # So that a checkout on another system changes nothing.
+        return text.replace("\r\n", "\n")
+
+
+def project_of(folder: Path) -> str:
+    file = folder / IDENTITY_FILE
+    try:
+        if not file.exists():
+            with file.open("x") as new:
+                new.write(json.dumps({"project": str(uuid.uuid4())}) + "\n")
+        project = json.loads(decode_text(file.read_bytes()))["project"]
+    except OSError as error:
+        raise SetupError(f"Cannot use {file}: {error.strerror}. Name the project with --project.") from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        project = None
+    if not (project and isinstance(project, str)):
+        raise SetupError(
+            f'{file} is damaged. It must hold {{"project": "ID"}}; `GET /v1/documents` shows the id.'
+        )
+    return project
+
+
+def entries(folder: Path) -> list[Entry]:
+    """Its Markdown files, and the folders that cannot be listed."""
+    found: dict[str, Entry] = {}
+    for entry in _walk(folder.resolve(), folder.resolve()):
+        twin = entry.path in found and "Another file's name differs from it only in how accents are encoded."
+        found[entry.path] = Entry(entry.path, entry.file, twin or entry.problem)
+    return list(found.values())
+
+
+def _walk(root: Path, folder: Path) -> Iterator[Entry]:
+    try:
+        children = sorted(folder.iterdir())
+    except OSError as error:
+        if folder == root:
+            raise SetupError(f"Cannot read {root}: {error.strerror}.") from None
+        yield _entry(root, folder, f"This folder cannot be read: {error.strerror}.")
+        return
+    for child in (each for each in children if not each.name.startswith(".")):
+        if os.path.isdir(child):  # noqa: PTH112  Path.is_dir raises where it may not look.
+            is_another_project = os.path.lexists(child / IDENTITY_FILE)
+            if not (child.is_symlink() or is_another_project or child.name in _SKIPPED_FOLDERS):
+                yield from _walk(root, child)
+        elif child.suffix.lower() in SUFFIXES:
+            yield _entry(root, child, _fault(root, child))
+
+
+def _fault(root: Path, file: Path) -> str | None:
+    if not Path(os.path.realpath(file)).is_relative_to(root):
+        return "It is a link to a file outside the folder."
+    return None if os.path.isfile(file) else "It is not a plain file that can be read."  # noqa: PTH113
+
+
+def _entry(root: Path, file: Path, problem: str | None) -> Entry:
+    name = file.relative_to(root).as_posix()
+    shown = os.fsencode(name).decode(errors="backslashreplace")
+    return Entry(
+        unicodedata.normalize("NFC", shown), file, problem if shown == name else "Its name is not UTF-8."
+    )

@@ -1,0 +1,1 @@
+"""Versioned Markdown documents, whose sections are memories."""

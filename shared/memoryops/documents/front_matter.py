@@ -1,0 +1,71 @@
+"""A Markdown file's front matter, in YAML or TOML."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL, MAX_TAG, MAX_TAGS
+from memoryops.core.redaction import redact
+from memoryops.search.visibility import pasteable
+
+_BLOCK = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n)(.*?)^(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_UNCLOSED = re.compile(r"---[ \t]*\n[\w-]+:|\+\+\+[ \t]*\n")
+_MAX_CHARACTERS = 20_000
+_SETTING = re.compile(r"(?i)true|false|null|[\d.]*")
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    body: str
+    title: str = ""
+    tags: list[str] = field(default_factory=list)
+    notes: str = ""
+    """Its other fields that hold words, such as a status or an owner."""
+    warning: str | None = None
+
+
+def split(text: str) -> FrontMatter:
+    """Front matter that cannot be read stays in the body, so nothing is lost."""
+    block = _BLOCK.match(text, endpos=_MAX_CHARACTERS)
+    if block is None:
+        return _unread(text, "has no end") if _UNCLOSED.match(text) else FrontMatter(text)
+    try:
+        # The base loader makes only strings, lists and maps.
+        fields = tomllib.loads(block[2]) if block[1] == "+++" else yaml.load(block[2], yaml.BaseLoader) or {}
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return _unread(text, f"is not valid {'TOML' if block[1] == '+++' else 'YAML'}")
+    if not isinstance(fields, dict):
+        return _unread(text, "is not a list of fields")
+    values = {_clean(str(name)).lower(): _words(value) for name, value in fields.items()}
+    title, tags = " ".join(values.pop("title", [])), ",".join(values.pop("tags", [])).split(",")
+    return FrontMatter(
+        body=text[block.end() :],
+        title=title[:MAX_LABEL],
+        tags=list(dict.fromkeys(filter(None, (pasteable(tag.strip(" #")[:MAX_TAG]) for tag in tags))))[
+            :MAX_TAGS
+        ],
+        notes="\n".join(
+            f"{name}: {said}"
+            for name, words in values.items()
+            if not _SETTING.fullmatch(said := ", ".join(words))
+        )[:_MAX_CHARACTERS],
+    )
+
+
+def _unread(text: str, fault: str) -> FrontMatter:
+    return FrontMatter(text, warning=f"Its front matter {fault}, and was kept as text.")
+
+
+def _words(value: Any) -> list[str]:
+    members = value[:MAX_TAGS] if isinstance(value, list) else [value]
+    return [_clean(str(each)[: 4 * MAX_LABEL]) for each in members if not isinstance(each, list | dict)]
+
+
+def _clean(value: str) -> str:
+    """An escape can spell a NUL, half of a character, or a secret."""
+    whole = value.encode(errors="replace").decode()
+    return redact(" ".join(CONTROL_CHARACTERS.sub(" ", unicodedata.normalize("NFC", whole)).split()))

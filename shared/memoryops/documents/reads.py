@@ -1,0 +1,90 @@
+"""Getting and listing documents."""
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller, Reach
+from memoryops.core.fields import Namespace, Text
+from memoryops.core.operation import operation
+from memoryops.core.paging import Order, Page, PageRequest, fetch_page
+from memoryops.core.transaction import Transaction
+from memoryops.documents import store
+from memoryops.documents.models import (
+    Artifact,
+    DocumentRequest,
+    DocumentSummary,
+    Project,
+    VersionNumber,
+    VersionSummary,
+)
+from memoryops.documents.store import Name
+from memoryops.ledger.entries import Subject
+from memoryops.platform.errors import NotFound
+
+_VERSIONS_SHOWN = 100
+_SUMMARY = ", ".join(f"v.{name}" for name in VersionSummary.model_fields)
+
+
+class GetDocument(DocumentRequest):
+    version: VersionNumber | None = Field(None, description="The default is the newest.")
+
+
+class ListDocuments(PageRequest):
+    project: Project | None = Field(None, description="The default is every project.")
+    namespace: Namespace | None = None
+
+
+class Document(DocumentSummary):
+    content: str
+    artifacts: list[Artifact] = Field(description="This version's. An LLM's summary comes a little later.")
+    newest_version: int
+    versions: list[VersionSummary] = Field(
+        description=f"This one and those before it, up to {_VERSIONS_SHOWN}."
+    )
+
+
+@operation("document.get", "RETRIEVE", role="reader")
+def get(tx: Transaction, caller: Caller, request: GetDocument) -> Document:
+    """Get a version of a document, with its artifacts."""
+    name = Name.of(caller, request)
+    document = store.get(tx, name)
+    which = {"id": document["id"], "version": request.version or document["version"]}
+    version = tx.first(
+        "SELECT * FROM document_versions WHERE document_id = %(id)s AND version = %(version)s", **which
+    )
+    if version is None:
+        raise NotFound("version of this document")
+    artifacts = tx.rows("SELECT * FROM artifacts WHERE version_id = %(id)s ORDER BY type", id=version["id"])
+    versions = tx.rows(
+        f"""SELECT {_SUMMARY} FROM document_versions v WHERE document_id = %(id)s AND version <= %(version)s
+            ORDER BY version DESC LIMIT {_VERSIONS_SHOWN}""",
+        **which,
+    )
+    tx.subject = Subject(
+        "document", document["id"], namespace=name.namespace, diff={"version": which["version"]}
+    )
+    return Document(
+        **vars(name),
+        **version,
+        artifacts=[Artifact(**row, version=version["version"]) for row in artifacts],
+        newest_version=document["version"],
+        versions=[VersionSummary(**row) for row in versions],
+    )
+
+
+@operation("document.list", "SEARCH", role="reader")
+def list_documents(tx: Transaction, caller: Caller, request: ListDocuments) -> Page[DocumentSummary]:
+    """List a namespace's documents by project and path, each at its newest version."""
+    namespace = caller.confine(Reach(request.namespace)).namespace
+    rows, cursor = fetch_page(
+        tx,
+        request,
+        Order({"project": Text, "path": Text}, "asc"),
+        f"""SELECT namespace, project, path, {_SUMMARY} FROM documents d
+            JOIN document_versions v ON v.document_id = d.id AND v.version = d.version
+            WHERE d.workspace_id = %(workspace_id)s AND namespace = %(namespace)s AND deleted_at IS NULL
+              AND {"project = %(project)s" if request.project else "true"}""",
+        namespace=namespace,
+        project=request.project,
+    )
+    tx.subject = Subject("document", namespace=namespace)
+    return Page[DocumentSummary](items=[DocumentSummary(**row) for row in rows], next_cursor=cursor)

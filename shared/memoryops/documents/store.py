@@ -1,0 +1,159 @@
+"""The SQL of documents. A new version brings the document's chunks into step with it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from uuid import UUID
+
+from memoryops.core.caller import Caller, NamespacedReach, Reach
+from memoryops.core.transaction import Transaction
+from memoryops.documents import artifacts
+from memoryops.documents.models import DocumentRequest, SaveType, digest
+from memoryops.documents.sections import Chunk, Markdown
+from memoryops.memories import removal, store
+from memoryops.memories.models import NewMemory
+from memoryops.platform.errors import NotFound
+from memoryops.platform.ids import new_id
+from memoryops.platform.session import Row
+from memoryops.search.opensearch.sync import request_sync
+from memoryops.search.visibility import memory_by_id
+
+THIS_DOCUMENT = "workspace_id = %(workspace_id)s AND id = %(id)s"
+
+_IMPORTANCE = 0.6
+# A longer document is a back-fill, and waits behind people's own writes.
+_INTERACTIVE_CHUNKS = 20
+_CHUNKS = f"chunks c, {memory_by_id('c.memory_id')} WHERE c.document_id = %(id)s AND m.deleted_at IS NULL"
+
+
+@dataclass(frozen=True)
+class Name:
+    namespace: str
+    project: str
+    path: str
+
+    @classmethod
+    def of(cls, caller: Caller, request: DocumentRequest) -> "Name":
+        return cls(caller.confine(Reach(request.namespace)).namespace, request.project, request.path)
+
+
+def lock(tx: Transaction, *names: Name) -> None:
+    for name in sorted(map(repr, names)):
+        tx.lock(f"document:{name}")
+
+
+def find(tx: Transaction, name: Name) -> Row | None:
+    """Deleted or not, with its newest version's digest and time."""
+    return tx.first(
+        """SELECT d.*, sha256, saved_at FROM documents d
+           JOIN document_versions v ON v.document_id = d.id AND v.version = d.version
+           WHERE d.workspace_id = %(workspace_id)s AND namespace = %(namespace)s AND project = %(project)s
+             AND path = %(path)s""",
+        **vars(name),
+    )
+
+
+def get(tx: Transaction, name: Name) -> Row:
+    document = find(tx, name)
+    if document is None or document["deleted_at"] is not None:
+        raise NotFound("document")
+    return document
+
+
+def create(tx: Transaction, name: Name) -> Row:
+    """With no version yet."""
+    store.open_namespaces(tx, {name.namespace})
+    times = {"created_at": tx.now, "updated_at": tx.now}
+    row = {"id": new_id(), "workspace_id": tx.workspace_id, **vars(name), "version": 0, **times}
+    tx.insert("documents", row)
+    return row | {"sha256": None, "deleted_at": None}
+
+
+def add_version(
+    tx: Transaction, document: Row, content: str, markdown: Markdown, save_type: SaveType, by: str
+) -> Row:
+    version = {
+        "id": new_id(),
+        "workspace_id": tx.workspace_id,
+        "document_id": document["id"],
+        "version": document["version"] + 1,
+        "content": content,
+        "sha256": digest(content),
+        "title": markdown.title,
+        "save_type": save_type,
+        "saved_by": by,
+        "saved_at": tx.now,
+    }
+    tx.insert("document_versions", version)
+    artifacts.start(tx, version["id"], markdown)
+    return publish(tx, document | {"version": version["version"]}, markdown, by)
+
+
+def publish(tx: Transaction, document: Row, markdown: Markdown, by: str) -> Row:
+    """Makes this the document's current state. A chunk that it no longer has stays for `as_of`."""
+    tx.execute(
+        f"""UPDATE documents SET version = %(version)s, path = %(path)s, updated_at = %(now)s,
+              deleted_at = NULL,
+                   held = NULL, held_by = NULL WHERE {THIS_DOCUMENT}""",
+        **document,
+    )
+    current = defaultdict(list)
+    query = f"SELECT m.id, m.content, m.tags FROM {_CHUNKS} AND m.superseded_at IS NULL"
+    for memory_id, content, tags in tx.tuples(query, id=document["id"]):
+        current[content, *tags].append(memory_id)
+    fresh = []
+    for new in (_memory(tx, document, markdown, chunk) for chunk in markdown.chunks):
+        if unchanged := current[new.content, *new.tags]:
+            unchanged.pop()
+        else:
+            fresh.append(new)
+    _retire(tx, [memory_id for ids in current.values() for memory_id in ids])
+    added = store.add(
+        tx, fresh, by=by, priority="interactive" if len(fresh) <= _INTERACTIVE_CHUNKS else "bulk"
+    )
+    owner = {"workspace_id": tx.workspace_id, "document_id": document["id"]}
+    tx.insert("chunks", *(owner | {"memory_id": memory.id} for memory in added))
+    return document
+
+
+def hold(tx: Transaction, document: Row, content: str | None, by: str | None) -> None:
+    query = f"UPDATE documents SET held = %(held)s, held_by = %(by)s WHERE {THIS_DOCUMENT}"
+    tx.execute(query, id=document["id"], held=content, by=by)
+
+
+def soft_delete(tx: Transaction, document: Row) -> None:
+    tx.execute(
+        f"UPDATE documents SET deleted_at = %(now)s, held = NULL WHERE {THIS_DOCUMENT}", id=document["id"]
+    )
+    ids = tx.column(f"SELECT m.id FROM {_CHUNKS}", id=document["id"])
+    store.lock(tx, ids)
+    removal.soft_delete(tx, ids, "source")
+
+
+def _retire(tx: Transaction, ids: list[UUID]) -> None:
+    if ids:
+        store.lock(tx, ids)
+        tx.execute(f"UPDATE memories m SET superseded_at = %(now)s WHERE {store.THESE_MEMORIES}", ids=ids)
+        request_sync(tx)
+
+
+def _memory(tx: Transaction, document: Row, markdown: Markdown, chunk: Chunk) -> NewMemory:
+    path, front = document["path"], markdown.front_matter
+    trail = dict.fromkeys(filter(None, [path, front.title, *chunk.headings]))
+    return NewMemory(
+        place=NamespacedReach(document["namespace"]),
+        kind="chunk",
+        memory_type="semantic",
+        content=f"{' > '.join(trail)}\n\n{chunk.text}".rstrip(),
+        source="document",
+        source_ref=path,
+        importance_score=_IMPORTANCE,
+        occurred_at=tx.now,
+        tags=front.tags,
+        metadata={
+            "project": document["project"],
+            "path": path,
+            "heading": chunk.headings[-1] if chunk.headings else None,
+            "headings": chunk.headings,
+            "since_version": document["version"],
+        },
+    )

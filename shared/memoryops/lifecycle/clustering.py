@@ -1,0 +1,61 @@
+"""Finds episodic memories that say the same thing, by asking the index for each one's neighbours."""
+
+from statistics import fmean
+from uuid import UUID
+
+from memoryops.core.caller import Reach
+from memoryops.core.config import WorkspaceConfig
+from memoryops.core.transaction import Transaction
+from memoryops.lifecycle.decay import OPENS_A_THREAD
+from memoryops.memories import neighbours, store
+from memoryops.memories.likeness import interchangeable
+from memoryops.memories.merges import MAX_MEMBERS, scope_of
+from memoryops.memories.models import Memory
+from memoryops.search import vectors
+from memoryops.search.index import SEARCH_SETTINGS
+from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
+
+EPISODIC = Visibility(Reach(), Filters(kinds=PLAIN_KINDS, memory_type="episodic"))
+
+# Each of these has something that a merge would lose, or that somebody chose.
+_MERGEABLE = f"""NOT (pinned OR kept_apart) AND expires_at IS NULL AND superseded_by IS NULL
+      AND governance IS NULL
+    AND NOT {OPENS_A_THREAD}"""
+
+
+class Clustering:
+    def __init__(self, tx: Transaction, config: WorkspaceConfig) -> None:
+        self.taken: set[UUID] = set()
+        self._tx = tx
+        self._config = config
+
+    def gather(self, seed: Memory) -> list[Memory]:
+        """The seed and its like, each close to every other; or nothing, if they are no cluster."""
+        tx, threshold = self._tx, self._config.dedup_cosine_threshold
+        with tx.attempt(settings=SEARCH_SETTINGS):
+            close = neighbours.close_to(tx, seed, threshold, EPISODIC)
+        alike = [
+            each
+            for each, _ in close
+            if each.id not in self.taken and scope_of(each) == scope_of(seed) and interchangeable(seed, each)
+        ]
+        if not alike:
+            return []
+        mergeable = self._mergeable([seed, *alike])[:MAX_MEMBERS]
+        pairs = vectors.close_pairs(tx, [each.id for each in mergeable], threshold - 1e-4)
+        members: list[Memory] = []
+        for each in mergeable:
+            if all(frozenset((each.id, member.id)) in pairs for member in members):
+                members.append(each)
+        if (
+            len(members) < 2
+            or round(fmean(each.importance_score for each in members), 9) < self._config.promotion_threshold
+        ):
+            return []
+        self.taken.update(member.id for member in members)
+        return members
+
+    def _mergeable(self, memories: list[Memory]) -> list[Memory]:
+        query = f"SELECT id FROM memories m WHERE {store.THESE_MEMORIES} AND {_MERGEABLE}"
+        allowed = set(self._tx.column(query, ids=[memory.id for memory in memories]))
+        return [memory for memory in memories if memory.id in allowed] if memories[0].id in allowed else []

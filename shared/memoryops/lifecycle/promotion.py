@@ -1,0 +1,108 @@
+"""Promotion: an episodic memory that keeps being used, or keeps being said, becomes semantic."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller
+from memoryops.core.config import WorkspaceConfig
+from memoryops.core.operation import operation
+from memoryops.core.schema import Reply
+from memoryops.core.transaction import Transaction
+from memoryops.ledger.entries import Subject
+from memoryops.lifecycle.clustering import EPISODIC, Clustering
+from memoryops.lifecycle.passes import MOST_PREVIEWED, Batch, Pass, PassReply, PassRequest
+from memoryops.memories import edits, merges, store
+from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, versions_of
+from memoryops.platform import telemetry
+
+BATCH = 100
+PREVIEW_BUDGET_MS = 15_000
+
+
+class Promoted(Reply):
+    source_ids: list[UUID] = Field(description="One memory that is used, or the members of a cluster.")
+    namespace: str
+    content: str = Field(description="The start of its text.")
+
+
+class Promotion(PassReply):
+    promoted: int = Field(0, description="The sum of the next two.")
+    by_use: int = 0
+    by_clustering: int = 0
+    would_promote: list[Promoted] = Field([], description=f"In a dry run: the first {MOST_PREVIEWED}.")
+    partial: bool = Field(False, description="The dry run's time ran out, so there may be more.")
+
+
+def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch:
+    seeds = _seeds(tx, config, after)
+    found = list(_promotions(config, Clustering(tx, config), seeds))
+    ids = [member.id for members in found for member in members]
+    current = {memory.id: memory.version for memory in store.lock_and_load(tx, ids, EPISODIC)}
+    # One that was edited or deleted meanwhile waits for the next pass.
+    still_due = [members for members in found if versions_of(members).items() <= current.items()]
+    for members in still_due:
+        if len(members) == 1:
+            edits.make_semantic(tx, members[0])
+        else:
+            merges.absorb(tx, members, members[0].content, by=merges.CLUSTERING, priority="bulk")
+    touched = versions_of([member for members in still_due for member in members])
+    return Batch(_counts(still_due), touched, seeds[-1].id if len(seeds) == BATCH else None)
+
+
+PROMOTION = Pass("promote", _step)
+
+
+@operation("workspace.promote", "UPDATE", role="admin")
+def promote(tx: Transaction, caller: Caller, request: PassRequest) -> Promotion:
+    """Promote by use and by clustering now, or preview that."""
+    if request.dry_run:
+        return _preview(tx, request.tried_over(caller.config))
+    counts, continues = PROMOTION.run_now(tx, caller.config)
+    return Promotion.model_validate({"dry_run": False, "continues_as_jobs": continues, **counts})
+
+
+def _preview(tx: Transaction, config: WorkspaceConfig) -> Promotion:
+    watch, clustering = telemetry.Stopwatch(), Clustering(tx, config)
+    found: list[list[Memory]] = []
+    seeds = _seeds(tx, config, None)
+    while seeds and watch.elapsed_ms < PREVIEW_BUDGET_MS:
+        found += _promotions(config, clustering, seeds)
+        seeds = _seeds(tx, config, seeds[-1].id)
+    shown = [
+        Promoted(
+            source_ids=[member.id for member in members],
+            namespace=members[0].namespace,
+            content=members[0].content[:PREVIEW_CHARACTERS],
+        )
+        for members in found[:MOST_PREVIEWED]
+    ]
+    tx.subject = Subject("workspace", tx.workspace_id, diff={"dry_run": True})
+    return Promotion.model_validate(
+        {"dry_run": True, "would_promote": shown, "partial": bool(seeds), **_counts(found)}
+    )
+
+
+def _seeds(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> list[Memory]:
+    """No cluster's mean reaches the threshold unless a member does, so the others need no look."""
+    condition = "m.importance_score >= %(threshold)s AND NOT m.pinned"
+    return store.page(tx, EPISODIC, after, BATCH, condition, threshold=config.promotion_threshold)
+
+
+def _promotions(
+    config: WorkspaceConfig, clustering: Clustering, seeds: list[Memory]
+) -> Iterator[list[Memory]]:
+    for seed in seeds:
+        if seed.id in clustering.taken:
+            continue
+        if members := clustering.gather(seed):
+            yield members
+        elif seed.access_count >= config.access_count_trigger:
+            clustering.taken.add(seed.id)
+            yield [seed]
+
+
+def _counts(found: list[list[Memory]]) -> dict[str, int]:
+    by_use = sum(len(members) == 1 for members in found)
+    return {"promoted": len(found), "by_use": by_use, "by_clustering": len(found) - by_use}

@@ -1,0 +1,129 @@
+"""Links from one memory to another."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller
+from memoryops.core.fields import Id
+from memoryops.core.operation import operation
+from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
+from memoryops.core.schema import Reply
+from memoryops.core.transaction import Transaction
+from memoryops.memories import store
+from memoryops.memories.models import Memory, MemoryRequest
+from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
+from memoryops.platform.ids import new_id
+from memoryops.search.visibility import Visibility, memory_by_id
+
+StatedRelation = Literal["related_to", "supports", "contradicts", "derived_from"]
+Relation = Literal[StatedRelation, "merged_from"]
+
+
+class Link(Reply):
+    """It reads: the source, the relation, the target."""
+
+    id: UUID
+    source_id: UUID
+    relation: Relation
+    target_id: UUID
+    created_by: str
+    created_at: datetime
+
+
+class NewLink(MemoryRequest):
+    target_id: Id = Field(description="A memory of the same namespace.")
+    relation: StatedRelation = "related_to"
+
+
+class LinksRequest(PageRequest, MemoryRequest):
+    pass
+
+
+class LinkRequest(MemoryRequest):
+    link_id: Id
+
+
+def add(tx: Transaction, source: UUID, relation: Relation, targets: Iterable[UUID], *, by: str) -> None:
+    ends = list(targets)
+    tx.execute(
+        """INSERT INTO links SELECT id, %(workspace_id)s, %(source)s, %(relation)s, target, %(by)s, %(now)s
+           FROM unnest(%(ids)s::uuid[], %(targets)s::uuid[]) AS given (id, target) ON CONFLICT DO NOTHING""",
+        ids=[new_id() for _ in ends],
+        source=source,
+        relation=relation,
+        targets=ends,
+        by=by,
+    )
+
+
+def targets_of(tx: Transaction, source: UUID, relation: Relation) -> list[UUID]:
+    query = "SELECT target_id FROM links WHERE source_id = %(source)s AND relation = %(relation)s ORDER BY id"
+    return tx.column(query, source=source, relation=relation)
+
+
+@operation("link.create", "ADD", role="writer", bucket="memory")
+def create(tx: Transaction, caller: Caller, request: NewLink) -> Link:
+    """Link a memory to another. A link that is there already is left as it is."""
+    if request.target_id == request.id:
+        raise InvalidRequest("target_id: a memory cannot be linked to itself")
+    source = _own(tx, caller, request.id)
+    target = store.get(tx, request.target_id, _visible(caller))
+    if target.namespace != source.namespace:
+        raise Conflict("target_id: that memory is in another namespace.")
+    # Such a link moves the target's rank, for everyone who sees it.
+    if request.relation in ("supports", "contradicts"):
+        caller.check_may_change(target.scope.agent_id, target.scope.user_id)
+    add(tx, source.id, request.relation, [target.id], by=caller.actor)
+    row = tx.one(
+        """SELECT * FROM links WHERE source_id = %(id)s AND relation = %(relation)s
+             AND target_id = %(target_id)s""",
+        **request.model_dump(include={"id", "relation", "target_id"}),
+    )
+    tx.subject = source.as_subject({"relation": request.relation, "target_id": str(target.id)})
+    return Link(**row)
+
+
+@operation("link.list", "SEARCH", role="reader", bucket="memory")
+def list_links(tx: Transaction, caller: Caller, request: LinksRequest) -> Page[Link]:
+    """List the links from and to a memory whose other end the key can see."""
+    visibility = _visible(caller)
+    memory = store.get(tx, request.id, visibility)
+    other_end = memory_by_id("CASE WHEN l.source_id = %(id)s THEN l.target_id ELSE l.source_id END")
+    rows, cursor = fetch_page(
+        tx,
+        request,
+        NEWEST_FIRST,
+        f"""SELECT l.* FROM links l, {other_end}
+            WHERE %(id)s IN (l.source_id, l.target_id) AND {visibility.where}""",
+        id=memory.id,
+        **visibility.values,
+    )
+    tx.subject = memory.as_subject()
+    return Page[Link](items=[Link(**row) for row in rows], next_cursor=cursor)
+
+
+@operation("link.delete", "DELETE", role="writer", bucket="memory")
+def delete(tx: Transaction, caller: Caller, request: LinkRequest) -> None:
+    """Remove a link from this memory. A merge's lineage stays."""
+    source = _own(tx, caller, request.id)
+    if not tx.execute(
+        "DELETE FROM links WHERE id = %(link)s AND source_id = %(source)s AND relation <> 'merged_from'",
+        link=request.link_id,
+        source=source.id,
+    ):
+        raise NotFound("link")
+    tx.subject = source.as_subject({"link_id": str(request.link_id)})
+
+
+def _own(tx: Transaction, caller: Caller, memory_id: UUID) -> Memory:
+    memory = store.get(tx, memory_id, _visible(caller))
+    caller.check_may_change(memory.scope.agent_id, memory.scope.user_id)
+    return memory
+
+
+def _visible(caller: Caller) -> Visibility:
+    return Visibility(caller.reach, superseded=True)

@@ -1,0 +1,96 @@
+"""Namespaces, with their counts. They use the lists' own visibility rule, so the two always agree."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller, Reach
+from memoryops.core.fields import DEFAULT_NAMESPACE, Caption, Namespace
+from memoryops.core.operation import operation
+from memoryops.core.paging import Order, Page, PageRequest, fetch_page
+from memoryops.core.schema import Reply, Request
+from memoryops.core.transaction import Transaction
+from memoryops.ledger.entries import Subject
+from memoryops.memories import store
+from memoryops.platform.errors import Conflict, NotFound
+from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
+
+_ITS = "workspace_id = n.workspace_id AND namespace = n.name"
+# For a row of `namespaces n`. A write or a restore brings a deleted one back, without touching its row.
+IN_USE = f"""(n.deleted_at IS NULL
+    OR EXISTS (SELECT FROM memories WHERE {_ITS} AND (deleted_at IS NULL OR updated_at > n.deleted_at))
+    OR EXISTS (SELECT FROM documents WHERE {_ITS} AND deleted_at IS NULL))"""
+
+
+class NamespaceRequest(Request):
+    name: Namespace
+
+
+class NewNamespace(NamespaceRequest):
+    description: Caption | None = None
+
+
+class NamespaceCounts(Reply):
+    name: str
+    description: str | None
+    memories: int = Field(description="Live events, notes and merges that the key can see.")
+    deleted: int
+    drafts: int
+    documents: int
+    created_at: datetime
+
+
+@operation("namespace.list", "SEARCH", role="reader")
+def list_namespaces(tx: Transaction, caller: Caller, request: PageRequest) -> Page[NamespaceCounts]:
+    """List the namespaces by name, each with its counts."""
+    select, values = _counted(tx, caller)
+    rows, cursor = fetch_page(tx, request, Order({"name": Namespace}, "asc"), select, **values)
+    return Page[NamespaceCounts](items=[NamespaceCounts(**row) for row in rows], next_cursor=cursor)
+
+
+@operation("namespace.get", "RETRIEVE", role="reader")
+def get(tx: Transaction, caller: Caller, request: NamespaceRequest) -> NamespaceCounts:
+    """Get a namespace's counts."""
+    return find(tx, caller, request.name)
+
+
+@operation("namespace.create", "ADD", role="writer")
+def create(tx: Transaction, caller: Caller, request: NewNamespace) -> NamespaceCounts:
+    """Create an empty namespace. A first write does so too."""
+    caller.confine(Reach(request.name))
+    if request.name == DEFAULT_NAMESPACE or not tx.execute(
+        f"""INSERT INTO namespaces AS n VALUES (%(workspace_id)s, %(name)s, %(now)s, %(description)s)
+            ON CONFLICT (workspace_id, name) DO UPDATE SET deleted_at = NULL, description = %(description)s
+            WHERE NOT {IN_USE}""",
+        name=request.name,
+        description=request.description,
+    ):
+        raise Conflict(f"The namespace {request.name} exists already.")
+    return find(tx, caller, request.name)
+
+
+def find(tx: Transaction, caller: Caller, name: str) -> NamespaceCounts:
+    select, values = _counted(tx, caller)
+    row = tx.first(f"{select} AND n.name = %(name)s", name=name, **values)
+    if row is None:
+        raise NotFound("namespace")
+    tx.subject = Subject("namespace", name, namespace=name)
+    return NamespaceCounts(**row)
+
+
+def _counted(tx: Transaction, caller: Caller) -> tuple[str, dict[str, Any]]:
+    store.open_namespaces(tx, {DEFAULT_NAMESPACE})
+    plain = Filters(kinds=PLAIN_KINDS)
+    live, deleted = (Visibility(caller.reach, plain, deleted=each) for each in (False, True))
+    drafts = Visibility(caller.reach, plain, drafts=True)
+    select = f"""
+        SELECT name, description, created_at, counts.*,
+               (SELECT count(*) FROM documents WHERE {_ITS} AND deleted_at IS NULL) AS documents
+        FROM namespaces n, LATERAL (
+            SELECT count(*) FILTER (WHERE {live.where}) AS memories,
+                   count(*) FILTER (WHERE {deleted.where}) AS deleted,
+                   count(*) FILTER (WHERE {drafts.where} AND m.status = 'draft') AS drafts
+            FROM memories m WHERE {_ITS}) counts
+        WHERE n.workspace_id = %(workspace_id)s AND n.name = coalesce(%(bound)s, n.name) AND {IN_USE}"""
+    return select, live.values | {"bound": caller.reach.namespace}

@@ -1,0 +1,85 @@
+"""Soft deletion, and its undoing. The caller has locked the memories."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from memoryops.core.transaction import Transaction
+from memoryops.memories import store
+from memoryops.memories.models import Cause, Memory
+from memoryops.memories.store import THESE_MEMORIES, THIS_MEMORY
+from memoryops.search import keywords
+from memoryops.search.opensearch.sync import request_sync
+
+_PREDECESSORS = "memories m WHERE workspace_id = %(workspace_id)s AND superseded_by = ANY(%(ids)s)"
+
+
+def lock_with_predecessors(tx: Transaction, ids: Sequence[UUID]) -> None:
+    """Deleting or restoring a correction also changes what it corrected."""
+    others = tx.column(
+        f"""SELECT id FROM {_PREDECESSORS}
+            UNION SELECT unnest(released) FROM memories m WHERE {THESE_MEMORIES}""",
+        ids=list(ids),
+    )
+    store.lock(tx, [*ids, *others])
+
+
+def soft_delete(tx: Transaction, ids: Sequence[UUID], cause: Cause) -> None:
+    """One that is deleted already takes the new cause."""
+    if not ids:
+        return
+    tx.execute(
+        f"""UPDATE memories m SET deleted_at = coalesce(deleted_at, %(now)s), deleted_because = %(cause)s
+            WHERE {THESE_MEMORIES}""",
+        ids=list(ids),
+        cause=cause,
+    )
+    keywords.remove(tx, ids)
+    request_sync(tx)
+    # A correction that merely faded, or went into a merge, must not bring the stale value back.
+    if cause in ("request", "source"):
+        for correction in tx.column(f"SELECT DISTINCT superseded_by FROM {_PREDECESSORS}", ids=list(ids)):
+            _release_predecessors(tx, correction)
+
+
+def restore(tx: Transaction, ids: Sequence[UUID]) -> list[Memory]:
+    """It counts as a use, or the next pass would prune the memory again."""
+    for correction in tx.column(
+        f"SELECT id FROM memories m WHERE {THESE_MEMORIES} AND released <> '{{}}'", ids=list(ids)
+    ):
+        _supersede_again(tx, correction)
+    rows = tx.rows(
+        f"""UPDATE memories m
+            SET deleted_at = NULL, deleted_because = NULL, released = '{{}}', updated_at = %(now)s,
+                kept_apart = kept_apart OR (deleted_because = 'merged') IS TRUE,
+                last_accessed_at = %(now)s, decay_score = importance_score,
+                expires_at = CASE WHEN expires_at > %(now)s THEN expires_at END
+            WHERE {THESE_MEMORIES} RETURNING *""",
+        ids=list(ids),
+    )
+    restored = [store.to_memory(row) for row in rows]
+    store.index_again(tx, restored)
+    # The workspace may have changed its model meanwhile.
+    store.request_embedding(tx, {memory.id: memory.token_count for memory in restored}, "interactive")
+    return restored
+
+
+def _release_predecessors(tx: Transaction, correction: UUID) -> None:
+    """What it superseded holds again, or passes to its own successor: so a wrong correction can be undone."""
+    tx.execute(
+        f"""WITH freed AS (
+                UPDATE memories old SET superseded_by = m.superseded_by,
+                       superseded_at = CASE WHEN m.superseded_at IS NOT NULL THEN old.superseded_at END
+                FROM memories m WHERE {THIS_MEMORY} AND old.superseded_by = m.id RETURNING old.id)
+            UPDATE memories m SET released = ARRAY(TABLE freed) WHERE {THIS_MEMORY}""",
+        id=correction,
+    )
+
+
+def _supersede_again(tx: Transaction, correction: UUID) -> None:
+    """Unless something else has replaced them meanwhile."""
+    tx.execute(
+        f"""UPDATE memories old SET superseded_by = m.id, superseded_at = m.occurred_at
+            FROM memories m WHERE {THIS_MEMORY} AND old.id = ANY(m.released)
+              AND old.superseded_by IS NOT DISTINCT FROM m.superseded_by""",
+        id=correction,
+    )

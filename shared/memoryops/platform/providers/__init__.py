@@ -1,0 +1,1 @@
+"""Embedding models and LLMs that run outside this process."""

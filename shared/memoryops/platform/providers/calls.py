@@ -1,0 +1,83 @@
+"""Calling a provider within a deadline, with retries where they can help."""
+
+import random
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any, Protocol, TypeVar
+
+from memoryops.platform import telemetry
+from memoryops.platform.errors import ProviderError
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+ATTEMPTS = 3
+_FIRST_BACKOFF_SECONDS = 0.25
+_LONGEST_WAIT_SECONDS = 900
+
+
+class Transient(ProviderError):
+    """A failure that another attempt may not meet."""
+
+
+class Transport(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def post(self, route: str, body: Json, seconds: float) -> Any:
+        """One attempt. Raises ProviderError, which never quotes the reply, since that may quote our text."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A way to a provider that closes at a deadline."""
+
+    transport: Transport
+    deadline: float
+
+    def ask(self, route: str, body: Json, read: Callable[[Any], T]) -> T:
+        """Whatever `read` stumbles over in the reply counts as the provider's fault."""
+        try:
+            return read(self._post(route, body))
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+            raise ProviderError(f"{self.transport.name} sent a reply that cannot be read.") from error
+
+    def _post(self, route: str, body: Json, attempt: int = 1) -> Any:
+        seconds = self.deadline - time.monotonic()
+        if seconds <= 0:
+            raise timed_out(self.transport.name)
+        try:
+            with telemetry.timed("ProviderLatency"):
+                return self.transport.post(route, body, seconds)
+        except Transient as error:
+            wait = error.retry_after or _FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1) * random.uniform(0.75, 1)
+            if attempt == ATTEMPTS or time.monotonic() + wait >= self.deadline:
+                raise
+        time.sleep(wait)
+        return self._post(route, body, attempt + 1)
+
+
+def timed_out(name: str) -> ProviderError:
+    return ProviderError(f"{name} did not answer in time.")
+
+
+def refusal(name: str, status: int, headers: Mapping[str, str], code: str = "") -> ProviderError:
+    message = f"{name} answered {status}{code and f' ({code})'}."
+    if code != "insufficient_quota" and (status in (408, 409, 429) or status >= 500):
+        return Transient(message, _retry_after(headers))
+    return ProviderError(message)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    readings: list[Callable[[], float]] = [
+        lambda: float(headers["retry-after-ms"]) / 1000,
+        lambda: float(headers["retry-after"]),
+        lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
+    ]
+    for read in readings:
+        with suppress(KeyError, ValueError, OverflowError):
+            return min(max(0, read()), _LONGEST_WAIT_SECONDS)
+    return 0

@@ -1,0 +1,135 @@
+"""A memory's neighbours in meaning, and a namespace's groups of near-duplicates."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from pydantic import Field
+
+from memoryops.core.caller import Caller, Reach
+from memoryops.core.fields import Id, Share
+from memoryops.core.operation import operation
+from memoryops.core.paging import Order, Page, PageRequest, cursor_after, read_cursor
+from memoryops.core.schema import Reply
+from memoryops.core.transaction import Transaction
+from memoryops.ledger.entries import Subject
+from memoryops.memories import namespaces, neighbours, store
+from memoryops.memories.merges import MAX_MEMBERS
+from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, MemoryRequest, Scope, versions_of
+from memoryops.memories.namespaces import NamespaceRequest
+from memoryops.memories.near_duplicates import THRESHOLD
+from memoryops.platform import telemetry
+from memoryops.search import vectors
+from memoryops.search.index import SEARCH_SETTINGS, index_for
+from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
+
+SCAN_BUDGET_MS = 8000
+
+_OLDEST_FIRST = Order({"id": Id}, "asc")
+_BATCH = 200
+
+
+class SimilarRequest(MemoryRequest):
+    limit: int = Field(10, ge=1, le=100)
+    min_similarity: Share = 0
+
+
+class SimilarMemory(Memory):
+    similarity: float = Field(description="The cosine of the two texts, taken whole.")
+
+
+class Similar(Reply):
+    items: list[SimilarMemory]
+
+
+class ScanRequest(PageRequest, NamespaceRequest):
+    threshold: float = Field(THRESHOLD, ge=0.5, le=1)
+
+
+class Duplicate(Reply):
+    id: UUID
+    similarity: float = Field(description="To the group's first memory.")
+    content: str = Field(description="The start of its text.")
+    scope: Scope
+
+
+class Group(Reply):
+    size: int
+    memories: list[Duplicate] = Field(
+        description=f"The oldest first, and then the closest, up to {MAX_MEMBERS}."
+    )
+
+
+@operation("memory.similar", "SEARCH", role="reader", bucket="memory")
+def similar(tx: Transaction, caller: Caller, request: SimilarRequest) -> Similar:
+    """Find the memories of its namespace that are closest to this one. It counts as no use of them."""
+    memory = store.get(tx, request.id, Visibility(caller.reach, superseded=True))
+    visibility = Visibility(replace(caller.reach, namespace=memory.namespace))
+    vector = vectors.mean(vectors.stored(tx, memory.id) or tx.models.embedder.embed_query(memory.content))
+    with tx.attempt(settings=SEARCH_SETTINGS):
+        nominated = index_for(tx, visibility).by_meaning(vector, request.limit + 1)
+    others = [each for each in nominated if each != memory.id]
+    found = neighbours.ranked(tx, vector, others, request.min_similarity or -1, visibility)[: request.limit]
+    tx.subject = Subject("memory", memory.id, versions_of([each for each, _ in found]), memory.namespace)
+    return Similar(items=[SimilarMemory(**dict(each), similarity=cosine) for each, cosine in found])
+
+
+@operation("namespace.duplicates", "SEARCH", role="reader")
+def duplicates(tx: Transaction, caller: Caller, request: ScanRequest) -> Page[Group]:
+    """Scan a namespace for groups of near-duplicates. A page ends after 8 s, even if it has found none."""
+    namespaces.find(tx, caller, request.name)
+    visibility = Visibility(caller.confine(Reach(request.name)), Filters(kinds=PLAIN_KINDS))
+    scan = _Scan(tx, visibility, request.threshold)
+    after = read_cursor(request.after, _OLDEST_FIRST)["id"] if request.after else UUID(int=0)
+    with tx.attempt(settings=SEARCH_SETTINGS):
+        stopped_at = scan.run(after, request.limit)
+    tx.subject = Subject("namespace", request.name, namespace=request.name)
+    return Page[Group](
+        items=scan.groups, next_cursor=stopped_at and cursor_after({"id": stopped_at}, _OLDEST_FIRST)
+    )
+
+
+class _Scan:
+    """A group is a memory and the later ones that are close to it and to no earlier one.
+
+    So each memory is in one group as a copy, at most, wherever a page ends.
+    """
+
+    def __init__(self, tx: Transaction, visibility: Visibility, threshold: float) -> None:
+        self.groups: list[Group] = []
+        self._tx = tx
+        self._visibility = visibility
+        self._threshold = threshold
+        self._watch = telemetry.Stopwatch()
+        self._originals: dict[UUID, UUID] = {}
+
+    def run(self, after: UUID, limit: int) -> UUID | None:
+        """Returns the last memory looked at, unless that was the namespace's last."""
+        while batch := store.page(self._tx, self._visibility, after, _BATCH):
+            for memory in batch:
+                self._gather(memory)
+                if len(self.groups) == limit or self._watch.elapsed_ms > SCAN_BUDGET_MS:
+                    return memory.id
+            after = batch[-1].id
+        return None
+
+    def _gather(self, first: Memory) -> None:
+        later = [(each, cosine) for each, cosine in self._close_to(first) if each.id > first.id]
+        copies = [(each, cosine) for each, cosine in later if self._original_of(each) == first.id]
+        if copies:
+            shown = [
+                Duplicate(
+                    id=each.id, similarity=cosine, content=each.content[:PREVIEW_CHARACTERS], scope=each.scope
+                )
+                for each, cosine in [(first, 1.0), *copies][:MAX_MEMBERS]
+            ]
+            self.groups.append(Group(size=len(copies) + 1, memories=shown))
+
+    def _original_of(self, memory: Memory) -> UUID:
+        if memory.id not in self._originals:
+            self._close_to(memory)
+        return self._originals[memory.id]
+
+    def _close_to(self, memory: Memory) -> list[tuple[Memory, float]]:
+        close = neighbours.close_to(self._tx, memory, self._threshold, self._visibility)
+        self._originals[memory.id] = min([memory.id, *(each.id for each, _ in close)])
+        return close
