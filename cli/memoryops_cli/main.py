@@ -13,6 +13,7 @@ from memoryops_cli.connect import connect
 from memoryops_cli.demo.smoke import smoke
 from memoryops_cli.display import plain
 from memoryops_cli.importers.commands import app as importers
+from memoryops_cli.review import review
 from memoryops_cli.sync.command import sync
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
@@ -21,6 +22,7 @@ app.command()(memory_commands.remember)
 app.command()(memory_commands.ask)
 app.command()(connect)
 app.command()(sync)
+app.command()(review)
 app.add_typer(importers, name="import")
 app.command()(local_commands.setup)
 app.command()(local_commands.demo)

@@ -7,6 +7,7 @@ from memoryops.documents.artifacts import summarize_document
 from memoryops.documents.autosaves import save_autosaves
 from memoryops.ingest.interpretation import interpret_event, reinterpret_event
 from memoryops.ingest.replay import read_unread_events, replay_events
+from memoryops.knowledge.extraction import extract
 from memoryops.lifecycle import reindex
 from memoryops.lifecycle.decay import DECAY
 from memoryops.lifecycle.namespace_removal import empty_namespaces
@@ -31,6 +32,7 @@ HANDLERS: dict[JobKind, JobHandler] = {
     "summarize_memory": summarize_memory,
     "summarize_document": summarize_document,
     "save_autosaves": save_autosaves,
+    "extract": extract,
     "decay": DECAY.run_job,
     "promote": PROMOTION.run_job,
     "reindex": reindex.rebuild,

@@ -175,6 +175,39 @@ MEMORY = Function(
     ),
 )
 
+KNOWLEDGE = Function(
+    "knowledge",
+    timeout_seconds=29,
+    memory_mb=1024,
+    concurrency=5,
+    needs=frozenset({"send_jobs", "tokenizer"}),
+    routes=(
+        Route("POST", "/v1/facts", "fact.create", 201),
+        Route("GET", "/v1/facts", "fact.list"),
+        Route("GET", "/v1/facts/{id}", "fact.get"),
+        Route("POST", "/v1/facts/{id}/invalidate", "fact.invalidate"),
+        Route("POST", "/v1/facts/{id}/restore", "fact.restore"),
+        Route("POST", "/v1/entities", "entity.create", 201),
+        Route("GET", "/v1/entities", "entity.list"),
+        Route("GET", "/v1/entities/find/{name+}", "entity.find"),
+        Route("GET", "/v1/entities/{id}", "entity.get"),
+        Route("POST", "/v1/entities/{id}/merge", "entity.merge"),
+        Route("POST", "/v1/entities/{id}/unmerge", "entity.unmerge"),
+        Route("POST", "/v1/cognitive", "cognitive.create", 201),
+        Route("GET", "/v1/cognitive", "cognitive.list"),
+        Route("GET", "/v1/cognitive/{id}", "cognitive.get"),
+        Route("POST", "/v1/reflect", "knowledge.reflect"),
+        Route("GET", "/v1/drafts", "draft.list"),
+        Route("POST", "/v1/drafts/auto-review", "draft.auto_review"),
+        Route("POST", "/v1/drafts/{id}/approve", "draft.approve"),
+        Route("POST", "/v1/drafts/{id}/reject", "draft.reject"),
+        Route("GET", "/v1/contradictions", "contradiction.list"),
+        Route("POST", "/v1/contradictions/{id}/resolve", "contradiction.resolve"),
+        Route("GET", "/v1/graph", "graph.get"),
+        Route("GET", "/v1/graph/health", "graph.health"),
+    ),
+)
+
 ADMIN = Function(
     "admin",
     timeout_seconds=29,
@@ -273,7 +306,20 @@ MIGRATE = Function(
     runs_at_deploy=True,
 )
 
-FUNCTIONS = (INGEST, RETRIEVE, MEMORY, ADMIN, SLOW_PATH, DEAD_LETTERS, REPLAY, SWEEP, DECAY, CLUSTER, MIGRATE)
+FUNCTIONS = (
+    INGEST,
+    RETRIEVE,
+    MEMORY,
+    KNOWLEDGE,
+    ADMIN,
+    SLOW_PATH,
+    DEAD_LETTERS,
+    REPLAY,
+    SWEEP,
+    DECAY,
+    CLUSTER,
+    MIGRATE,
+)
 
 # The local runtime has no deploy: it migrates as it starts.
 SERVING_FUNCTIONS = tuple(function for function in FUNCTIONS if not function.runs_at_deploy)

@@ -119,7 +119,7 @@ def test_each_public_sample_sent_alone(system, source):
         assert len(memories) == (not SILENT.search(file.name)), file.name
         for memory in memories:
             assert not MARKUP.search(memory["content"]), file.name
-            assert team.found(memory["content"][:200], mode="keyword") == [memory["content"]]
+            assert team.found(memory["content"][:200], mode="keyword")[0] == memory["content"]
     system.drain()
     assert team.stats()["dead_letters"] == 0
 
@@ -133,7 +133,7 @@ def test_each_public_github_sample_with_words_is_found_when_sent_alone(system, t
         has_words = payload.keys() & {"issue", "pull_request", "release"}
         if has_words and payload["action"] in ("opened", "created", "edited", "published", "submitted"):
             (memory,) = team.memories()
-            assert team.found(memory["content"][:200], mode="keyword") == [memory["content"]]
+            assert team.found(memory["content"][:200], mode="keyword")[0] == memory["content"]
             assert not MARKUP.search(memory["content"])
             worded += 1
     assert worded > 10

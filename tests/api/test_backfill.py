@@ -87,7 +87,7 @@ def test_a_bad_item_fails_alone_and_all_work_waits_behind_live_traffic(system, t
     ]
     assert "source" in invalid(team.post("/v1/backfill/fax", json={"items": [{}]}))
     system.deliver(topology.SLOW_PATH, first := system.take_messages())
-    assert [message.queue for message in [*first, *system.queue.messages]] == ["bulk", "bulk"]
+    assert {message.queue for message in [*first, *system.queue.messages]} == {"bulk"}
 
 
 def test_it_follows_the_integration_without_counting_as_its_traffic(system, team):

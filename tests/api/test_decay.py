@@ -162,9 +162,9 @@ def test_no_replay_redelivery_or_import_brings_back_what_was_purged(system, team
     team.backfill("github", [github.issue()])
     team.run("replay")
     system.drain()
-    assert system.count("memories") == 0
+    assert system.count("memories WHERE kind = 'event'") == 0
     label("urgent", 2)
-    assert len(team.found("urgent")) == 1
+    assert len(team.memories()) == 1
 
 
 def test_an_unreadable_config_falls_back_with_a_warning(system, team, logs):
@@ -197,6 +197,20 @@ def test_a_long_pass_goes_on_as_one_job_that_resumes(system, team, monkeypatch):
     system.deliver_one_step(*system.take_messages())
     assert decayed() == 4
     assert [(job["kind"], job["status"]) for job in team.every(f"{ME}/jobs")] == [("decay", "running")]
-    system.sweep()
     system.drain()
     assert (decayed(), team.every(f"{ME}/jobs")) == (7, [])
+
+
+def test_a_pass_leaves_it_to_the_sweep_before_lambda_would_halt_its_chain(system, team, monkeypatch):
+    monkeypatch.setattr(decay, "BATCH", 1)
+    team.remember_many(list("abcdefghijklmnopqrst"))
+    system.drain()
+    system.invoke(topology.DECAY, scheduled_event(system.now))
+    chain = 0
+    while messages := system.take_messages():
+        system.deliver_one_step(*messages)
+        chain += 1
+    assert 1 < chain < 16
+    system.sweep()
+    system.drain()
+    assert team.stats()["pending_jobs"] == 0

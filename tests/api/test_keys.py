@@ -16,11 +16,14 @@ ROLES = ["reader", "proposer", "writer", "admin"]
 LEAST_ROLE = {
     "reader": "retrieval.retrieve retrieval.trace retrieval.search memory.list memory.get memory.history"
     " workspace.get workspace.stats memory.similar memory.feedback memory.provenance link.list tag.list"
-    " namespace.list namespace.get namespace.duplicates document.get document.list",
-    "proposer": "memory.create memory.batch",
+    " namespace.list namespace.get namespace.duplicates document.get document.list fact.list fact.get"
+    " entity.list entity.get entity.find cognitive.list cognitive.get draft.list contradiction.list graph.get"
+    " graph.health",
+    "proposer": "memory.create memory.batch fact.create entity.create cognitive.create knowledge.reflect",
     "writer": "memory.edit memory.delete event.backfill memory.restore memory.promote"
     " memory.bulk memory.merge memory.generalize memory.unmerge link.create link.delete"
-    " namespace.create namespace.delete document.save document.delete",
+    " namespace.create namespace.delete document.save document.delete fact.invalidate fact.restore"
+    " entity.merge entity.unmerge draft.approve draft.reject draft.auto_review contradiction.resolve",
     "admin": "workspace.delete workspace.configure workspace.reindex workspace.replay key.create"
     " key.list key.revoke integration.create"
     " integration.rotate integration.list integration.delete dlq.list dlq.retry dlq.discard"

@@ -26,12 +26,13 @@ def test_search_by_meaning_never_stops_while_the_model_changes(system, team, hos
     system.drain()
     team.configure(embedding_provider="openai", embedding_dimensions=dimensions)
     system.deliver_one_step(*system.take_messages())
+    rest = system.take_messages()
     team.remember("kitten 5")
     ok(team.patch(f"/v1/memory/{edited}", json={"content": "kitten 6"}))
     system.drain()
     assert (serving(team), len(models(system)), len(team.found("cat", mode="vector"))) == (before, 2, 6)
 
-    system.sweep()
+    system.queue.messages += rest
     system.drain()
     assert [serving(team)] == models(system) == [f"openai:text-embedding-3-small:{dimensions}"]
     assert len(team.found("kitten", mode="vector")) == 6
@@ -94,7 +95,7 @@ def test_a_provider_that_is_down_fails_no_write_or_search_and_its_retry_after_is
 
 @pytest.mark.parametrize("name", ["ollama", "bedrock"])
 def test_an_llm_words_only_summaries_and_is_named(system, team, hosted, name):
-    team.configure(llm_provider=name, llm_model="small")
+    team.configure(llm_provider=name, llm_model="small", extraction_min_importance=None)
     hosted.says = lambda _: {"summary": "Worded\0 with ghp_" + "a1" * 18}
     team.remember_many([LONG, *[{"content": "Deploys freeze on Friday.", "importance_score": 0.9}] * 2])
     team.save("a.md", "# Title\n\nText.")

@@ -45,6 +45,6 @@ def test_webhooks_over_the_limit_are_kept_for_later_up_to_ten_times_it(system, t
     events = [github.event("opened", issue=github.issue(number=number)) for number in range(21)]
     assert [team.deliver("issues", event).status_code for event in events] == [202] * 20 + [429]
     assert (team.stats()["events"], team.stats()["memories"]) == (20, 2)
-    assert [message.delay for message in system.queue.messages[1:5]] == [0, 60, 60, 120]
+    assert [message.delay for message in system.queue.messages if message.delay][:3] == [60, 60, 120]
     system.drain()
     assert team.stats()["memories"] == 20

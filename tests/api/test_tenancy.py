@@ -27,6 +27,17 @@ BODIES = {
     "link.create": {"target_id": "{target_id}"},
     "namespace.create": {"name": "another"},
     "document.save": {"content": "# Launch"},
+    "fact.create": {
+        "subject": "launch",
+        "predicate": "status",
+        "object": "on",
+        "derived_from": ["{target_id}"],
+    },
+    "entity.create": {"name": "Launch", "aliases": ["liftoff"]},
+    "entity.merge": {"target_id": "{other_entity}"},
+    "cognitive.create": {"type": "belief", "content": "We launch."},
+    "draft.reject": {"reason": "wrong"},
+    "contradiction.resolve": {"keep": "both"},
     "workspace.configure": {"purge_after_days": 3},
     "workspace.delete": {"name": "team"},
     "event.backfill": {"items": [github.issue(number=70)]},
@@ -70,6 +81,18 @@ def populate(system, marker):
         "path": f"{marker}.md",
     }
     ok(team.post(f"/v1/memory/{target}/feedback", json={"query_id": team.ids["query_id"], "rating": 1}))
+    entities = [ok(team.post("/v1/entities", json={"name": name}))["id"] for name in (marker, "Launch")]
+    facts = [team.state("launch", "status", value, valid_from="2026-01-01")["id"] for value in ("on", marker)]
+    drafts = [team.state(marker, "is", value, status="draft")["id"] for value in ("wrong", "right")]
+    ok(team.post(f"/v1/drafts/{drafts[0]}/reject", json={"reason": marker}))
+    team.ids["other_entity"] = entities[1]
+    team.ids["by_kind"] = {
+        "fact": facts[1],
+        "entity": entities[0],
+        "cognitive": ok(team.post("/v1/cognitive", json={"type": "belief", "content": marker}))["id"],
+        "draft": drafts[1],
+        "contradiction": team.every("/v1/contradictions")[0]["id"],
+    }
     system.sql("INSERT INTO tombstones VALUES (%s, '', NULL, '{}')", team.workspace_id)
     team.marker = marker
     system.sql("INSERT INTO search_indexes VALUES (%s)", team.workspace_id)
@@ -87,6 +110,10 @@ def either_guard(request, system):
     if request.param == "by the queries alone":
         for table in system.tables():
             system.sql(f"ALTER TABLE {table} DISABLE ROW LEVEL SECURITY")
+
+
+def ids_for(team, route):
+    return team.ids | {"id": team.ids["by_kind"].get(route.endpoint.partition(".")[0], team.ids["id"])}
 
 
 def call(client, route, ids, **extra):
@@ -113,7 +140,7 @@ def test_interleaved_workspaces_see_nothing_of_each_other_on_any_route(system, t
     for route in ordered:
         for team, other in (teams, teams[::-1]):
             untouched = snapshot(system, other)
-            response = call(team, route, team.ids)
+            response = call(team, route, ids_for(team, route))
             assert response.status_code in (200, 201, 202, 204, 404, 409, 422), (route, response.text)
             assert snapshot(system, other) == untouched, route
             theirs = set(re.findall(r"[0-9a-f]{8}-[0-9a-f-]{27}", str(untouched))) | {other.marker}
@@ -140,7 +167,9 @@ def test_anothers_id_is_answered_as_an_absent_one(system, teams):
     untouched = snapshot(system, other)
     for route in ROUTES:
         for name in set(route.parameters) - ({"path"} if route.method == "PUT" else {"source"}):
-            theirs = refused(call(team, route, team.ids | {name: other.ids[name]}), 404, "not_found")
+            theirs = refused(
+                call(team, route, team.ids | {name: ids_for(other, route)[name]}), 404, "not_found"
+            )
             assert theirs == refused(call(team, route, team.ids | {name: uuid.uuid4()}), 404, "not_found")
         refused(call(team, route, team.ids, workspace_id=other.workspace_id), 404, "not_found")
     refused(team.post("/v1/memory", json=NOTE | {"supersedes": other.ids["id"]}), 404, "not_found")

@@ -55,6 +55,7 @@ def test_every_built_function_answers_on_a_read_only_disk_with_only_its_layers(a
             ok(team.deliver(*delivery), 202)
         assert team.remember("Deploys are frozen on Fridays.")["embedding_id"]
         assert team.save("a.md", "---\ntitle: Guide\n---\nText.")["warnings"] == []
+        assert team.values("acme/api#8", "status") == ["open"]
         lambdas.invoke(topology.DECAY, {})
         lambdas.invoke(topology.CLUSTER, {})
         lambdas.invoke(topology.SWEEP, {})

@@ -105,6 +105,7 @@ def outage_to_spool_to_replay(cloud, team):
 def upkeep(cloud, team):
     assert ok(team.get("/health/ready"))["status"] == "ok"
     team.remember("a single note")
+    team.state("the pool", "limit", "20")
     with cloud.account.database() as connection:
         connection.execute(
             "DELETE FROM passages USING memories WHERE id = memory_id AND content = 'poison ivy'"

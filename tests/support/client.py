@@ -118,6 +118,19 @@ class Client(httpx.Client):
     def document(self, path, **params):
         return ok(self.get(f"/v1/documents/{quote(path)}", params=params))
 
+    def state(self, subject, predicate, value, **fields):
+        return ok(
+            self.post(
+                "/v1/facts", json={"subject": subject, "predicate": predicate, "object": value, **fields}
+            ),
+            201,
+        )
+
+    def values(self, subject, predicate, **params):
+        return sorted(
+            fact["object"] for fact in self.every("/v1/facts", subject=subject, predicate=predicate, **params)
+        )
+
     def connect_github(self, **fields):
         return self.connect("github", **fields)
 

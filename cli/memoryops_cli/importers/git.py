@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,7 +13,7 @@ from memoryops_cli.importers.upload import Record
 
 _START = re.compile(r"\n?\x01([0-9a-f]{40,64})")
 _LOG = ["log", "-z", "--name-only", "--no-renames", "--no-show-signature", "--encoding=UTF-8", "--reverse"]
-_FORMAT = "--format=%x01%H%x00%aN%x00%aI%x00%B"
+_FORMAT = "--format=%x01%H%x00%aN%x00%aE%x00%aI%x00%B"
 _REMOTE = re.compile(
     r"(?:\w+://)?(?:[^/]*@)?(?P<host>[\w.-]+\.\w+)(?::\d+)?[:/](?P<repo>[\w./-]+?)(?:\.git)?/?"
 )
@@ -61,9 +62,15 @@ def _parse(fields: Iterator[str]) -> Iterator[dict[str, Any]]:
     for field in fields:
         if start := _START.fullmatch(field):
             yield from filter(None, [commit])
-            commit = dict(
-                zip(("author", "timestamp", "message"), fields, strict=False), id=start[1], files=[]
-            )
+            name, email, timestamp, message = islice(fields, 4)
+            author = {"name": name, "email": email}
+            commit = {
+                "id": start[1],
+                "author": author,
+                "timestamp": timestamp,
+                "message": message,
+                "files": [],
+            }
         elif len(commit["files"]) < _MAX_FILES:
             commit["files"].append(field.removeprefix("\n"))
     yield from filter(None, [commit])

@@ -57,9 +57,12 @@ class Caller:
         if request.workspace_id not in (None, self.workspace_id):
             raise NotFound("workspace")
 
-    def check_may_change(self, agent_id: str | None, user_id: str | None) -> None:
+    def may_change(self, agent_id: str | None, user_id: str | None) -> bool:
         """A bound key reads what is shared, but changing it would be writing outside its scope."""
-        if self.reach.agent_id not in (None, agent_id) or self.reach.user_id not in (None, user_id):
+        return self.reach.agent_id in (None, agent_id) and self.reach.user_id in (None, user_id)
+
+    def check_may_change(self, agent_id: str | None, user_id: str | None) -> None:
+        if not self.may_change(agent_id, user_id):
             raise Forbidden("This key is bound to an agent or user, and cannot change a shared memory.")
 
     def confine(self, asked: Reach) -> "NamespacedReach":

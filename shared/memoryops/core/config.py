@@ -78,6 +78,9 @@ class WorkspaceConfig(Input):
     autosave_interval_seconds: int = Field(30, ge=0, le=900)
     llm_provider: LlmProvider = "none"
     llm_model: ModelName | None = Field(None, description="Null is the provider's default.")
+    extraction_min_importance: Share | None = Field(
+        0.5, description="An LLM reads memories of this importance or more for facts. Null turns that off."
+    )
     embedding_provider: EmbeddingProvider = "local"
     embedding_model: ModelName | None = Field(None, description="Null is the provider's default.")
     embedding_dimensions: int | None = Field(

@@ -4,7 +4,7 @@ import base64
 import json
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import Field, TypeAdapter
 from pydantic_core import to_json, to_jsonable_python
@@ -17,16 +17,14 @@ from memoryops.platform.session import Row
 
 # A page of large rows ends early, so that it fits a Lambda's answer even when escaping doubles it.
 MAX_PAGE_BYTES = 2_900_000
-_MAX_CURSOR = 8192
 
 ItemT = TypeVar("ItemT")
+Cursor = Annotated[Text, Field(min_length=1, max_length=8192)]
 Direction = Literal["asc", "desc"]
 
 
 class PageRequest(Request):
-    after: Text | None = Field(
-        None, min_length=1, max_length=_MAX_CURSOR, description="The `next_cursor` of the page before."
-    )
+    after: Cursor | None = Field(None, description="The `next_cursor` of the page before.")
     limit: int = Field(20, ge=1, le=100)
 
 

@@ -15,7 +15,6 @@ from memoryops.ingest.drafts import Event
 from memoryops.ingest.effects import Activity
 from memoryops.memories import merges, store
 from memoryops.memories.models import Memory, NewMemory
-from memoryops.platform.queue import Priority
 from memoryops.platform.session import Prepared, Row
 from memoryops.search.visibility import memory_by_id
 
@@ -96,8 +95,7 @@ class Remembering:
 
     def _add(self) -> Memory:
         event = self.event
-        priority: Priority = "bulk" if event.is_backfill or event.is_replayed else "interactive"
-        (memory,) = store.add(self.tx, [self._new], by=self.caller.actor, priority=priority)
+        (memory,) = store.add(self.tx, [self._new], by=self.caller.actor, priority=event.priority)
         record = {
             "record": event.name(self.activity.record),
             "original": self._original,

@@ -67,6 +67,12 @@ def delete_thread(tx: Transaction, event: Event, deletion: ThreadDeletion) -> li
            WHERE n.workspace_id = %(workspace_id)s""",
         thread=thread,
     )
+    if not deletion.prefix:
+        facts = """SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND kind = 'fact'
+              AND thread = %(thread)s"""
+        ids = tx.column(facts, thread=thread)
+        store.lock(tx, ids)
+        removal.soft_delete(tx, ids, "source")
     return apply(tx, members)
 
 

@@ -13,6 +13,7 @@ from memoryops.core.fields import CONTROL_CHARACTERS, MAX_CONTENT, MAX_LABEL, MA
 from memoryops.core.redaction import redact
 from memoryops.ingest.effects import Activity
 from memoryops.memories.models import NewMemory
+from memoryops.platform.queue import Priority
 
 _CUT = "\n[Cut here. The rest is in the raw event.]"
 _MAX_RECORD = 500
@@ -34,6 +35,10 @@ class Event:
     received_at: datetime
     is_backfill: bool
     is_replayed: bool
+
+    @property
+    def priority(self) -> Priority:
+        return "bulk" if self.is_backfill or self.is_replayed else "interactive"
 
     def name(self, record: str) -> str:
         return f"{self.source}:{line(record, _MAX_RECORD)}"

@@ -78,7 +78,32 @@ class Naming:
     name: str
 
 
-Effect = Activity | Deletion | ThreadDeletion | Reaction | Naming
+@dataclass(frozen=True, kw_only=True)
+class State:
+    """What a ticket, pull request or commit was like at a moment, as values by predicate."""
+
+    subject: str
+    at: datetime | None
+    places: Sequence[str]
+    thread: str = ""
+    repo: str = ""
+    is_opening: bool = False
+    whole: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """These are all of its values, even if there are none."""
+    added: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    removed: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Account:
+    """Somebody who took part, as the source knows them."""
+
+    id: str
+    names: Sequence[str]
+    email: str = ""
+
+
+Effect = Activity | Deletion | ThreadDeletion | Reaction | Naming | State | Account
 
 
 def stated(entity_type: EntityType, values: Iterable[str]) -> list[Entity]:

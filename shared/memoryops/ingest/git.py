@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from memoryops.ingest.effects import Activity, sentence, stated
+from memoryops.ingest.effects import Account, Activity, Effect, sentence, stated
+from memoryops.ingest.fixes import fixes_of_commit
 from memoryops.ingest.markup.common import file_list
 from memoryops.ingest.payload import Payload
 from memoryops.ingest.source import NameOf, Source
 from memoryops.platform.errors import InvalidRequest
 
 
-def read_record(commit: Payload, _: NameOf) -> Iterator[Activity]:
+def read_record(commit: Payload, _: NameOf) -> Iterator[Effect]:
     sha, repo = (commit["id"] or commit["sha"]).text, commit["repo"].text
     if not (sha and commit["message"].text):
         raise InvalidRequest("A commit needs an `id` and a `message`.")
@@ -33,6 +34,9 @@ def read_record(commit: Payload, _: NameOf) -> Iterator[Activity]:
         tags=["commit"],
         metadata={"commit": sha},
     )
+    yield from fixes_of_commit(sha, commit["message"].text, repo, commit["timestamp"].time)
+    email = commit["author"]["email"].text
+    yield Account(email or author, [author], email)
 
 
 GIT = Source("git", read_record)

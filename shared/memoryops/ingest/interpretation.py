@@ -8,11 +8,20 @@ from memoryops.core import strict_json
 from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Origin
 from memoryops.core.transaction import Transaction
-from memoryops.ingest import deletions, reactions
+from memoryops.ingest import deletions, reactions, states
 from memoryops.ingest.activities import Remembering
 from memoryops.ingest.directory import Directory
 from memoryops.ingest.drafts import Event
-from memoryops.ingest.effects import Activity, Deletion, Effect, Naming, Reaction, ThreadDeletion
+from memoryops.ingest.effects import (
+    Account,
+    Activity,
+    Deletion,
+    Effect,
+    Naming,
+    Reaction,
+    State,
+    ThreadDeletion,
+)
 from memoryops.ingest.payload import Payload
 from memoryops.ingest.sources import SOURCES
 from memoryops.ledger.entries import Subject, Verb
@@ -79,14 +88,24 @@ def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) 
     effects = [
         effect
         for effect in _read(tx, event, row)
-        if not isinstance(effect, Activity) or receiver is None or receiver.wants(effect.places)
+        if not isinstance(effect, Activity | State) or receiver is None or receiver.wants(effect.places)
     ]
+    # People are met only in events that matter otherwise.
+    if all(isinstance(effect, Account) for effect in effects):
+        return False
+    stated = [effect for effect in effects if isinstance(effect, State)]
+    for state in stated:
+        states.lock(tx, event, state)
+    told: list[Memory] = []
     for effect in effects:
         if memories := _carry_out(tx, caller, event, effect):
+            told += memories
             tx.subject = Subject("event", event.id, versions_of(memories), namespace)
             verb: Verb = "ADD" if isinstance(effect, Activity) else "DELETE"
             Audit(tx.services, caller, "event.interpret", verb).record(tx)
-    return bool(effects)
+    for state in stated:
+        states.record(tx, caller.actor, event, state, told[:2])
+    return True
 
 
 def _read(tx: Transaction, event: Event, row: Row) -> Iterable[Effect]:
@@ -107,6 +126,8 @@ def _carry_out(tx: Transaction, caller: Caller, event: Event, effect: Effect) ->
             return deletions.delete_thread(tx, event, effect)
         case Reaction():
             reactions.react(tx, event, effect)
+        case Account():
+            states.meet(tx, event, effect)
         case Naming() if not event.is_backfill:
             Directory(tx, event.source, event.namespace).enter(effect)
     return []

@@ -2,11 +2,20 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from memoryops.ingest.effects import Activity, Deletion, Effect, ThreadDeletion, sentence, stated
+from memoryops.ingest.effects import (
+    Account,
+    Activity,
+    Deletion,
+    Effect,
+    State,
+    ThreadDeletion,
+    sentence,
+    stated,
+)
 from memoryops.ingest.markup.jira import plain
 from memoryops.ingest.payload import Payload
 from memoryops.ingest.source import Delivery, Envelope, NameOf, Source, Webhook
@@ -35,10 +44,44 @@ class Issue:
         address = _ISSUE_ADDRESS.match(issue["self"].text)
         self.url = f"{address['site']}/browse/{self.key}" if address and self.key else ""
 
+    @property
+    def _project(self) -> str:
+        return self.fields["project"]["key"].text or self.key.rpartition("-")[0]
+
+    @property
+    def _places(self) -> list[str]:
+        return [self._project, self.fields["project"]["name"].text] if self.fields else []
+
+    def state(
+        self, at: datetime | None, changes: Sequence[Payload] = (), *, is_opening: bool = False
+    ) -> Iterator[Effect]:
+        fields = self.fields
+        whole = {name: [value] for name in ("status", "priority") if (value := fields[name]["name"].text)}
+        if "assignee" in fields:
+            whole["assignee"] = [_name(fields["assignee"])]
+        if "labels" in fields:
+            whole["label"] = [label.text for label in fields["labels"].items]
+        # The fields may be those of a moment later than the change.
+        for name, value in ((_field(change), change["toString"].text) for change in changes):
+            if name in ("status", "priority", "assignee"):
+                whole[name] = [value]
+            elif name == "labels":
+                whole["label"] = value.split()
+        if whole and self.names[0]:
+            yield State(
+                subject=self.names[0],
+                at=at,
+                places=self._places,
+                thread=self.thread,
+                is_opening=is_opening,
+                whole=whole,
+            )
+        yield from _accounts(fields["assignee"], fields["reporter"])
+
     def activity(self, action: str, weight: str, user: Payload, did: str, at: datetime | None) -> Activity:
         fields, actor = self.fields, _name(user)
         labels = [label.text for label in fields["labels"].items]
-        project = fields["project"]["key"].text or self.key.rpartition("-")[0]
+        project = self._project
         components = (component["name"].text for component in fields["components"].items)
         return Activity(
             type=f"issue.{action}",
@@ -47,7 +90,7 @@ class Issue:
             headline=sentence(actor or "Someone", did, "issue", self.names[0], title=fields["summary"].text),
             url=self.url,
             actor=actor,
-            places=[project, fields["project"]["name"].text] if fields else [],
+            places=self._places,
             thread=self.thread,
             occurred_at=at,
             entities=[
@@ -101,6 +144,7 @@ def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
     match payload["webhookEvent"].text:
         case "jira:issue_created":
             yield issue.opened(payload["user"])
+            yield from issue.state(issue.fields["created"].time or at, is_opening=True)
         case "jira:issue_deleted":
             yield from (ThreadDeletion(f"jira:{name}") for name in issue.names if name)
         case "jira:issue_updated":
@@ -112,6 +156,7 @@ def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
             yield issue.comment(comment).as_of(edited_at if payload["issue"] else _just_before(edited_at))
         case "comment_deleted" if comment["id"]:
             yield Deletion(f"comment/{comment['id'].text}")
+    yield from _accounts(payload["user"], comment["author"])
 
 
 def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
@@ -120,6 +165,7 @@ def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
     if not (issue.names[0] and fields["summary"]):
         raise InvalidRequest("An issue needs a `key` or an `id`, and `fields.summary`.")
     yield issue.opened(Payload(None)).as_of(fields["updated"].time or fields["created"].time)
+    yield from issue.state(fields["updated"].time or fields["created"].time)
     for comment in fields["comment"]["comments"].items:
         said = issue.comment(comment)
         yield replace(said, occurred_at=said.occurred_at or fields["created"].time).as_of(
@@ -134,6 +180,8 @@ def _updated(issue: Issue, payload: Payload, at: datetime | None) -> Iterator[Ef
         yield issue.opened(payload["user"]).as_of(issue.fields["updated"].time or at)
     if notable := [each for each in changes if _field(each) not in {"", *_REWORDINGS, *_BOOKKEEPING}]:
         yield issue.changed(notable, payload["user"], at)
+    if notable:
+        yield from issue.state(at or issue.fields["updated"].time, changes)
     if kind == "issue_comment_deleted":
         # It does not say which, but lists those that are left.
         listed = issue.fields["comment"]
@@ -150,6 +198,17 @@ def _likenesses(text: str, at: datetime | None) -> list[str]:
     """An export has no comment ids and no time zone, but zones differ by quarter hours and under a day."""
     digest = hashlib.sha256(f"{at and at.minute % 15} {text}".encode()).hexdigest()[:16]
     return [f"{digest}/{at.toordinal() + shift}" for shift in (0, -1, 1)] if at else [digest]
+
+
+def _accounts(*users: Payload) -> Iterator[Account]:
+    for user in users:
+        if user["accountType"].text != "app":
+            names = [user["displayName"].text, user["name"].text]
+            yield Account(
+                (user["accountId"] or user["name"] or user["displayName"]).text,
+                names,
+                user["emailAddress"].text,
+            )
 
 
 def _name(user: Payload) -> str:

@@ -7,7 +7,16 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from memoryops.core.strict_json import parse_object
-from memoryops.ingest.effects import Activity, Deletion, Effect, ThreadDeletion, sentence, stated
+from memoryops.ingest.effects import (
+    Account,
+    Activity,
+    Deletion,
+    Effect,
+    State,
+    ThreadDeletion,
+    sentence,
+    stated,
+)
 from memoryops.ingest.markup.markdown import plain
 from memoryops.ingest.payload import Payload
 from memoryops.ingest.source import Delivery, Envelope, NameOf, Source, Webhook
@@ -52,9 +61,8 @@ class Entry:
         self.thread = f"linear:{self.key or next(filter(None, ids), data['id']).text}"
 
     def activity(self, action: str, weight: str, did: str, user: Payload) -> Activity:
-        data, team = self.data, self.subject["team"]
+        data = self.data
         actor, labels = user["name"].text, [label["name"].text for label in data["labels"].items]
-        team_key = team["key"].text or self.key.rpartition("-")[0]
         return Activity(
             type=f"{self.noun}.{action}",
             weight="app_notice" if data["botActor"] and not self.is_subject else weight,
@@ -62,13 +70,13 @@ class Entry:
             headline=sentence(actor or "Someone", did, self.noun, self.key, title=_label(self.subject)),
             url=self.url,
             actor=actor,
-            places=[team_key, team["name"].text, _label(data if self.type == "Project" else data["project"])],
+            places=self._places,
             thread=self.thread,
             occurred_at=data["createdAt"].time,
             entities=[
                 *stated("ticket", [self.key]),
                 *stated("person", [_label(data["assignee"])]),
-                *stated("team", [team_key]),
+                *stated("team", self._places[:1]),
                 *stated("topic", [*labels, _label(data["project"])]),
             ],
             tags=[self.noun, action, *labels],
@@ -96,6 +104,39 @@ class Entry:
                 text="\n".join(f"{name}: {value or 'none'}" for name, value in changes.items()),
                 occurred_at=self.updated_at,
             )
+
+    def state(self, *, is_opening: bool = False) -> Iterator[Effect]:
+        data = self.data
+        if self.type == "Issue" and self.key:
+            whole = {"status": [_label(data["state"])]} if data["state"] else {}
+            # An issue that nobody has says nothing of its assignee.
+            if data["assignee"] or not data["assigneeId"]:
+                whole["assignee"] = [_label(data["assignee"])]
+            if priority := data["priorityLabel"].text:
+                whole["priority"] = [priority.replace("No priority", "")]
+            if "labels" in data:
+                whole["label"] = [_label(label) for label in data["labels"].items]
+            at = data["createdAt"].time if is_opening else self.updated_at
+            yield State(
+                subject=self.key,
+                at=at,
+                places=self._places,
+                thread=self.thread,
+                is_opening=is_opening,
+                whole=whole,
+            )
+        for user in (self.payload["actor"], data["assignee"], data["user"], data["creator"]):
+            if user["type"].text.lower() in ("", "user"):
+                yield Account(
+                    (user["id"] or user["name"]).text,
+                    [user["name"].text, user["displayName"].text],
+                    user["email"].text,
+                )
+
+    @property
+    def _places(self) -> list[str]:
+        team, project = self.subject["team"], self.data if self.type == "Project" else self.data["project"]
+        return [team["key"].text or self.key.rpartition("-")[0], team["name"].text, _label(project)]
 
     @property
     def updated_at(self) -> datetime | None:
@@ -127,10 +168,15 @@ def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
     match payload["action"].text:
         case "create":
             yield entry.written(payload["actor"])
+            yield from entry.state(is_opening=True)
         case "update":
             if not payload["updatedFrom"] or any(name in payload["updatedFrom"] for name in _WORDING):
                 yield entry.written(Payload(None)).as_of(entry.updated_at)
             yield from entry.changed()
+            if not payload["updatedFrom"] or any(
+                name in payload["updatedFrom"] for name in (*_CHANGES, "labelIds")
+            ):
+                yield from entry.state()
         # What is only archived is still history.
         case "remove" if entry.is_subject and entry.data["archivedAt"] and not entry.data["trashed"]:
             return
@@ -147,6 +193,7 @@ def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
         raise InvalidRequest("A record needs an `id`, and a `title`, a `name` or a `body`.")
     entry = Entry(Payload({"type": kind}).with_(data=record))
     yield entry.written(Payload(None)).as_of(entry.updated_at)
+    yield from entry.state()
 
 
 def _label(value: Payload) -> str:

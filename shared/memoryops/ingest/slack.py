@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memoryops.ingest.effects import Activity, Deletion, Effect, Naming, Reaction, stated
+from memoryops.ingest.effects import Account, Activity, Deletion, Effect, Naming, Reaction, stated
 from memoryops.ingest.markup import slack as markup
 from memoryops.ingest.markup.common import file_list, link
 from memoryops.ingest.payload import Payload
@@ -50,13 +50,13 @@ def interpret(_: str, payload: Payload, name_of: NameOf) -> Iterator[Effect]:
             mark = f"{event['user'].text} {event['reaction'].text}"
             yield Reaction(record, mark, kind == "reaction_added", at)
         case "team_join" | "user_change" | "channel_created" | "channel_rename" | "group_rename", _:
-            yield _naming(event["user"] or event["channel"])
+            yield from _naming(event["user"] or event["channel"])
 
 
 def read_record(record: Payload, name_of: NameOf) -> Iterator[Effect]:
     channel, ts = record["channel"].text, record["ts"]
     if record["id"] and not ts:
-        yield _naming(record)
+        yield from _naming(record)
         return
     if not (channel and ts.time):
         raise InvalidRequest("A message needs a `channel` and a `ts`; a user or a channel needs an `id`.")
@@ -67,9 +67,12 @@ def read_record(record: Payload, name_of: NameOf) -> Iterator[Effect]:
             yield from (Reaction(said.record, mark, True, ts.time) for mark in marks)
 
 
-def _naming(thing: Payload) -> Naming:
+def _naming(thing: Payload) -> Iterator[Effect]:
     name = thing["profile"]["display_name"] or thing["name"] or thing["profile"]["real_name"]
-    return Naming(thing["id"].text, name.text)
+    yield Naming(thing["id"].text, name.text)
+    if (profile := thing["profile"]) and not thing["is_bot"]:
+        names = (profile["real_name"], thing["real_name"], name, thing["name"])
+        yield Account(thing["id"].text, [each.text for each in names], profile["email"].text)
 
 
 def _message(message: Payload, channel: str, name_of: NameOf) -> Iterator[Activity]:

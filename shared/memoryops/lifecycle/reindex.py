@@ -8,7 +8,7 @@ from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.documents import artifacts
 from memoryops.ledger.entries import Subject
-from memoryops.memories import embedding, store, summaries
+from memoryops.memories import embedding, enrichment, store
 from memoryops.pipeline.outbox import JobKind, ensure_job, is_pending
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform.errors import Conflict
@@ -56,7 +56,7 @@ def rebuild(tx: Transaction, job: Job) -> Continue | None:
     ids = store.next_ids(tx, job.target_id, BATCH)
     store.index_again(tx, store.lock_and_load(tx, ids, store.ANY_STATE))
     embedding.request_missing(tx, ids)
-    summaries.catch_up(tx, ids)
+    enrichment.catch_up(tx, ids)
     if len(ids) == BATCH:
         return Continue(ids[-1])
     keywords.recount_corpus(tx)

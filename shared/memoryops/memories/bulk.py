@@ -14,7 +14,7 @@ from memoryops.ledger.entries import Subject
 from memoryops.memories import edits, removal, store
 from memoryops.memories.models import Memory, versions_of
 from memoryops.platform.errors import MemoryOpsError, NotFound
-from memoryops.search.visibility import Visibility
+from memoryops.search.visibility import PLAIN_KINDS, Visibility
 
 Action = Literal["pin", "unpin", "delete", "restore"]
 
@@ -60,7 +60,7 @@ def _judge(
     try:
         if memory is None:
             raise NotFound("memory")
-        store.check_changeable(caller, memory)
+        store.check_changeable(caller, memory, PLAIN_KINDS if action.endswith("pin") else removal.DELETABLE)
         return Outcome(id=memory_id, outcome="done" if _is_due(tx, action, memory) else "unchanged")
     except MemoryOpsError as error:
         return Outcome(id=memory_id, outcome="failed", error=ErrorDetail.of(error, caller.origin.request_id))

@@ -11,7 +11,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.memories import removal, store
 from memoryops.memories.models import Memory, MemoryRequest
 from memoryops.platform.errors import Conflict, InvalidRequest
-from memoryops.search.visibility import Visibility
+from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility
 
 _EDITABLE = ("content", "tags", "pinned", "importance_score", "expires_at")
 
@@ -87,7 +87,7 @@ def make_semantic(tx: Transaction, memory: Memory) -> Memory:
 def delete(tx: Transaction, caller: Caller, request: GuardedRequest) -> None:
     """Soft-delete a memory. It can be restored until it is purged."""
     removal.lock_with_predecessors(tx, [request.id])
-    memory = _lock(tx, caller, request)
+    memory = _lock(tx, caller, request, removal.DELETABLE)
     removal.soft_delete(tx, [memory.id], "request")
     tx.subject = memory.as_subject()
 
@@ -97,7 +97,7 @@ def restore(tx: Transaction, caller: Caller, request: MemoryRequest) -> Memory:
     """Bring back a deleted, pruned or merged memory. A live one is left as it is."""
     removal.lock_with_predecessors(tx, [request.id])
     memory = store.get(tx, request.id, Visibility(caller.reach, drafts=True, deleted=None))
-    store.check_changeable(caller, memory)
+    store.check_changeable(caller, memory, removal.DELETABLE)
     if needs_restoring(tx, memory):
         (memory,) = removal.restore(tx, [memory.id])
     tx.subject = memory.as_subject()
@@ -110,11 +110,13 @@ def needs_restoring(tx: Transaction, memory: Memory) -> bool:
     return memory.deleted_at is not None or (memory.expires_at is not None and memory.expires_at <= tx.now)
 
 
-def _lock(tx: Transaction, caller: Caller, request: GuardedRequest) -> Memory:
+def _lock(
+    tx: Transaction, caller: Caller, request: GuardedRequest, kinds: list[Kind] = PLAIN_KINDS
+) -> Memory:
     memory = store.get(
         tx, request.id, Visibility(caller.reach, drafts=True, superseded=True), for_update=True
     )
-    store.check_changeable(caller, memory)
+    store.check_changeable(caller, memory, kinds)
     if request.if_match is not None and request.if_match.strip('W/"') not in ("*", str(memory.version)):
         raise Conflict(f"The memory is now at version {memory.version}. Read it again before changing it.")
     return memory

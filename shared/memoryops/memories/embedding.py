@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.memories import store, summaries
+from memoryops.memories import enrichment, store
 from memoryops.pipeline.outbox import enqueue, ensure_job
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform.ids import new_id
@@ -30,7 +30,7 @@ def embed_memory(tx: Transaction, job: Job) -> None:
     )
     if contents:
         save_embeddings(tx, tx.models.embedder, contents, embed(tx.models.embedder, contents))
-    summaries.catch_up(tx, ids)
+    enrichment.catch_up(tx, ids)
     request_sync(tx)
 
 

@@ -1,17 +1,19 @@
-"""Whether two memories that are close in meaning also say the same."""
+"""Whether two memories that are close in meaning say the same, or the opposite."""
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from memoryops.memories.models import Memory
-from memoryops.search.analyser import STOP_WORDS
+from memoryops.search.analyser import STOP_WORDS, analyse
 
 _WORD = re.compile(r"\w+(?:[-./'\u2019]\w+)*")
 _IDENTIFIER = re.compile(r"\d|_|\w[./]\w|[a-z][A-Z]|[A-Z]{2}|[a-z]-[a-z]")
-_NUMBER = re.compile(
-    r"-?\d+|\b(?:zero|once|twice|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen"
+_NUMBER_WORD = (
+    r"\b(?:zero|once|twice|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[bm]illion)\b"
 )
+_NUMBER = re.compile(rf"-?\d+|{_NUMBER_WORD}")
 _NEGATION = re.compile(r"not?|never|none|nothing|nobody|neither|nor|cannot|without|\w+n['\u2019]t")
 _ANYWHERE = re.compile(r"\b[A-Z]\w+")
 _IN_MID_SENTENCE = re.compile(r"(?<=[\w,] )[A-Z]\w*")
@@ -24,6 +26,18 @@ _POLAR = re.compile(
     r"|(?:en|dis)abl|(?:in|de)creas|(?:in|ex)clud|(?:up|down)grad|allow|den[iy]|forbid|block|accept|approv|reject"
     r"|pass|fail|succe|open|clos|start|stop|add|remov|rais)(?:e|es|s|ed|ing|den|ss|eded)?\b"
 )
+_LONGEST_STATEMENT = 400
+# A number that is said of something, and not one that names it, as in "shard 3".
+_VALUE = re.compile(
+    r"(?i)(?:\b(?:is|are|was|be|to|at|of|now|after|every|for"
+    r"|has|have|holds?|allows?|takes?|needs?|uses?) |[=:] ?)"
+    rf"[$€£]?(\d+(?:[.,:]\d+)*(?![-/\d])|{_NUMBER_WORD})"
+)
+_OPPOSITES = [
+    pair.split("/")
+    for pair in """on/off true/false enabled/disabled before/after allowed/forbidden allowed/denied
+    safe/unsafe required/optional public/private supported/unsupported open/closed up/down""".split()  # noqa: SIM905
+]
 
 
 def agree_in_particulars(one: Memory, other: Memory) -> bool:
@@ -46,6 +60,57 @@ def interchangeable(one: Memory, other: Memory) -> bool:
         and _landmarks(ours, names) == _landmarks(theirs, names)
         and not is_swapped
     )
+
+
+def contradict(one: str, other: str) -> bool:
+    """Whether two short statements are the same but for a value, a negation or an opposite."""
+    if max(len(one), len(other)) > _LONGEST_STATEMENT:
+        return False
+    ours, theirs = _Statement.of(one), _Statement.of(other)
+    # One may say a little more, but a word in place of another makes it about something else.
+    shorter, longer = sorted((ours.terms, theirs.terms), key=len)
+    is_same_subject = (
+        shorter <= longer and len(longer - shorter) <= len(shorter) // 2 and ours.labels == theirs.labels
+    )
+    differences = [
+        bool(ours.values and theirs.values) and ours.values.isdisjoint(theirs.values),
+        ours.is_negated != theirs.is_negated,
+        any(
+            {a, b} == set(pair)
+            for pair in _OPPOSITES
+            for a in ours.poles - theirs.poles
+            for b in theirs.poles - ours.poles
+        ),
+    ]
+    # Two differences may cancel out: "not enabled" and "disabled".
+    return bool(shorter) and is_same_subject and sum(differences) == 1
+
+
+def agree_in_sense(one: str, other: str) -> bool:
+    return _Statement.of(one).is_negated == _Statement.of(other).is_negated and not contradict(one, other)
+
+
+class _Statement(NamedTuple):
+    terms: set[str]
+    labels: set[str]
+    """The numbers and identifiers that say which thing is meant."""
+    values: set[str]
+    poles: set[str]
+    is_negated: bool
+
+    @classmethod
+    def of(cls, text: str) -> "_Statement":
+        rest = _VALUE.sub(" ", text)
+        words = _WORD.findall(rest)
+        plain = [word.casefold() for word in words if not _NEGATION.fullmatch(word.casefold())]
+        poles = {word for word in plain if any(word in pair for pair in _OPPOSITES)}
+        return cls(
+            terms=set(analyse(" ".join(word for word in plain if word not in {*poles, "now", "still"}))),
+            labels={word.casefold() for word in words if _IDENTIFIER.search(word)},
+            values=set(_VALUE.findall(text.casefold())),
+            poles=poles,
+            is_negated=(len(words) - len(plain)) % 2 == 1,
+        )
 
 
 def _capitalised(text: str, pattern: re.Pattern[str]) -> set[str]:
@@ -71,4 +136,6 @@ def _particulars(text: str) -> tuple[list[str], set[str], int]:
 
 def _deed(memory: Memory) -> object:
     """Opening a pull request and merging it read almost alike, as do two people's approvals."""
+    if memory.kind in ("fact", "entity"):
+        return memory.content
     return (memory.metadata.get("event"), memory.actor) if memory.kind == "event" else None

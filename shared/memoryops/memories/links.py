@@ -1,6 +1,6 @@
 """Links from one memory to another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -17,6 +17,7 @@ from memoryops.memories import store
 from memoryops.memories.models import Memory, MemoryRequest
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
 from memoryops.platform.ids import new_id
+from memoryops.platform.session import Prepared
 from memoryops.search.visibility import Visibility, memory_by_id
 
 StatedRelation = Literal["related_to", "supports", "contradicts", "derived_from"]
@@ -48,14 +49,28 @@ class LinkRequest(MemoryRequest):
 
 
 def add(tx: Transaction, source: UUID, relation: Relation, targets: Iterable[UUID], *, by: str) -> None:
-    ends = list(targets)
-    tx.execute(
-        """INSERT INTO links SELECT id, %(workspace_id)s, %(source)s, %(relation)s, target, %(by)s, %(now)s
-           FROM unnest(%(ids)s::uuid[], %(targets)s::uuid[]) AS given (id, target) ON CONFLICT DO NOTHING""",
-        ids=[new_id() for _ in ends],
-        source=source,
+    add_pairs(tx, relation, [(source, target) for target in targets], by=by)
+
+
+def add_pairs(tx: Transaction, relation: Relation, pairs: Sequence[tuple[UUID, UUID]], *, by: str) -> int:
+    """Counts the new ones. A contradiction is the same from either end, and a purged target is left out."""
+    if not pairs:
+        return 0
+    return tx.execute(
+        Prepared(
+            f"""INSERT INTO links SELECT link, %(workspace_id)s, one, %(relation)s, other, %(by)s, %(now)s
+                FROM unnest(%(ids)s::uuid[], %(sources)s::uuid[], %(targets)s::uuid[]) AS given (link, one,
+                  other),
+                     {memory_by_id("other")}
+                WHERE %(relation)s::text <> 'contradicts' OR NOT EXISTS (
+                    SELECT FROM links WHERE (source_id, relation, target_id) = (other, 'contradicts',
+                      one) OFFSET 0)
+                ON CONFLICT DO NOTHING"""
+        ),
+        ids=[new_id() for _ in pairs],
+        sources=[source for source, _ in pairs],
         relation=relation,
-        targets=ends,
+        targets=[target for _, target in pairs],
         by=by,
     )
 
@@ -79,8 +94,9 @@ def create(tx: Transaction, caller: Caller, request: NewLink) -> Link:
         caller.check_may_change(target.scope.agent_id, target.scope.user_id)
     add(tx, source.id, request.relation, [target.id], by=caller.actor)
     row = tx.one(
-        """SELECT * FROM links WHERE source_id = %(id)s AND relation = %(relation)s
-             AND target_id = %(target_id)s""",
+        """SELECT * FROM links WHERE relation = %(relation)s
+             AND (source_id, target_id) IN ((%(id)s, %(target_id)s), (%(target_id)s, %(id)s))
+           ORDER BY source_id <> %(id)s LIMIT 1""",
         **request.model_dump(include={"id", "relation", "target_id"}),
     )
     tx.subject = source.as_subject({"relation": request.relation, "target_id": str(target.id)})

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.memories import store
+from memoryops.memories import conflicts, store
 from memoryops.memories.embedding import embed, save_embeddings
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory
 from memoryops.platform import telemetry
@@ -64,7 +64,7 @@ def _check(tx: Transaction, memories: Sequence[Memory]) -> dict[UUID, list[NearD
         }
     with tx.attempt("2s"):
         save_embeddings(tx, tx.models.embedder, contents, embedded)
-        pairs = vectors.close_pairs(tx, list({*contents, *chain(*nearest.values())}), THRESHOLD)
+        pairs = vectors.close_pairs(tx, list({*contents, *chain(*nearest.values())}), conflicts.COSINE)
         return {
             memory.id: _closest(tx, memory, [*nearest[memory.id], *list(contents)[:position]], pairs)
             for position, memory in enumerate(memories)
@@ -78,11 +78,14 @@ def _closest(
     if not cosines:
         return []
     closest_first = sorted(cosines, key=lambda other: (cosines[other], other), reverse=True)
+    close = store.load(tx, closest_first, _seen_from(memory))
+    conflicts.record(tx, memory, close)
     return [
         NearDuplicate(
             id=other.id, similarity=round(cosines[other.id], 4), content=other.content[:PREVIEW_CHARACTERS]
         )
-        for other in store.load(tx, closest_first, _seen_from(memory))[:MAX_SHOWN]
+        for other in close[:MAX_SHOWN]
+        if cosines[other.id] >= THRESHOLD
     ]
 
 

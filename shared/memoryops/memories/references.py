@@ -12,6 +12,8 @@ _MAX_KEYS = 100
 
 
 def mentions_of(memory: Memory) -> Mentions:
+    if memory.kind == "fact":  # A ticket's facts would crowd out whatever else mentions it.
+        return Mentions(memory.id, memory.namespace, [], [])
     tickets = [entity.value for entity in memory.entities if entity.entity_type == "ticket"]
     # An event's text ends with its own address.
     text = memory.content.removesuffix(memory.url or "")

@@ -9,6 +9,10 @@ from memoryops.memories.models import Cause, Memory
 from memoryops.memories.store import THESE_MEMORIES, THIS_MEMORY
 from memoryops.search import keywords
 from memoryops.search.opensearch.sync import request_sync
+from memoryops.search.visibility import PLAIN_KINDS, Kind
+
+# A chunk goes with its document, and a fact is invalidated.
+DELETABLE: list[Kind] = [*PLAIN_KINDS, "entity", "cognitive"]
 
 _PREDECESSORS = "memories m WHERE workspace_id = %(workspace_id)s AND superseded_by = ANY(%(ids)s)"
 

@@ -19,7 +19,7 @@ from memoryops.platform.queue import Priority
 from memoryops.platform.session import Prepared, Row, id_array
 from memoryops.search import keywords, mentions, vectors
 from memoryops.search.opensearch.sync import request_sync
-from memoryops.search.visibility import MEMORIES_BY_IDS, PLAIN_KINDS, Visibility
+from memoryops.search.visibility import MEMORIES_BY_IDS, PLAIN_KINDS, Kind, Visibility
 
 THIS_MEMORY = "m.workspace_id = %(workspace_id)s AND m.id = %(id)s"
 THESE_MEMORIES = "m.workspace_id = %(workspace_id)s AND m.id = ANY(%(ids)s)"
@@ -128,9 +128,9 @@ def lock_and_load(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) 
     return load(tx, ids, visibility)
 
 
-def check_changeable(caller: Caller, memory: Memory) -> None:
+def check_changeable(caller: Caller, memory: Memory, kinds: Sequence[Kind] = PLAIN_KINDS) -> None:
     caller.check_may_change(memory.scope.agent_id, memory.scope.user_id)
-    if memory.kind not in PLAIN_KINDS:
+    if memory.kind not in kinds:
         raise Conflict(f"A memory of kind {memory.kind} cannot be changed here.")
 
 
@@ -165,7 +165,7 @@ def revise(
     if "content" in changes:
         stated = changes.get("entities", memory.stated_entities)
         columns |= _derived_from(tx, changes["content"], stated, memory.scope.repo)
-        columns |= {"embedding_id": None, "summary": None, "summary_by": None}
+        columns |= {"embedding_id": None, "summary": None, "summary_by": None, "extracted": False}
     revised = update(tx, memory.id, **columns)
     if changes.keys() & {"content", "tags"}:
         index_again(tx, [revised])

@@ -22,6 +22,7 @@ JobKind = Literal[
     "summarize_memory",
     "summarize_document",
     "save_autosaves",
+    "extract",
     "decay",
     "promote",
     "reindex",
@@ -43,6 +44,8 @@ class JobMessage(BaseModel):
 
     workspace_id: UUID
     job_id: UUID
+    hops: int = 0
+    """How often the job has sent itself on."""
 
 
 def enqueue(
@@ -79,8 +82,8 @@ def ensure_job(tx: Transaction, kind: JobKind, priority: Priority) -> None:
         enqueue(tx, kind, [None], priority)
 
 
-def send(tx: Transaction, job_id: UUID, priority: Priority, delay_seconds: int = 0) -> None:
-    message = JobMessage(workspace_id=tx.workspace_id, job_id=job_id)
+def send(tx: Transaction, job_id: UUID, priority: Priority, delay_seconds: int = 0, hops: int = 0) -> None:
+    message = JobMessage(workspace_id=tx.workspace_id, job_id=job_id, hops=hops)
     tx.outbox[priority, delay_seconds].append(message.model_dump_json())
 
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction, transaction
-from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage, enqueue
+from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage, enqueue, send
 from memoryops.platform import telemetry
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.services import Services
@@ -15,6 +15,7 @@ from memoryops.platform.session import Prepared
 
 RETRY_DELAYS_SECONDS = (1, 4, 16)
 MAX_ATTEMPTS = len(RETRY_DELAYS_SECONDS) + 1
+_MOST_HOPS = 10
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def run_job(
     handlers: Mapping[JobKind, JobHandler],
     has_time: Callable[[], bool],
 ) -> None:
-    """Raises if the job should be delivered again. What is left when time runs out waits for the sweep."""
+    """Raises if the job should be delivered again."""
     if job := _claim(services, message):
         run_claimed(services, message, job, handlers[job.kind], has_time)
 
@@ -62,6 +63,7 @@ def run_claimed(
         with telemetry.timed("JobDuration"):
             while progress := _step(services, message, job, handler):
                 if not has_time():
+                    _send_on(services, message)
                     return
                 job = replace(job, target_id=progress.after)
     except Exception as error:
@@ -89,6 +91,15 @@ def give_up(services: Services, message: JobMessage) -> None:
         else:
             # Not its own fault: the database was down, or another job killed the worker first.
             tx.execute(f"UPDATE jobs SET resend_at = %(now)s WHERE {THIS_JOB}", job_id=message.job_id)
+
+
+def _send_on(services: Services, message: JobMessage) -> None:
+    """Lambda halts a chain of 16 invocations, so now and then the sweep must start a new one."""
+    if message.hops < _MOST_HOPS:
+        with transaction(services, message.workspace_id, durable=False) as tx:
+            lease = f"UPDATE jobs SET resend_at = %(now)s + %(lease)s WHERE {THIS_JOB} RETURNING priority"
+            for priority in tx.column(lease, job_id=message.job_id, lease=LEASE):
+                send(tx, message.job_id, priority, hops=message.hops + 1)
 
 
 def _claim(services: Services, message: JobMessage) -> Job | None:

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
 
+from memoryops.knowledge.predicates import asked_for
 from memoryops.retrieval.periods import Period, take_period
 from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, spaced_words, without_accents
 from memoryops.search.visibility import entity_key
@@ -40,6 +41,8 @@ class Cues:
     """The same, spelled as the keys by which memories are linked."""
     entity_keys: list[str] = field(default_factory=list)
     """Its words and pairs of words, spelled as an entity of that name would be."""
+    predicates: list[str] = field(default_factory=list)
+    """Those of the sources' facts that it asks for."""
 
     def names(self, actor: str | None) -> bool:
         """A login must be there whole. Of a full name, the first word is enough."""
@@ -63,7 +66,10 @@ def read_cues(query: str, now: datetime) -> Cues:
     entity_keys = [*names, *map(" ".join, pairwise(names))]
     period, rest = take_period(query, now)
     topic = rest if _WORD.search(rest) else query
-    return Cues(topic, _words(query), period, identifiers, list(map(entity_key, found)), entity_keys)
+    words = _words(query)
+    return Cues(
+        topic, words, period, identifiers, list(map(entity_key, found)), entity_keys, asked_for(words)
+    )
 
 
 @lru_cache(maxsize=256)

@@ -12,7 +12,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.memories import store
 from memoryops.memories.models import MemoryRequest
 from memoryops.retrieval import traces
-from memoryops.retrieval.scoring import standing
+from memoryops.retrieval.scoring import tally
 from memoryops.search.visibility import Visibility
 
 
@@ -48,5 +48,5 @@ def rate(tx: Transaction, caller: Caller, request: Feedback) -> Rated:
         memory_id=memory.id,
         query_id=request.query_id,
         rating=request.rating,
-        feedback=round(standing(total), 4),
+        feedback=round(tally(total), 4),
     )

@@ -19,7 +19,9 @@ from memoryops.retrieval import reranking, traces
 from memoryops.retrieval.candidates import Gathering
 from memoryops.retrieval.cues import read_cues
 from memoryops.retrieval.models import Exclusion, SearchRequest, Step, TraceSummary
+from memoryops.retrieval.relations import Relations
 from memoryops.retrieval.scoring import Scored, Scorer
+from memoryops.retrieval.standing import Standing, standings
 from memoryops.retrieval.traces import StoredTrace
 from memoryops.search.visibility import Visibility
 
@@ -44,7 +46,9 @@ def inquire(tx: Transaction, caller: Caller, request: SearchRequest) -> "Inquiry
             telemetry.count("DegradedSearches")
             degraded.append("rerank")
     hits = {hit.id: hit for hit in ranked}
-    return Inquiry(tx, request, reach, visibility, hits, weights, degraded, timings, watch)
+    return Inquiry(
+        tx, request, reach, visibility, hits, gathered.relations, weights, degraded, timings, watch
+    )
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Inquiry:
     visibility: Visibility
     hits: Mapping[UUID, Scored]
     """Every candidate, best first."""
+    relations: Mapping[UUID, Relations]
     term_weights: Mapping[str, float]
     degraded: list[Step]
     timings: telemetry.Timings
@@ -69,6 +74,9 @@ class Inquiry:
             memories = store.load(self.tx, ids, self.visibility)
         as_of = self.request.as_of
         return memories if as_of is None else as_they_were(self.tx, memories, as_of)
+
+    def standings(self, memories: Sequence[Memory]) -> dict[UUID, Standing]:
+        return standings(self.tx, memories, self.relations, self.visibility)
 
     def conclude(
         self,

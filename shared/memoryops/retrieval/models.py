@@ -53,11 +53,14 @@ class ScoreBreakdown(Reply):
     thread: float
     exact: float
     link: float = 0
+    answer: float = 0
     actor: float
     entity: float = 0
     time: float
     rerank: float = 0
     feedback: float = Field(0, description="From -1 to 1.")
+    support: float = Field(0, description="From -1 to 1.")
+    aside: float = 0
     confidence: float = Field(
         1, description="That the query is about something stored. It scales every score."
     )

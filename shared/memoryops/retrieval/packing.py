@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from memoryops.memories.likeness import agree_in_particulars
+from memoryops.memories.likeness import agree_in_particulars, contradict
 from memoryops.memories.models import Memory
 from memoryops.platform.models.tokens import TokenCounter
 from memoryops.retrieval.excerpts import best_offset, window
@@ -23,6 +23,7 @@ class Packed:
     memory: Memory
     text: str
     """Its content, or the part of it that fits."""
+    block: str
 
 
 @dataclass
@@ -36,12 +37,14 @@ class Packing:
         """Threads in the order of their best hit, and each in the order in which it happened."""
         threads: dict[object, list[Packed]] = {}
         for packed in self.included:
-            threads.setdefault(packed.memory.thread or packed.memory.id, []).append(packed)
+            memory = packed.memory
+            # What holds now is not buried in the history that led to it.
+            threads.setdefault((memory.kind != "fact" and memory.thread) or memory.id, []).append(packed)
         in_order = (
             sorted(thread, key=lambda each: (each.memory.occurred_at, each.memory.id))
             for thread in threads.values()
         )
-        return _SEPARATOR.join(_block(each.memory, each.text) for thread in in_order for each in thread)
+        return _SEPARATOR.join(each.block for thread in in_order for each in thread)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +55,8 @@ class Packer:
     close_pairs: Collection[frozenset[UUID]]
     """Pairs whose cosine reaches the workspace's threshold."""
     term_weights: Mapping[str, float]
+    remarks: Mapping[UUID, Sequence[str]] = field(default_factory=dict)
+    """They stay with a memory, however it is cut."""
 
     def pack(self, ranked: Sequence[Memory]) -> Packing:
         packing, used = Packing(), 0
@@ -64,8 +69,8 @@ class Packer:
             elif (text := self._fit(memory, self.budget - used, is_first=not packing.included)) is None:
                 packing.excluded[memory.id] = "token_budget"
             else:
-                packing.included.append(Packed(memory, text))
-                used += self.count_tokens(_block(memory, text)) + len(_SEPARATOR)
+                packing.included.append(Packed(memory, text, self._block(memory, text)))
+                used += self.count_tokens(packing.included[-1].block) + len(_SEPARATOR)
         # Blocks were counted apart, and a tokenizer may count them differently when joined.
         while packing.included and self.count_tokens(packing.context) > self.budget:
             packing.excluded[packing.included.pop().memory.id] = "token_budget"
@@ -73,9 +78,9 @@ class Packer:
 
     def _fit(self, memory: Memory, room: int, *, is_first: bool) -> str | None:
         content = memory.content
-        if self.count_tokens(_block(memory, content)) <= room:
+        if self.count_tokens(self._block(memory, content)) <= room:
             return content
-        if self.count_tokens(_block(memory, content[:1])) >= room:
+        if self.count_tokens(self._block(memory, content[:1])) >= room:
             return None
         # An excerpt leaves half of the room to the hits below it, unless nothing would fit at all.
         offset = best_offset(content, self.term_weights)
@@ -83,18 +88,24 @@ class Packer:
             length = min(len(content), allowed * 6)
             while length >= _MIN_EXCERPT_CHARACTERS:
                 text = window(content, offset, length)
-                if self.count_tokens(_block(memory, text)) <= allowed:
+                if self.count_tokens(self._block(memory, text)) <= allowed:
                     return text
                 length = length * 4 // 5
         return None
 
+    def _block(self, memory: Memory, text: str) -> str:
+        return "\n".join(
+            [_quotation(memory, text), *(f"({remark})" for remark in self.remarks.get(memory.id, ()))]
+        )
+
     def _same(self, one: Memory, other: Memory) -> bool:
         if one.content == other.content:
             return True
-        return frozenset((one.id, other.id)) in self.close_pairs and agree_in_particulars(one, other)
+        is_close = frozenset((one.id, other.id)) in self.close_pairs
+        return is_close and agree_in_particulars(one, other) and not contradict(one.content, other.content)
 
 
-def _block(memory: Memory, text: str) -> str:
+def _quotation(memory: Memory, text: str) -> str:
     """Every line that is not ours is quoted, so that none can pose as a heading."""
     if memory.actor and not text.startswith(memory.actor):
         text = f"{memory.actor}: {text}"

@@ -18,6 +18,8 @@ class Reasons:
         matched = [
             word for word, terms in self._words.items() if not terms.isdisjoint(hit.candidate.matched_terms)
         ]
+        if breakdown.answer:
+            reasons.append("the fact asked for")
         if breakdown.exact:
             reasons.append("holds the identifier asked for")
         elif breakdown.link:
@@ -38,6 +40,8 @@ class Reasons:
             f"important ({breakdown.importance:.2f})": breakdown.importance >= 0.75,
             "rated helpful": breakdown.feedback > 0,
             "rated unhelpful": breakdown.feedback < 0,
+            "supported by others": breakdown.support > 0,
+            "contradicted by others": breakdown.support < 0,
             "recent": breakdown.recency >= 0.8,
             "specific to the scope asked for": breakdown.scope,
         }

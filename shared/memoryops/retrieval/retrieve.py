@@ -1,5 +1,6 @@
 """Retrieve: a context that fits a token budget, with the reason for each memory in it."""
 
+from collections.abc import Mapping
 from uuid import UUID
 
 from pydantic import Field
@@ -13,12 +14,13 @@ from memoryops.platform import telemetry
 from memoryops.retrieval.excerpts import excerpt
 from memoryops.retrieval.inquiry import Inquiry, inquire
 from memoryops.retrieval.models import RetrieveRequest, ScoreBreakdown, Step, Trace
-from memoryops.retrieval.packing import Packer, Packing
+from memoryops.retrieval.packing import Packer
 from memoryops.retrieval.reasons import Reasons
+from memoryops.retrieval.standing import SOUND, Standing
 from memoryops.search import vectors
 
 
-class RetrievedMemory(Memory):
+class RetrievedMemory(Standing, Memory):
     score: float
     score_breakdown: ScoreBreakdown
     why_retrieved: str
@@ -43,7 +45,9 @@ def retrieve(tx: Transaction, caller: Caller, request: RetrieveRequest) -> Retri
     """Get a prompt-ready context for a query, within a token budget."""
     with telemetry.timed("RetrievalDuration"):
         inquiry = inquire(tx, caller, request)
-        packing = _pack(tx, caller, request, inquiry)
+        eligible = inquiry.load(inquiry.eligible)
+        standings = inquiry.standings(eligible)
+        packing = _packer(tx, caller, request, inquiry, standings).pack(eligible)
         context = packing.context
         total_tokens = tx.services.count_tokens(context)
         returned = [packed.memory for packed in packing.included]
@@ -56,6 +60,7 @@ def retrieve(tx: Transaction, caller: Caller, request: RetrieveRequest) -> Retri
             hit, truncated = inquiry.hits[memory.id], text != memory.content
             return RetrievedMemory(
                 **dict(memory),
+                **dict(standings.get(memory.id, SOUND)),
                 score=hit.score,
                 score_breakdown=hit.breakdown,
                 why_retrieved=reasons.why(hit),
@@ -76,8 +81,13 @@ def retrieve(tx: Transaction, caller: Caller, request: RetrieveRequest) -> Retri
         )
 
 
-def _pack(tx: Transaction, caller: Caller, request: RetrieveRequest, inquiry: Inquiry) -> Packing:
-    memories = inquiry.load(inquiry.eligible)
+def _packer(
+    tx: Transaction,
+    caller: Caller,
+    request: RetrieveRequest,
+    inquiry: Inquiry,
+    standings: Mapping[UUID, Standing],
+) -> Packer:
     try:
         with tx.attempt():
             close_pairs = vectors.close_pairs(tx, inquiry.eligible, caller.config.dedup_cosine_threshold)
@@ -90,4 +100,5 @@ def _pack(tx: Transaction, caller: Caller, request: RetrieveRequest, inquiry: In
         count_tokens=tx.services.count_tokens,
         close_pairs=close_pairs,
         term_weights=inquiry.term_weights,
-    ).pack(memories)
+        remarks={memory_id: list(each.remarks()) for memory_id, each in standings.items()},
+    )

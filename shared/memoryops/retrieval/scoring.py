@@ -28,6 +28,8 @@ _ACTOR_BOOST = 0.3
 _ENTITY_BOOST = 0.15
 _TIME_BOOST = 0.5
 _FEEDBACK_BOOST = 0.05
+_SUPPORT_BOOST = 0.3
+_ASIDE_PENALTY = 0.5
 # Something always stands out among the candidates, even for a question that nothing stored is about.
 # So every score is scaled down unless the best cosine reaches this.
 _CONFIDENT_COSINE = 0.7
@@ -58,8 +60,12 @@ class Candidate(NamedTuple):
     has_repo: bool = False
     has_entity_named: bool = False
     ratings: int = 0
+    as_fact: int = 0
+    """1 for a fact that the query asks for, and -1 for a source's record that it does not."""
     links_away: int | None = None
     """From a ticket, pull request or commit that the query names."""
+    backing: int = 0
+    """How many memories support it, less how many contradict it."""
 
 
 class Signals(NamedTuple):
@@ -71,11 +77,14 @@ class Signals(NamedTuple):
     thread: float
     exact: float
     link: float
+    answer: float
     actor: float
     entity: float
     time: float
     rerank: float
     feedback: float
+    support: float
+    aside: float
     confidence: float
     importance: float
     recency: float
@@ -94,11 +103,13 @@ class Signals(NamedTuple):
             + 0.01 * self.memory_type_weight
         )
         strength = (
-            (self.relevance + self.thread + self.exact + self.link + self.rerank)
+            (self.relevance + self.thread + self.exact + self.link + self.answer + self.rerank)
             * (1 + _ACTOR_BOOST * self.actor)
             * (1 + _ENTITY_BOOST * self.entity)
             * (1 + _TIME_BOOST * self.time)
             * (1 + _FEEDBACK_BOOST * self.feedback)
+            * (1 + _SUPPORT_BOOST * self.support)
+            * (1 - _ASIDE_PENALTY * self.aside)
             * self.confidence
             * (0.9 + ties)
         )
@@ -135,7 +146,8 @@ class Scorer:
         signals = map(
             partial(self._signals, named, self._confidence(candidates)), candidates, relevance, support
         )
-        return _best_first(zip(candidates, signals, strict=True))
+        judged = list(zip(candidates, signals, strict=True))
+        return _best_first(_with_answers(judged) if self.cues.predicates else judged)
 
     def _fuse(self, candidates: Sequence[Candidate]) -> list[float]:
         weighted = [_weighted(candidate) for candidate in candidates]
@@ -172,11 +184,14 @@ class Scorer:
             thread=thread,
             exact=cues.exactness(each.matched_terms) if cues.identifiers else 0.0,
             link=0.0 if each.links_away is None else _LINK[each.links_away],
+            answer=0.0,
             actor=float(each.actor in named),
             entity=float(each.has_entity_named),
             time=cues.period.closeness(each.occurred_at) if cues.period else 0.0,
             rerank=0.0,
-            feedback=standing(each.ratings),
+            feedback=tally(each.ratings),
+            support=tally(each.backing),
+            aside=float(each.as_fact < 0),
             confidence=confidence,
             importance=each.importance_score,
             recency=0.5 ** (abs(self.reference_time - each.occurred_at) / _RECENCY_HALF_LIFE),
@@ -193,7 +208,7 @@ def with_verdicts(ranked: Sequence[Scored], verdicts: Mapping[UUID, float]) -> l
     )
 
 
-def standing(votes: int) -> float:
+def tally(votes: int) -> float:
     """From -1 to 1. The first votes count most, and no number of them can pass the bounds."""
     return math.tanh(votes / 3)
 
@@ -205,6 +220,26 @@ def in_points(signals: Signals) -> list[int]:
 def _best_first(judged: Iterable[tuple[Candidate, Signals]]) -> list[Scored]:
     scored = [Scored(signals.score, candidate.id, signals, candidate) for candidate, signals in judged]
     return sorted(scored, key=lambda hit: (hit.score, hit.signals.scope, hit.id.int), reverse=True)
+
+
+def _with_answers(judged: Sequence[tuple[Candidate, Signals]]) -> list[tuple[Candidate, Signals]]:
+    """A fact that is asked for has few words of its own. It is as relevant as the ticket that it is about."""
+    about = sorted(
+        ((each, signals) for each, signals in judged if each.thread and not each.as_fact),
+        key=lambda pair: pair[1].score,
+    )
+    best = {each.thread: signals for each, signals in about}
+
+    def answering(own: Signals, ticket: Signals) -> Signals:
+        shared = {
+            name: max(getattr(own, name), getattr(ticket, name)) for name in ("thread", "link", "entity")
+        }
+        return own._replace(answer=ticket.relevance, **shared)
+
+    return [
+        (each, answering(own, best[each.thread]) if each.as_fact > 0 and each.thread in best else own)
+        for each, own in judged
+    ]
 
 
 def _thread_support(

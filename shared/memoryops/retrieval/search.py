@@ -13,9 +13,10 @@ from memoryops.platform import telemetry
 from memoryops.retrieval.excerpts import excerpt
 from memoryops.retrieval.inquiry import inquire
 from memoryops.retrieval.models import SearchRequest, Step
+from memoryops.retrieval.standing import SOUND, Standing
 
 
-class SearchResult(Reply):
+class SearchResult(Standing):
     memory: Memory
     score: float
     rank: int
@@ -37,8 +38,10 @@ def search(tx: Transaction, caller: Caller, request: SearchRequest) -> SearchRep
         eligible = inquiry.eligible
         best = inquiry.load(eligible[: request.limit])
         memories, trace = inquiry.conclude(best, dict.fromkeys(eligible[request.limit :], "limit"))
+        standings = inquiry.standings(memories)
         results = [
             SearchResult(
+                **dict(standings.get(memory.id, SOUND)),
                 memory=memory,
                 score=inquiry.hits[memory.id].score,
                 rank=place,

@@ -83,7 +83,10 @@ class Visibility:
     filters: Filters = field(default_factory=Filters)
     as_of: datetime | None = None
     drafts: bool = False
+    rejected: bool = False
+    """Rejected drafts too. It implies `drafts`."""
     superseded: bool = False
+    """Also what has been replaced, and facts that do not hold at present."""
     deleted: bool | None = False
     """Deleted memories in place of live ones; with None, both."""
 
@@ -98,7 +101,8 @@ class Visibility:
     @cached_property
     def where(self) -> str:
         conditions = ["m.workspace_id = %(workspace_id)s", *(_CONDITIONS[name] for name in self.values)]
-        conditions.append("m.status <> 'rejected'" if self.drafts else "m.status = 'approved'")
+        if not self.rejected:
+            conditions.append("m.status <> 'rejected'" if self.drafts else "m.status = 'approved'")
         if self.deleted is None:
             return " AND ".join(conditions)
         if self.deleted:
@@ -107,6 +111,7 @@ class Visibility:
         conditions += ["m.deleted_at IS NULL", f"(m.expires_at IS NULL OR m.expires_at > {moment})"]
         if not self.superseded:
             conditions.append(f"(m.superseded_at IS NULL OR m.superseded_at > {moment})")
+            conditions.append(f"(m.kind <> 'fact' OR m.occurred_at <= {moment})")
         return " AND ".join(conditions)
 
     def shortcut(self, memory_id: str) -> str:

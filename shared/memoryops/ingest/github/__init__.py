@@ -5,7 +5,7 @@ from datetime import datetime
 from urllib.parse import parse_qsl
 
 from memoryops.ingest.effects import Effect
-from memoryops.ingest.github import discussions, pushes, releases
+from memoryops.ingest.github import discussions, pushes, releases, states
 from memoryops.ingest.github.rest import read_record
 from memoryops.ingest.payload import Payload
 from memoryops.ingest.source import Delivery, Envelope, NameOf, Source, Webhook
@@ -24,6 +24,10 @@ def unwrap(delivery: Delivery) -> Envelope:
 
 
 def interpret(event_type: str, payload: Payload, _: NameOf) -> Iterable[Effect]:
+    return [*_happenings(event_type, payload), *states.of_event(event_type, payload)]
+
+
+def _happenings(event_type: str, payload: Payload) -> Iterable[Effect]:
     if event_type == "push":
         return [pushes.push(payload)]
     if event_type == "release":

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from memoryops.ingest.effects import Activity
-from memoryops.ingest.github import discussions, releases
+from memoryops.ingest.effects import Effect
+from memoryops.ingest.github import discussions, releases, states
 from memoryops.ingest.payload import Payload
 from memoryops.ingest.source import NameOf
 from memoryops.platform.errors import InvalidRequest
@@ -13,7 +13,7 @@ _PAGE = re.compile(r"/(?P<repo>[^/ ]+/[^/ ]+)/(?P<kind>issues|pulls?|releases)/(
 _ADDRESSES = ("html_url", "pull_request_url", "issue_url", "url")
 
 
-def read_record(record: Payload, _: NameOf) -> Iterator[Activity]:
+def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
     page = _PAGE.search(" ".join(record[name].text[:500] for name in _ADDRESSES))
     if page is None:
         raise InvalidRequest("A record needs the `html_url` of an issue, pull request, comment or release.")
@@ -30,9 +30,12 @@ def read_record(record: Payload, _: NameOf) -> Iterator[Activity]:
         yield discussions.opened(payload).as_of(record["updated_at"].time)
         if record["closed_at"]:
             yield discussions.closed(payload).as_of(None)
+        yield states.of_item(discussions.Discussion(payload))
     else:
         payload = payload.with_(**{kind: record["issue"].with_(number=page["number"])})
         if "submitted_at" in record:
             yield discussions.reviewed(payload.with_(review=record)).as_of(None)
+            yield from states.of_review(discussions.Discussion(payload), record)
         elif record["state"].text != "PENDING":
             yield discussions.commented(payload.with_(comment=record)).as_of(record["updated_at"].time)
+    yield from states.accounts(record["user"])

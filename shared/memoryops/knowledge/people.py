@@ -1,0 +1,142 @@
+"""One person in several tools. A shared e-mail address joins two accounts; a shared name proposes it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from memoryops.core.caller import NamespacedReach
+from memoryops.core.transaction import Transaction
+from memoryops.knowledge import entity_store
+from memoryops.memories import links, store
+from memoryops.memories.models import Memory, NewMemory
+from memoryops.platform.session import Prepared
+from memoryops.search.visibility import entity_key, memory_by_id
+
+BY = "knowledge:people"
+
+# Many people commit from such an address.
+_PERSONAL_ADDRESS = re.compile(r"(?!no-?reply@|root@|git@)[^\s@]+@[^\s@]+\.[^\s@]+", re.IGNORECASE)
+_SHORTEST_NAME = 4
+_MOST_PROPOSALS = 3
+_PROPOSAL_CONFIDENCE = 0.5
+
+
+@dataclass(frozen=True)
+class Person:
+    """An account at a source."""
+
+    source: str
+    id: str
+    names: Sequence[str]
+    email: str = ""
+
+    @property
+    def handle(self) -> str:
+        return f"{self.source}:{self.id}"
+
+    @property
+    def address(self) -> str | None:
+        return self.email if _PERSONAL_ADDRESS.fullmatch(self.email) else None
+
+
+def meet(tx: Transaction, namespace: str, person: Person, event_id: UUID) -> None:
+    """Only a name or address that is new to the account leads to anything, so a person's undoing stands."""
+    if not _news(tx, namespace, person)[1]:
+        return
+    tx.lock("entities")
+    known, news = _news(tx, namespace, person)
+    place = NamespacedReach(namespace)
+    if known is None:
+        new = _person(tx, place, person.names[0], source=person.source, source_events=[event_id])
+        entity = entity_store.add(tx, new, news, by=BY)
+    else:
+        (entity,) = store.load(tx, [known], store.ANY_STATE)
+        entity_store.add_names(tx, entity, news, by=BY)
+    if person.address in news:
+        for other in _others(tx, entity, entity_store.named(tx, place, person.email)):
+            entity_store.merge(tx, entity, other, by=BY)
+    names = [
+        name for name in news if name in person.names and len(entity_store.letters(name)) >= _SHORTEST_NAME
+    ]
+    namesakes = [each for name in names for each in entity_store.named(tx, place, name, column="letters")]
+    for other in _others(tx, entity, [each for each in namesakes if each.source != person.source])[
+        :_MOST_PROPOSALS
+    ]:
+        _propose(tx, entity, other)
+
+
+def accounts_of(proposal: Memory) -> list[UUID]:
+    """The two entities that a draft proposes to merge, if it is such a draft."""
+    return (
+        [UUID(each) for each in proposal.metadata.get("same_person", [])] if proposal.kind == "entity" else []
+    )
+
+
+def _news(tx: Transaction, namespace: str, person: Person) -> tuple[UUID | None, list[str]]:
+    """The account's entity, and which of its names that lacks. One that somebody deleted learns nothing."""
+    row = tx.first(
+        Prepared(
+            f"""SELECT m.id, m.deleted_because, ARRAY(SELECT key FROM entity_names
+                WHERE entity_id = m.id) AS keys
+                FROM (SELECT * FROM entity_names
+                WHERE key = %(key)s OFFSET 0) n, {memory_by_id("n.entity_id")}
+                WHERE m.workspace_id = %(workspace_id)s AND m.namespace = %(namespace)s
+                  AND m.source_events <> '{{}}'
+                  AND m.deleted_because IS DISTINCT FROM 'namespace' ORDER BY m.id LIMIT 1"""
+        ),
+        key=entity_key(person.handle),
+        namespace=namespace,
+    )
+    names = list(filter(None, [person.handle, *person.names, person.address]))
+    if row is None:
+        return None, names
+    return row["id"], [] if row["deleted_because"] else [
+        name for name in names if entity_key(name) not in row["keys"]
+    ]
+
+
+def _others(tx: Transaction, entity: Memory, found: Sequence[Memory]) -> list[Memory]:
+    """The other people that these are, or are part of."""
+    (entity,) = store.load(tx, [entity.id], store.ANY_STATE)
+    people = [
+        each
+        for each in entity_store.in_place(found, entity.place)
+        if each.metadata["entity_type"] == "person"
+    ]
+    roots = {root.id: root for root in (entity_store.root_of(tx, each) for each in people)}
+    roots.pop(entity_store.root_of(tx, entity).id, None)
+    return list(roots.values())
+
+
+def _propose(tx: Transaction, entity: Memory, other: Memory) -> None:
+    both = " and ".join(f"{each.metadata['name']} ({each.source})" for each in (entity, other))
+    details = {"same_person": [str(entity.id), str(other.id)], "confidence": _PROPOSAL_CONFIDENCE, "cited": 2}
+    new = _person(tx, entity.place, other.metadata["name"], source="people")
+    draft = replace(
+        new, status="draft", content=f"{both} may be one person.", metadata=new.metadata | details
+    )
+    (proposal,) = store.add(tx, [draft], by=BY, priority="bulk")
+    links.add(tx, proposal.id, "derived_from", [entity.id, other.id], by=BY)
+
+
+def _person(
+    tx: Transaction, place: NamespacedReach, name: str, *, source: str, source_events: Sequence[UUID] = ()
+) -> NewMemory:
+    return NewMemory(
+        place=place,
+        kind="entity",
+        memory_type="semantic",
+        content=name,
+        source=source,
+        importance_score=entity_store.IMPORTANCE,
+        occurred_at=tx.now,
+        metadata={
+            "name": name,
+            "entity_type": "person",
+            "description": None,
+            "confidence": 1,
+            "evidence_excerpt": None,
+        },
+        source_events=source_events,
+    )

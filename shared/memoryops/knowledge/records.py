@@ -1,0 +1,121 @@
+"""What facts, entities and cognitive records share: a confidence, evidence, and a way in as drafts."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from pydantic import AfterValidator, Field
+
+from memoryops.core.caller import Caller, NamespacedReach, Reach
+from memoryops.core.fields import Content, Id, Share, Source
+from memoryops.core.paging import PageRequest
+from memoryops.core.schema import Reply
+from memoryops.core.transaction import Transaction
+from memoryops.memories import store
+from memoryops.memories.models import Memory, Scope, ScopedRequest, Status
+from memoryops.platform.errors import NotFound
+from memoryops.platform.session import Row
+from memoryops.search.visibility import Filters, Kind, Visibility, memory_by_id
+
+MAX_EVIDENCE = 50
+MAX_EXCERPT = 2000
+
+# For a row of `memories m`. Evidence that only faded, or went into a merge, still stands.
+WITHDRAWN = """coalesce((m.metadata ->> 'cited')::integer > (
+    SELECT count(*) FROM links l, LATERAL (SELECT * FROM memories WHERE id = l.target_id OFFSET 0) e
+    WHERE l.source_id = m.id AND l.relation = 'derived_from' AND e.status <> 'rejected'
+      AND coalesce(e.deleted_because, 'pruned') IN ('pruned', 'merged')
+      AND (e.superseded_at <= %(now)s) IS NOT TRUE AND (e.expires_at <= %(now)s) IS NOT TRUE
+      AND (m.kind <> 'cognitive' OR NOT EXISTS (
+          SELECT FROM memory_versions v
+          WHERE v.memory_id = e.id AND v.replaced_at > l.created_at AND v.content <> e.content
+            AND strpos(lower(e.content), lower(coalesce(m.metadata ->> 'evidence_excerpt',
+            v.content))) = 0))), false)"""
+
+
+class NewRecord(ScopedRequest):
+    confidence: Share = 1
+    derived_from: Annotated[
+        list[Id], Field(max_length=MAX_EVIDENCE), AfterValidator(lambda ids: list(dict.fromkeys(ids)))
+    ] = Field([], description="The memories that are its evidence.")
+    evidence_excerpt: Annotated[Content, Field(max_length=MAX_EXCERPT)] | None = None
+    source: Source = "api"
+    status: Literal["approved", "draft"] | None = Field(None, description="A proposer's are always drafts.")
+
+    def admit(self, tx: Transaction, caller: Caller) -> tuple[NamespacedReach, Status]:
+        place = caller.confine(self.reach)
+        if self.status == "approved":
+            caller.require("writer", "status: approved")
+        within = Reach(place.namespace, caller.reach.agent_id, caller.reach.user_id)
+        found = store.load(tx, self.derived_from, Visibility(within, drafts=True, superseded=True))
+        if len(found) < len(self.derived_from):
+            raise NotFound("memory in this namespace among derived_from")
+        return place, self.status or ("approved" if caller.has_role("writer") else "draft")
+
+    @property
+    def grounds(self) -> dict[str, Any]:
+        """For the record's metadata."""
+        return {
+            "confidence": self.confidence,
+            "evidence_excerpt": self.evidence_excerpt,
+            "cited": len(self.derived_from),
+        }
+
+
+class RecordsRequest(PageRequest, ScopedRequest):
+    status: Status = "approved"
+
+    def visibility(self, caller: Caller, kind: Kind, *, superseded: bool = False) -> Visibility:
+        return Visibility(
+            caller.confine(self.reach), Filters(kinds=[kind]), rejected=True, superseded=superseded
+        )
+
+
+class Record(Reply):
+    id: UUID
+    namespace: str
+    scope: Scope
+    status: Status
+    content: str
+    confidence: float
+    source: str
+    derived_from: list[UUID] = Field(description="Its evidence, as far as the key can see it.")
+    source_events: list[UUID]
+    evidence_excerpt: str | None
+    evidence_withdrawn: bool = Field(
+        description="Something that it cites was deleted, corrected or reworded."
+    )
+    created_at: datetime
+
+
+def columns(reach: Reach) -> str:
+    """What a Record needs, for a row of `memories m`. The reach's values must be bound."""
+    seen = Visibility(reach, deleted=None)
+    return f"""m.*, {WITHDRAWN} AS evidence_withdrawn, (
+        SELECT ARRAY(SELECT m.id FROM links l, {memory_by_id("l.target_id")}
+                     WHERE l.source_id = citing AND l.relation = 'derived_from' AND {seen.where}
+                     ORDER BY l.id)
+        FROM (SELECT m.id AS citing) this) AS derived_from"""
+
+
+def fields_of(row: Row) -> Row:
+    return {**row["metadata"], **row, "scope": row}
+
+
+def of_kind(tx: Transaction, memory_id: UUID, kind: Kind, visibility: Visibility) -> Memory:
+    found = [each for each in store.load(tx, [memory_id], visibility) if each.kind == kind]
+    if not found:
+        raise NotFound("cognitive record" if kind == "cognitive" else kind)
+    return found[0]
+
+
+def by_ids(tx: Transaction, ids: Sequence[UUID], reach: Reach, extra: str = "", joins: str = "") -> list[Row]:
+    """Of memories that the caller has been found to see."""
+    rows = tx.rows(
+        f"""SELECT {columns(reach)}{extra} FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (id, place),
+                   {memory_by_id("wanted.id")}{joins} ORDER BY place""",
+        ids=list(ids),
+        **Visibility(reach).values,
+    )
+    return [fields_of(row) for row in rows]
