@@ -10,7 +10,7 @@ CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROF
 export PATH := $(CURDIR)/.venv/node:$(PATH)
 export CDK_DISABLE_CLI_TELEMETRY := true
 
-.PHONY: run setup demo synth deploy destroy smoke test test-install lint format openapi lock audit wheel bench bench-footprint
+.PHONY: run setup demo synth deploy destroy smoke test trust test-install lint format openapi lock audit wheel bench bench-footprint
 
 run: .venv/.runtime  ## Install what is missing, then serve. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryops serve $(ARGS)
@@ -35,6 +35,9 @@ smoke: .venv/.runtime  ## Run the main path against MEMORYOPS_URL, in a throwawa
 
 test: lint setup .venv/.cdk  ## Run the checks and the tests.
 	$(BIN)/pytest --cov --numprocesses 2 --dist loadfile $(ARGS)
+
+trust: setup .venv/.dev  ## Run the scenarios behind the promises of docs/governance.md.
+	$(BIN)/pytest --verbose tests/trust
 
 test-install: .venv/.dev setup  ## Run the main path from a wheel and from a git install.
 	$(BIN)/pytest -m install

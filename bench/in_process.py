@@ -18,18 +18,24 @@ from tests.support.system import System
 
 
 @contextmanager
-def stored_sets(files):
-    """Yields, by each set's name, its cases' trials with their keys. What is printed meanwhile is lost."""
+def running_system():
+    """What is printed meanwhile is lost."""
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=folder, log_level="ERROR", rate_limit_factor=1000)
         with running_postgres(install_postgres(settings), Path(folder)) as postgres:
             migrate(postgres.url)
             with (
                 closing(System(settings, postgres.url, LocalEmbedder(settings))) as system,
-                patch.object(Trial, "_wait_until_indexed", lambda _: system.drain()),
                 redirect_stdout(io.StringIO()),
             ):
-                yield {file.name.partition(".")[0]: _store(system, file) for file in files}
+                yield system
+
+
+@contextmanager
+def stored_sets(files):
+    """Yields, by each set's name, its cases' trials with their keys."""
+    with running_system() as system, patch.object(Trial, "_wait_until_indexed", lambda _: system.drain()):
+        yield {file.name.partition(".")[0]: _store(system, file) for file in files}
 
 
 def _store(system, file):

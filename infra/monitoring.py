@@ -59,6 +59,10 @@ class Monitoring(Construct):
         yield self._alarm(
             "Quarantine", "A spooled webhook was set aside.", self._ours("EventsQuarantined"), 0
         )
+        yield self._alarm("LedgerBroken", "A ledger failed verification.", self._ours("LedgerBreaks"), 0)
+        yield self._alarm(
+            "LedgerUnsealed", "A ledger cannot be sealed.", self._ours("SealingFailures"), 0, periods=3
+        )
         yield self._alarm("Degraded", "Searches are missing a leg.", self._ours("DegradedSearches"), 4)
         throttled = self._functions[INGEST].metric_throttles()
         yield self._alarm("WebhooksRefused", "Lambda turned webhooks away: redeliver them.", throttled, 0)

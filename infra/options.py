@@ -28,6 +28,7 @@ class Options(Input):
     cors_origins: str = ""
     availability_zones: list[str] | None = Field(None, min_length=2, max_length=2)
     requests_per_second: int = Field(200, ge=1, le=10_000)
+    vault_lock_days: int = Field(365, ge=1, le=36_500)
     database_snapshot: str | None = Field(None, min_length=1)
 
     @property

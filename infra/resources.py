@@ -30,6 +30,7 @@ class Resources:
             "DATABASE_OWNER": self.database.owner.secret_arn,
             "ADMIN_TOKEN": self.storage.admin_token.secret_arn,
             "BUCKET": self.storage.bucket.bucket_name,
+            "VAULT": self.storage.vault.bucket_name,
             "ENCRYPTION_KEY": self.storage.secrets_key.key_arn,
             "SIGNING_KEY": self.storage.signing_key.key_arn,
             **{f"QUEUES__{name.upper()}": queue.queue_url for name, queue in self.queues.by_name.items()},

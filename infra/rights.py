@@ -8,7 +8,9 @@ from aws_cdk import aws_iam as iam
 
 from infra.options import Options
 from infra.resources import Resources
+from memoryops.governance import anchors
 from memoryops.ingest import spool
+from memoryops.ledger import heads
 from memoryops.platform.settings import RERANKER_MODELS
 from memoryops.search.opensearch.indexes import MARK, PREFIX
 from memoryops.workspaces import webhook_secrets
@@ -68,6 +70,25 @@ def _rights(need: Need, resources: Resources) -> list[iam.PolicyStatement]:  # n
                 _allow("kms:Verify", storage.signing_key.key_arn),
                 *_blobs(resources, spool.FOLDER, "Get", "Delete"),
                 *_blobs(resources, spool.QUARANTINE, "Put"),
+            ]
+        case "sift_spool":
+            return [
+                *_blobs(resources, spool.FOLDER, "Get", "Delete"),
+                *_blobs(resources, spool.QUARANTINE, "Get", "Delete"),
+                *_blobs(resources, spool.QUARANTINE, "Put"),
+            ]
+        case "seal_ledger":
+            return [
+                _allow("kms:Sign kms:Verify", storage.signing_key.key_arn),
+                _allow(
+                    "s3:PutObject s3:GetObjectVersion", storage.vault.arn_for_objects(f"{heads.FOLDER}/*")
+                ),
+                _allow("s3:ListBucket s3:ListBucketVersions", storage.vault.bucket_arn),
+            ]
+        case "attest":
+            return [
+                _allow("kms:Sign kms:GetPublicKey", storage.signing_key.key_arn),
+                _allow("s3:PutObject", storage.vault.arn_for_objects(f"{anchors.FOLDER}/*")),
             ]
         case "query_index":
             return _index(resources, "Post", f"{PREFIX}-*/_search")

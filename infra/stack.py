@@ -24,7 +24,7 @@ class MemoryOpsStack(Stack):
             scope, f"MemoryOps-{options.stage}", description=f"MemoryOps, {options.profile} profile"
         )
         is_standard = options.profile == "standard"
-        network, storage = Network(self, options.availability_zones), Storage(self)
+        network, storage = Network(self, options.availability_zones), Storage(self, options)
         database = Database(self, options, network, storage.data_key)
         search = Search(self, network, storage.data_key) if is_standard else None
         resources = Resources(options, network, storage, database, Queues(self), search)

@@ -1,4 +1,4 @@
-"""Keys, the admin token and the bucket."""
+"""Keys, the admin token, the bucket and the vault."""
 
 from aws_cdk import Duration, RemovalPolicy
 from aws_cdk import aws_kms as kms
@@ -6,12 +6,13 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
+from infra.options import Options
 from infra.policies import acknowledge
 from memoryops.ingest import spool
 
 
 class Storage(Construct):
-    def __init__(self, scope: Construct) -> None:
+    def __init__(self, scope: Construct, options: Options) -> None:
         super().__init__(scope, "Storage")
         self.data_key = kms.Key(
             self, "DataKey", description="MemoryOps data at rest", enable_key_rotation=True
@@ -55,3 +56,17 @@ class Storage(Construct):
         acknowledge(
             self.bucket, "S1", "Only the functions use it, and what they store is signed or encrypted."
         )
+        self.vault = s3.Bucket(
+            self,
+            "Vault",
+            # S3's own key, since whoever could disable ours could make the evidence unreadable.
+            encryption=s3.BucketEncryption.S3_MANAGED,
+            block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
+            enforce_ssl=True,
+            versioned=True,
+            object_lock_default_retention=s3.ObjectLockRetention.compliance(
+                Duration.days(options.vault_lock_days)
+            ),
+            removal_policy=RemovalPolicy.RETAIN,
+        )
+        acknowledge(self.vault, "S1", "It holds only signed hashes, and nobody can change or remove them.")

@@ -33,9 +33,17 @@ class Api:
     def url(self) -> str:
         return str(self._http.base_url).rstrip("/")
 
-    def call(
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        """As `send`, for an answer in JSON."""
+        response = self.send(method, path, **options)
+        try:
+            return response.json() if response.content else None
+        except ValueError:
+            raise self._stranger(response) from None
+
+    def send(
         self, method: str, path: str, *, once: bool = True, patient: bool = False, **request: Any
-    ) -> Any:
+    ) -> httpx.Response:
         """Tries again after a short 429 or 503, or any if `patient`. `once` makes that safe for a write."""
         attempts, longest_wait = (_PATIENT_ATTEMPTS, 60) if patient else (_ATTEMPTS, _LONGEST_WAIT_SECONDS)
         if once:
@@ -52,11 +60,14 @@ class Api:
             if not (attempts_left and wait.isdecimal() and int(wait) <= longest_wait):
                 break
             time.sleep(int(wait))
+        if response.is_success:
+            return response
         with suppress(ValueError, KeyError, TypeError):
-            if response.is_success:
-                return response.json() if response.content else None
             raise ApiError(response.json()["error"]["message"], response.status_code)
-        raise ApiError(f"{self._http.base_url} answered {response.status_code}, and not as MemoryOps does.")
+        raise self._stranger(response)
+
+    def _stranger(self, response: httpx.Response) -> ApiError:
+        return ApiError(f"{self._http.base_url} answered {response.status_code}, and not as MemoryOps does.")
 
     def pages(self, path: str, **params: Any) -> Iterator[Any]:
         """Every item of a list."""

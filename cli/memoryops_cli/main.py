@@ -9,9 +9,11 @@ from memoryops import __version__
 from memoryops.platform.errors import MemoryOpsError
 from memoryops_cli import local_commands, memory_commands
 from memoryops_cli.api import ApiError
+from memoryops_cli.archive import commands as archive
 from memoryops_cli.connect import connect
 from memoryops_cli.demo.smoke import smoke
 from memoryops_cli.display import plain
+from memoryops_cli.history import history
 from memoryops_cli.importers.commands import app as importers
 from memoryops_cli.review import review
 from memoryops_cli.sync.command import sync
@@ -23,7 +25,11 @@ app.command()(memory_commands.ask)
 app.command()(connect)
 app.command()(sync)
 app.command()(review)
+importers.command("archive")(archive.import_archive)
 app.add_typer(importers, name="import")
+app.command()(archive.export)
+app.command()(archive.verify)
+app.command()(history)
 app.command()(local_commands.setup)
 app.command()(local_commands.demo)
 app.command("eval")(local_commands.evaluate)

@@ -6,7 +6,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from memoryops.platform.aws.clients import Aws
 from memoryops.platform.aws.kms import KmsCipher, KmsSigner
-from memoryops.platform.aws.s3 import S3Blobs
+from memoryops.platform.aws.s3 import S3Blobs, S3Vault
 from memoryops.platform.aws.secrets import Secret, database_urls
 from memoryops.platform.aws.sqs import SqsQueue
 from memoryops.platform.database import Database
@@ -32,6 +32,7 @@ class Resources(BaseSettings):
     admin_token: str
     queues: dict[str, str]
     bucket: str
+    vault: str
     encryption_key: str
     signing_key: str
     provider_keys: dict[str, str] = {}
@@ -47,6 +48,7 @@ def cloud_services(aws: Aws) -> Services:
         database=Database(urls, prepare=settings.prepared_statements),
         queue=SqsQueue(aws, resources.queues),
         blobs=S3Blobs(aws, resources.bucket),
+        vault=S3Vault(aws, resources.vault),
         cipher=KmsCipher(aws, resources.encryption_key),
         signer=KmsSigner(aws, resources.signing_key),
         admin_token=Secret(aws, resources.admin_token).recent,

@@ -43,6 +43,7 @@ api = Api(
     tags.list_tags,
     namespaces.create,
     namespaces.get,
+    namespaces.edit,
     namespaces.list_namespaces,
     duplicates,
     namespace_removal.delete,

@@ -5,6 +5,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from memoryops.documents.artifacts import summarize_document
 from memoryops.documents.autosaves import save_autosaves
+from memoryops.erasure.events import sift_events
 from memoryops.ingest.interpretation import interpret_event, reinterpret_event
 from memoryops.ingest.replay import read_unread_events, replay_events
 from memoryops.knowledge.extraction import extract
@@ -28,6 +29,7 @@ HANDLERS: dict[JobKind, JobHandler] = {
     "reinterpret_event": reinterpret_event,
     "replay_events": replay_events,
     "read_unread_events": read_unread_events,
+    "sift_events": sift_events,
     "switch_model": switch_model,
     "summarize_memory": summarize_memory,
     "summarize_document": summarize_document,

@@ -25,6 +25,9 @@ Need = Literal[
     "write_spool",
     "list_spool",
     "replay_spool",
+    "sift_spool",
+    "seal_ledger",
+    "attest",
     "query_index",
     "check_index",
     "write_index",
@@ -49,6 +52,8 @@ class Route:
     query: tuple[str, ...] = ()
     """Arguments that come in the query string, although the route takes a body."""
     max_body_bytes: int = 2 * 1024 * 1024
+    is_jsonl: bool = False
+    """Its body if it takes one, or else its answer."""
 
     @property
     def parameters(self) -> list[str]:
@@ -97,6 +102,8 @@ class Function:
     """The most urgent first."""
     schedule: EveryMinutes | DailyAt | None = None
     runs_at_deploy: bool = False
+    is_seldom_called: bool = False
+    """The local runtime keeps no worker warm for it."""
 
     @property
     def module(self) -> str:
@@ -106,6 +113,7 @@ class Function:
 
 _WORKSPACE = "/v1/workspaces/{workspace_id}"
 _DOCUMENT = "/v1/documents/{path+}"
+_ASSET = "/v1/assets/{ual}"
 
 INGEST = Function(
     "ingest",
@@ -160,6 +168,7 @@ MEMORY = Function(
         Route("POST", "/v1/namespaces", "namespace.create", 201),
         Route("GET", "/v1/namespaces", "namespace.list"),
         Route("GET", "/v1/namespaces/{name}", "namespace.get"),
+        Route("PATCH", "/v1/namespaces/{name}", "namespace.edit"),
         Route("GET", "/v1/namespaces/{name}/duplicates", "namespace.duplicates"),
         Route("DELETE", "/v1/namespaces/{name}", "namespace.delete"),
         Route(
@@ -206,6 +215,44 @@ KNOWLEDGE = Function(
         Route("GET", "/v1/graph", "graph.get"),
         Route("GET", "/v1/graph/health", "graph.health"),
     ),
+)
+
+GOVERNANCE = Function(
+    "governance",
+    timeout_seconds=29,
+    memory_mb=1769,
+    concurrency=4,
+    needs=frozenset({"send_jobs", "tokenizer", "seal_ledger", "attest", "sift_spool"}),
+    routes=(
+        Route("GET", f"{_WORKSPACE}/audit", "audit.list"),
+        Route("GET", f"{_WORKSPACE}/audit/verify", "audit.verify"),
+        Route("GET", f"{_WORKSPACE}/audit/head", "audit.head"),
+        Route("GET", f"{_WORKSPACE}/audit/replay/{{id}}", "audit.replay"),
+        Route("GET", f"{_WORKSPACE}/export", "workspace.export", is_jsonl=True),
+        Route(
+            "POST",
+            f"{_WORKSPACE}/import",
+            "workspace.import",
+            max_body_bytes=PAYLOAD_LIMIT_BYTES,
+            is_jsonl=True,
+        ),
+        Route("GET", "/v1/history", "history.list"),
+        Route("POST", "/v1/history", "history.record", 201),
+        Route("GET", "/v1/history/stats", "history.stats"),
+        Route("POST", "/v1/erase", "erasure.erase"),
+        Route("GET", "/v1/erasures", "erasure.list"),
+        Route("POST", "/v1/governance/build", "governance.build"),
+        Route("POST", "/v1/governance/approvals", "approval.create", 201),
+        Route("GET", "/v1/governance/approvals", "approval.list"),
+        Route("DELETE", "/v1/governance/approvals/{approval_id}", "approval.revoke", 204),
+        Route("POST", "/v1/assets", "asset.create", 201),
+        Route("GET", _ASSET, "asset.get"),
+        Route("GET", f"{_ASSET}/status", "asset.status"),
+        Route("POST", f"{_ASSET}/status", "asset.verify"),
+        Route("POST", f"{_ASSET}/anchors", "anchor.create", 201),
+        Route("GET", f"{_ASSET}/anchors", "anchor.list"),
+    ),
+    is_seldom_called=True,
 )
 
 ADMIN = Function(
@@ -275,7 +322,7 @@ SWEEP = Function(
     timeout_seconds=55,
     memory_mb=512,
     concurrency=1,
-    needs=frozenset({"send_jobs", "list_spool", "check_index"}),
+    needs=frozenset({"send_jobs", "list_spool", "check_index", "seal_ledger"}),
     schedule=EveryMinutes(1),
 )
 
@@ -311,6 +358,7 @@ FUNCTIONS = (
     RETRIEVE,
     MEMORY,
     KNOWLEDGE,
+    GOVERNANCE,
     ADMIN,
     SLOW_PATH,
     DEAD_LETTERS,

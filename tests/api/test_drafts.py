@@ -56,7 +56,7 @@ def test_no_read_shows_a_draft_or_a_rejected_record_by_default(system, team, pro
         route
         for function in topology.FUNCTIONS
         for route in function.routes
-        if route.method == "GET" and route.endpoint != "draft.list"
+        if route.method == "GET" and not route.endpoint.startswith(("draft.", "audit.", "history."))
     ]
     texts = [
         team.get("/v1/entities/find/quokka").text,

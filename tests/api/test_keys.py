@@ -18,16 +18,19 @@ LEAST_ROLE = {
     " workspace.get workspace.stats memory.similar memory.feedback memory.provenance link.list tag.list"
     " namespace.list namespace.get namespace.duplicates document.get document.list fact.list fact.get"
     " entity.list entity.get entity.find cognitive.list cognitive.get draft.list contradiction.list graph.get"
-    " graph.health",
+    " graph.health governance.build asset.get asset.status anchor.list",
     "proposer": "memory.create memory.batch fact.create entity.create cognitive.create knowledge.reflect",
     "writer": "memory.edit memory.delete event.backfill memory.restore memory.promote"
     " memory.bulk memory.merge memory.generalize memory.unmerge link.create link.delete"
     " namespace.create namespace.delete document.save document.delete fact.invalidate fact.restore"
-    " entity.merge entity.unmerge draft.approve draft.reject draft.auto_review contradiction.resolve",
+    " entity.merge entity.unmerge draft.approve draft.reject draft.auto_review contradiction.resolve"
+    " history.record asset.create asset.verify",
     "admin": "workspace.delete workspace.configure workspace.reindex workspace.replay key.create"
     " key.list key.revoke integration.create"
     " integration.rotate integration.list integration.delete dlq.list dlq.retry dlq.discard"
-    " workspace.decay workspace.promote job.list",
+    " workspace.decay workspace.promote job.list namespace.edit workspace.export workspace.import"
+    " audit.list audit.verify audit.head audit.replay history.list history.stats erasure.erase erasure.list"
+    " approval.create approval.list approval.revoke anchor.create",
 }
 
 

@@ -1,9 +1,7 @@
-from contextlib import contextmanager
-
 import pytest
 
 from memoryops.ingest import webhooks
-from memoryops.platform.database import Database, connect
+from memoryops.platform.database import connect
 from memoryops_functions import topology
 from tests.support import github
 from tests.support.client import ME, invalid, ok, refused
@@ -17,20 +15,12 @@ def team(team):
     return team
 
 
-@contextmanager
-def outage(system):
-    database = system.services.database
-    system.swap(database=Database(lambda: ["host=/nonexistent"]))
-    yield
-    system.swap(database=database)
-
-
 def waiting(system, folder="spool"):
     return list(system.services.blobs.keys(folder))
 
 
 def test_a_delivery_during_an_outage_is_acknowledged_and_remembered_once_afterwards(system, team):
-    with outage(system):
+    with system.outage():
         receipts = [ok(team.deliver(*OPENED), 202) for _ in range(2)]
         messages = system.take_messages()
         assert system.deliver(topology.REPLAY, messages) == messages
@@ -45,7 +35,7 @@ def test_a_delivery_during_an_outage_is_acknowledged_and_remembered_once_afterwa
 
 def test_the_sweep_finds_a_spooled_delivery_whose_message_was_lost(system, team):
     system.queue.is_down = True
-    with outage(system):
+    with system.outage():
         ok(team.deliver(*OPENED), 202)
     system.queue.is_down = False
     system.sweep()
@@ -57,7 +47,7 @@ def test_nothing_unverified_or_broken_is_spooled(system, team):
     stranger, former = system.anonymous.new_workspace(), system.anonymous.new_workspace()
     former.connect_github()
     ok(former.delete(f"{ME}/integrations/github"))
-    with outage(system):
+    with system.outage():
         refused(team.deliver(*OPENED, secret="wrong"), 401, "unauthorized")
         for client in (stranger, former):
             refused(client.deliver(*OPENED), 401, "unauthorized")
@@ -74,7 +64,7 @@ def test_nothing_unverified_or_broken_is_spooled(system, team):
     ],
 )
 def test_what_we_did_not_sign_is_quarantined_and_never_remembered(system, team, tamper):
-    with outage(system):
+    with system.outage():
         ok(team.deliver(*OPENED))
     (key,), blobs = waiting(system), system.services.blobs
     blobs.put(key, tamper(blobs.get(key)))
@@ -83,7 +73,7 @@ def test_what_we_did_not_sign_is_quarantined_and_never_remembered(system, team, 
 
 
 def test_a_deleted_workspace_leaves_nothing_in_the_blob_store(system, team):
-    with outage(system):
+    with system.outage():
         ok(team.deliver(*OPENED))
     ok(team.delete(ME, params={"name": "team"}))
     system.drain()
@@ -102,12 +92,12 @@ def test_a_database_that_is_too_slow_counts_as_down(system, team, monkeypatch):
 
 def test_a_delivery_that_can_be_kept_nowhere_is_not_acknowledged(system, team):
     (system.services.settings.data_dir / "blobs" / "spool").touch()
-    with outage(system):
+    with system.outage():
         refused(team.deliver(*OPENED), 503, "unavailable")
 
 
 def test_a_delivery_whose_integration_a_restore_lost_is_set_aside(system, team):
-    with outage(system):
+    with system.outage():
         ok(team.deliver(*OPENED))
     system.sql("DELETE FROM integrations")
     system.drain()

@@ -42,6 +42,11 @@ BODIES = {
     "workspace.delete": {"name": "team"},
     "event.backfill": {"items": [github.issue(number=70)]},
     "integration.rotate": {"webhook_secret": "new"},
+    "workspace.import": NOTE,
+    "history.record": {"operation": "ADD"},
+    "erasure.erase": {"memory_ids": ["{target_id}"], "actor": "sender", "legal_basis": "asked"},
+    "approval.create": {"data_class": "phi"},
+    "asset.create": {"memory_id": "{id}"},
     "key.create": {"name": "another"},
     "integration.create": {"source": "github", "webhook_secret": "s"},
 }
@@ -93,6 +98,10 @@ def populate(system, marker):
         "draft": drafts[1],
         "contradiction": team.every("/v1/contradictions")[0]["id"],
     }
+    team.ids["by_kind"]["audit"] = team.ids["query_id"]
+    team.ids["approval_id"] = ok(team.post("/v1/governance/approvals", json={"data_class": marker}))["id"]
+    team.ids["ual"] = team.anchor(memory["id"])["proof"]["statement"]["ual"]
+    team.erase(memory_ids=team.remember_many([f"erased {marker}"]))
     system.sql("INSERT INTO tombstones VALUES (%s, '', NULL, '{}')", team.workspace_id)
     team.marker = marker
     system.sql("INSERT INTO search_indexes VALUES (%s)", team.workspace_id)
@@ -133,7 +142,7 @@ def snapshot(system, team):
 
 @pytest.mark.usefixtures("either_guard")
 def test_interleaved_workspaces_see_nothing_of_each_other_on_any_route(system, teams):
-    last = ["memory.merge", "workspace.delete"]
+    last = ["memory.merge", "erasure.erase", "workspace.delete"]
     ordered = sorted(
         ROUTES, key=lambda route: ([route.endpoint == name for name in last[::-1]], route.method == "DELETE")
     )

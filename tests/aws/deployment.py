@@ -30,6 +30,11 @@ def permissions_for(service, operation, parameters, data_key):
             yield f"secretsmanager:{operation}", parameters["SecretId"], False
         case "s3", "ListObjectsV2":
             yield "s3:ListBucket", f"arn:aws:s3:::{parameters['Bucket']}", False
+        case "s3", "ListObjectVersions":
+            yield "s3:ListBucketVersions", f"arn:aws:s3:::{parameters['Bucket']}", False
+        case "s3", "GetObject" | "PutObject" if "vault" in parameters["Bucket"]:  # Its key is S3's own.
+            action = operation + "Version" * ("VersionId" in parameters)
+            yield f"s3:{action}", f"arn:aws:s3:::{parameters['Bucket']}/{parameters['Key']}", False
         case "s3", "GetObject" | "PutObject" | "DeleteObject":
             yield f"s3:{operation}", f"arn:aws:s3:::{parameters['Bucket']}/{parameters['Key']}", False
             if operation == "GetObject":
@@ -47,7 +52,7 @@ class Deployment:
         self.asked = defaultdict(set)
         self.retry_delays = []
         self.anonymous = client_of(self.invoke)
-        encryption = account.template.only("S3::Bucket")["BucketEncryption"][
+        encryption = account.template.only("S3::Bucket", "StorageBucket")["BucketEncryption"][
             "ServerSideEncryptionConfiguration"
         ]
         self._data_key = account.resolve(encryption[0]["ServerSideEncryptionByDefault"]["KMSMasterKeyID"])

@@ -54,7 +54,7 @@ def test_every_built_function_answers_on_a_read_only_disk_with_only_its_layers(a
         for delivery in github.small_week():
             ok(team.deliver(*delivery), 202)
         assert team.remember("Deploys are frozen on Fridays.")["embedding_id"]
-        assert team.save("a.md", "---\ntitle: Guide\n---\nText.")["warnings"] == []
+        assert team.save("walrus", "---\ntitle: Walruses\n---\nThey sleep on ice.")["warnings"] == []
         assert team.values("acme/api#8", "status") == ["open"]
         lambdas.invoke(topology.DECAY, {})
         lambdas.invoke(topology.CLUSTER, {})
@@ -65,6 +65,7 @@ def test_every_built_function_answers_on_a_read_only_disk_with_only_its_layers(a
         assert ok(team.get("/health/ready"))["status"] == "ok"
         assert ok(team.get("/openapi.json"))["paths"]
         assert ok(team.get(f"{ME}/stats"))["pending_jobs"] == 0
+        assert team.verify()["reason"] is None
         for function in (topology.REPLAY, topology.DEAD_LETTERS):
             record = {"messageId": "1", "body": "spool/absent"}
             assert lambdas.invoke(function, {"Records": [record]}) == {"batchItemFailures": []}

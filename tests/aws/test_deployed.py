@@ -102,10 +102,45 @@ def outage_to_spool_to_replay(cloud, team):
     assert keys == ["quarantine/planted", f"webhook-secrets/{team.workspace_id}/github"]
 
 
+def governance(cloud, team):
+    account = cloud.account
+    bucket, vault = (account.environment(INGEST)[f"MEMORYOPS_AWS_{name}"] for name in ("BUCKET", "VAULT"))
+    ual = ok(team.post("/v1/assets", json={"memory_id": team.remember("Anchored.")["id"]}))["ual"]
+    ok(team.post(f"/v1/assets/{ual}/status"))
+    anchor = ok(team.post(f"/v1/assets/{ual}/anchors", json={"target": "s3"}))
+    kept = account.s3.get_object(Bucket=vault, Key=f"anchors/{team.workspace_id}/{anchor['id']}.json")
+    assert (json.load(kept["Body"]), kept["ObjectLockMode"]) == (anchor["proof"], "COMPLIANCE")
+
+    # A later version of a head is not the one that counts.
+    cloud.invoke(SWEEP, SCHEDULED)
+    for head in account.s3.list_objects_v2(Bucket=vault, Prefix="ledger/")["Contents"]:
+        account.s3.put_object(Bucket=vault, Key=head["Key"], Body=b"{}")
+    assert team.verify()["verified"]
+    # Nor does a delete marker hide the latest, to pass off a shorter chain.
+    signed = ok(team.get(f"{ME}/audit/head"))["head"]
+    latest = account.s3.list_objects_v2(Bucket=vault, Prefix="ledger/")["Contents"][0]
+    account.s3.delete_object(Bucket=vault, Key=latest["Key"])
+    stored = cloud.services[SWEEP].vault.first(latest["Key"].rpartition("/")[0])
+    assert json.loads(stored) == signed
+
+    with database_down(account):
+        for number, author in ((97, "leaver"), (98, "stayer")):
+            issue = github.issue(number=number, user={"login": author}, assignee={"login": "leaver"})
+            assert ok(team.deliver("issues", github.event("opened", author, issue=issue)))["spooled"]
+    *_, last = account.s3.list_objects_v2(Bucket=bucket, Prefix="spool/")["Contents"]
+    aside = last["Key"].replace("spool/", "quarantine/")
+    account.s3.copy_object(Bucket=bucket, Key=aside, CopySource={"Bucket": bucket, "Key": last["Key"]})
+    ok(team.send_lines([{"content": "Imported."}]))
+    receipt = ok(team.post("/v1/erase", json={"actor": "leaver", "legal_basis": "Art. 17"}))
+    assert receipt["counts"]["spooled_deliveries"] == 3
+    cloud.poll()
+
+
 def upkeep(cloud, team):
     assert ok(team.get("/health/ready"))["status"] == "ok"
     team.remember("a single note")
     team.state("the pool", "limit", "20")
+    cloud.poll()
     with cloud.account.database() as connection:
         connection.execute(
             "DELETE FROM passages USING memories WHERE id = memory_id AND content = 'poison ivy'"
@@ -135,7 +170,13 @@ def upkeep(cloud, team):
 
 
 def test_a_workspaces_life_uses_only_what_the_roles_allow_and_all_of_it(cloud, team):
-    for step in (webhook_to_context, poison_to_dead_letter_to_retry, outage_to_spool_to_replay, upkeep):
+    for step in (
+        webhook_to_context,
+        poison_to_dead_letter_to_retry,
+        outage_to_spool_to_replay,
+        governance,
+        upkeep,
+    ):
         step(cloud, team)
 
     # Lambda itself polls, logs, traces and joins the VPC. Any other right must have been needed.

@@ -19,6 +19,7 @@ DATA_STORES = {
     "DatabaseLoginD8DAF3B1": "AWS::SecretsManager::Secret",
     "StorageAdminToken3E2438BB": "AWS::SecretsManager::Secret",
     "StorageBucket5CB7C8EA": "AWS::S3::Bucket",
+    "StorageVault305D1A4A": "AWS::S3::Bucket",
     "StorageDataKeyE15BA43B": "AWS::KMS::Key",
     "StorageSecretsKeyBD7CEAF1": "AWS::KMS::Key",
     "StorageSigningKey89E41C39": "AWS::KMS::Key",
@@ -85,9 +86,11 @@ def test_data_stores_keep_their_ids_and_outlive_the_stack(standard, small):
 
 
 def test_data_stores_are_encrypted_backed_up_and_private(standard):
-    cluster, domain, bucket = map(
-        standard.only, ["RDS::DBCluster", "OpenSearchService::Domain", "S3::Bucket"]
-    )
+    cluster, domain = map(standard.only, ["RDS::DBCluster", "OpenSearchService::Domain"])
+    bucket, vault = (standard.only("S3::Bucket", name) for name in ("StorageBucket", "StorageVault"))
+    assert vault["ObjectLockConfiguration"]["Rule"] == {
+        "DefaultRetention": {"Days": 365, "Mode": "COMPLIANCE"}
+    }
     assert (cluster["StorageEncrypted"], cluster["DeletionProtection"], cluster["BackupRetentionPeriod"]) == (
         True,
         True,

@@ -86,7 +86,8 @@ def test_each_filter_works_in_each_mode_and_in_lists(team, indexed):
     for filters in FILTERS:
         assert [memory["id"] for memory in team.memories(**filters)] == [wanted["id"]], filters
         for mode in MODES:
-            assert team.found("pool", mode=mode, filters=filters) == [wanted["content"]], (mode, filters)
+            found = team.found("pool", mode=mode, filters=filters | {"kinds": ["event", "note"]})
+            assert found == [wanted["content"]], (mode, filters)
     assert len(team.found("pool", filters={"until": "2026-01-31"})) == 1
     assert len(team.found("pool", filters={"kinds": ["event"]})) == len(team.memories(tags="José,two")) == 1
 

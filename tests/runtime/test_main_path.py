@@ -15,4 +15,6 @@ def test_with_githubs_public_samples(runtime):
 def test_with_opensearch_through_one_setting(settings, opensearch, tmp_path):
     with Runtime(tmp_path, MEMORYOPS_OPENSEARCH_URL=opensearch.url) as runtime:
         check_main_path(runtime, github.small_week(), f"{github.SITE}/pull/8")
-        eventually(lambda: opensearch.documents(runtime.team.workspace_id) == 4)
+        records = runtime.team.memories(kinds="event,fact,entity")
+        assert len(records) > 4
+        eventually(lambda: opensearch.documents(runtime.team.workspace_id) >= len(records))

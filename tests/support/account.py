@@ -134,8 +134,11 @@ class Account:
         for name, key in self.template.of_type("KMS::Key").items():
             kind = {field: key[field] for field in ("KeySpec", "KeyUsage") if field in key}
             self._values[f"{name}.Arn"] = self.kms.create_key(**kind)["KeyMetadata"]["Arn"]
-        for name in self.template.of_type("S3::Bucket"):
-            self.s3.create_bucket(Bucket=name.lower())
+        for name, bucket in self.template.of_type("S3::Bucket").items():
+            lock = bucket.get("ObjectLockConfiguration")
+            self.s3.create_bucket(Bucket=name.lower(), ObjectLockEnabledForBucket=bool(lock))
+            if lock:
+                self.s3.put_object_lock_configuration(Bucket=name.lower(), ObjectLockConfiguration=lock)
             self._values |= {name: name.lower(), f"{name}.Arn": f"arn:aws:s3:::{name.lower()}"}
         for name in self.template.of_type("Logs::LogGroup"):
             self._values[f"{name}.Arn"] = f"arn:aws:logs:{REGION}:{ACCOUNT}:log-group:{name}:*"

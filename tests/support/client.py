@@ -131,6 +131,33 @@ class Client(httpx.Client):
             fact["object"] for fact in self.every("/v1/facts", subject=subject, predicate=predicate, **params)
         )
 
+    def erase(self, **fields):
+        return ok(self.post("/v1/erase", json={"legal_basis": "GDPR Art. 17", **fields}))
+
+    def verify(self, **params):
+        return ok(self.get(f"{ME}/audit/verify", params=params))
+
+    def wrap(self, memory_id):
+        return ok(self.post("/v1/assets", json={"memory_id": memory_id}), 201)
+
+    def anchor(self, memory_id, **fields):
+        ual = self.wrap(memory_id)["ual"]
+        ok(self.post(f"/v1/assets/{ual}/status"))
+        return ok(self.post(f"/v1/assets/{ual}/anchors", json=fields), 201)
+
+    def export_pages(self, **params):
+        page = self.get(f"{ME}/export", params=params)
+        assert page.status_code == 200, page.text
+        cursor = page.headers.get("X-Next-Cursor")
+        return [page.content, *(self.export_pages(**params | {"after": cursor}) if cursor else [])]
+
+    def exported(self, **params):
+        return [json.loads(line) for page in self.export_pages(**params) for line in page.splitlines()]
+
+    def send_lines(self, lines):
+        body = lines if isinstance(lines, bytes) else "\n".join(map(json.dumps, lines))
+        return self.post(f"{ME}/import", content=body)
+
     def connect_github(self, **fields):
         return self.connect("github", **fields)
 

@@ -106,6 +106,12 @@ cluster.routing.allocation.disk.threshold_enabled: false
         query = {"query": {"exists": {"field": "namespace"}}}
         return self.http.post(f"/{alias(workspace_id)}/_count", json=query).json()["count"]
 
+    def has_word(self, workspace_id, word):
+        """In any field of any of its indexes."""
+        query = {"query": {"query_string": {"query": f"*{word}*", "lenient": True}}}
+        self.http.post(f"/{alias(workspace_id)}-*/_refresh")
+        return self.http.post(f"/{alias(workspace_id)}-*/_count", json=query).json()["count"] > 0
+
     def indexes(self, workspace_id):
         return set(self.http.get(f"/{alias(workspace_id)}-*/_alias").json())
 

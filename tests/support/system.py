@@ -1,6 +1,7 @@
 """The real handlers in one warm process, on a real database, with a clock and a queue that a test drives."""
 
 import uuid
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from importlib import import_module
@@ -8,7 +9,7 @@ from importlib import import_module
 import httpx
 
 from memoryops.core.transaction import transaction
-from memoryops.platform.database import connect
+from memoryops.platform.database import Database, connect
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.providers.catalogue import Providers, keys_in
@@ -82,6 +83,13 @@ class System:
     def swap(self, **parts):
         self.services = replace(self.services, **parts)
         use_services(self.services)
+
+    @contextmanager
+    def outage(self):
+        database = self.services.database
+        self.swap(database=Database(lambda: ["host=/nonexistent"]))
+        yield
+        self.swap(database=database)
 
     def use_settings(self, **changes):
         settings = self.services.settings.model_copy(update=changes)

@@ -44,8 +44,8 @@ class Template:
         matching = {name: each for name, each in self.resources.items() if each["Type"] == f"AWS::{kind}"}
         return {name: each.get("Properties", {}) for name, each in matching.items()}
 
-    def only(self, kind):
-        (properties,) = self.of_type(kind).values()
+    def only(self, kind, named=""):
+        (properties,) = (each for name, each in self.of_type(kind).items() if name.startswith(named))
         return properties
 
     def function_id(self, function):

@@ -63,3 +63,8 @@ def test_an_excerpt_is_short_and_holds_the_match(before, after, filler):
     shown = excerpt(f"{filler * before} needle {filler * after}", {"needl": 1.0})
     assert "needle" in shown
     assert len(shown) <= 302
+
+
+def test_a_texts_vector_does_not_depend_on_what_is_embedded_with_it(embedder):
+    texts = ["The pool is full.", "The moon is new.", "A cat is asleep."]
+    assert embedder.embed_documents(texts) == [embedder.embed_documents([text])[0] for text in texts]

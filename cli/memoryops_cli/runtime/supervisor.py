@@ -113,7 +113,7 @@ def _pool_size(function: Function, settings: Settings) -> tuple[int, int]:
     """The most workers that a function may have, and how many are kept warm."""
     cores = capacity.cores()
     if function.routes:
-        return min(max(cores, 2), 8), 1
+        return min(max(cores, 2), 8), 0 if function.is_seldom_called else 1
     if "embedder" in function.needs:
         return (
             settings.background_workers or capacity.background_workers(cores, capacity.memory_bytes())

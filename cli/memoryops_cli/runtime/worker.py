@@ -26,6 +26,7 @@ from memoryops.platform.providers.catalogue import Providers, keys_in
 from memoryops.platform.queue import Queue, QueueName
 from memoryops.platform.services import Services
 from memoryops.platform.settings import Settings
+from memoryops.platform.vault import FolderVault
 from memoryops_cli.runtime.frames import HEADER, Kind, encode
 from memoryops_functions.invocation import load_handler
 from memoryops_functions.topology import Function
@@ -50,6 +51,7 @@ class Environment:
             database=Database(lambda: [self.database_url], prepare=settings.prepared_statements),
             queue=queue,
             blobs=FolderBlobs(settings.data_dir / "blobs"),
+            vault=FolderVault(settings.data_dir / "vault"),
             cipher=KeyCipher(self.encryption_key),
             signer=KeySigner(self.signing_key),
             admin_token=lambda: self.admin_token,

@@ -18,10 +18,12 @@ from memoryops_functions.topology import Function, Route
 
 # A key pasted into a URL by mistake must not reach the log.
 _ANY_KEY = re.compile(r"mops_\w+")
+# Nor may a user's words, since no erasure can reach a log.
+_FREE_TEXT = re.compile(r"^(/v1/documents/|/v1/entities/find/).+", re.DOTALL)
 
 
 def log_request(method: str, path: str, status: int, watch: telemetry.Stopwatch, **more: str) -> None:
-    path = _ANY_KEY.sub("mops_…", path[:200])
+    path = _ANY_KEY.sub("mops_…", _FREE_TEXT.sub(r"\1…", path[:200]))
     fields = {"method": method, "path": path, "status": status, "latency_ms": watch.elapsed_ms, **more}
     telemetry.logger.info("request", extra=fields)
 

@@ -15,6 +15,6 @@ def headers(origin: str | None, allowed: Collection[str]) -> dict[str, str]:
         "Access-Control-Allow-Headers": (
             "Authorization, Content-Type, Idempotency-Key, If-Match, X-Admin-Token, X-API-Key, X-Session-ID"
         ),
-        "Access-Control-Expose-Headers": "ETag, Retry-After, X-Request-ID",
+        "Access-Control-Expose-Headers": "ETag, Retry-After, X-Next-Cursor, X-Request-ID",
         "Access-Control-Max-Age": "600",
     }

@@ -12,7 +12,7 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 from memoryops import __version__
 from memoryops_functions import topology
 from memoryops_functions.http.endpoints import Endpoint, stores_reply
-from memoryops_functions.http.replies import ErrorReply
+from memoryops_functions.http.replies import JSONL, ErrorReply
 from memoryops_functions.http.requests import METHODS_WITH_BODY, argument_name
 from memoryops_functions.topology import Route
 
@@ -95,6 +95,16 @@ def _operation(route: Route, endpoint: Endpoint, schemas: _Schemas) -> Json:
     }
     if "signature" in route.auth:
         operation["requestBody"] = {"required": True, "content": _json({"type": "object"})}
+    if route.is_jsonl:
+        lines = {JSONL: {"schema": {"type": "string", "description": "One JSON object on each line."}}}
+        if route.method in METHODS_WITH_BODY:
+            operation["requestBody"] = {"required": True, "content": lines}
+        else:
+            cursor = {
+                "description": "The next page's `after`. The last page has none.",
+                "schema": {"type": "string"},
+            }
+            success |= {"content": lines, "headers": {"X-Next-Cursor": cursor}}
     return operation
 
 

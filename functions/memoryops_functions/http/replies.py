@@ -4,9 +4,12 @@ import json
 
 from aws_lambda_powertools.event_handler import Response
 
+from memoryops.core.paging import Lines
 from memoryops.core.schema import ErrorDetail, Reply
 from memoryops.platform.errors import MemoryOpsError, PayloadTooLarge, RateLimited, Unauthorized, Unavailable
 from memoryops_functions.topology import PAYLOAD_LIMIT_BYTES
+
+JSONL = "application/x-ndjson"
 
 # Room for the status and the headers, which share Lambda's payload with the body.
 _MAX_BODY_BYTES = PAYLOAD_LIMIT_BYTES - 4096
@@ -33,15 +36,22 @@ def json_response(status: int, body: str, headers: dict[str, str] | None = None)
 def reply_response(status: int, reply: Reply | None) -> Response[str]:
     if reply is None:
         return Response(status, body="")
-    body = reply.model_dump_json()
+    if isinstance(reply, Lines):
+        cursor = {"X-Next-Cursor": reply.next_cursor} if reply.next_cursor else None
+        return Response(status, JSONL, _fitting("".join(f"{line}\n" for line in reply.lines)), cursor)
+    version = getattr(reply, "version", None)
+    etag = {"ETag": f'"{version}"'} if isinstance(version, int) else None
+    return json_response(status, _fitting(reply.model_dump_json()), etag)
+
+
+def _fitting(body: str) -> str:
     # Lambda carries the body as a JSON string, in which a character takes four bytes at most.
     if (
         len(body) * 4 > _MAX_BODY_BYTES
         and len(json.dumps(body, ensure_ascii=False).encode()) > _MAX_BODY_BYTES
     ):
         raise PayloadTooLarge("The answer would be larger than 6 MB. Ask again with a lower limit.")
-    version = getattr(reply, "version", None)
-    return json_response(status, body, {"ETag": f'"{version}"'} if isinstance(version, int) else None)
+    return body
 
 
 def error_response(error: MemoryOpsError, request_id: str) -> Response[str]:

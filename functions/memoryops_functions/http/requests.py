@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from memoryops.core.caller import Origin
 from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL
-from memoryops.core.strict_json import parse_object
+from memoryops.core.strict_json import parse_lines, parse_object
 from memoryops.platform.errors import InvalidRequest, NotFound, PayloadTooLarge
 from memoryops_functions.invocation import Event
 from memoryops_functions.topology import Route
@@ -68,12 +68,17 @@ class HttpRequest:
             raise InvalidRequest(
                 f"{min(misplaced)[:80]}: unknown query parameter; this route takes a JSON body"
             )
-        body = parse_object(self.body) if self.body else {}
+        body = self._parsed_body()
         given = {argument_name(name): self.headers.get(name.lower()) for name in self.route.headers}
         if misplaced := given.keys() & (query.keys() | body.keys()):
             raise InvalidRequest(f"{min(misplaced)}: unknown field; send it as a header")
         headers = {name: value for name, value in given.items() if value is not None}
         return _merged(self.path_arguments, query, body, headers)
+
+    def _parsed_body(self) -> dict[str, Any]:
+        if self.route.is_jsonl and self.route.method in METHODS_WITH_BODY:
+            return {"lines": parse_lines(self.body)}
+        return parse_object(self.body) if self.body else {}
 
     def _query(self, model: type[BaseModel]) -> dict[str, Any]:
         try:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from memoryops.core.caller import Caller
 from memoryops.core.models import REQUEST_SECONDS, Models
+from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction, transaction
 from memoryops.ledger import entries
 from memoryops.ledger.entries import Entry, Verb
@@ -21,6 +23,8 @@ class Audit:
         self._action = action
         self._verb = verb
         self._watch = telemetry.Stopwatch()
+        self.request: Request | None = None
+        """Once it has been read, so that a failure's entry can say what was asked."""
 
     @contextmanager
     def recording_failure(self) -> Iterator[None]:
@@ -44,21 +48,28 @@ class Audit:
     def record_failure(self, error: Exception) -> None:
         try:
             with transaction(self._services, self._caller.workspace_id) as tx:
+                tx.subject = self.request.as_subject() if self.request else tx.subject
                 self.record(tx, error=public(error).code)
         except Exception as second:
             telemetry.log_failure("A failure could not be recorded in the ledger", second)
 
     def record(self, tx: Transaction, error: str | None = None) -> None:
+        entries.append(tx, self.entry(tx, error))
+
+    def entry(self, tx: Transaction, error: str | None = None) -> Entry:
+        subject = tx.subject
+        if bound_user := self._caller.reach.user_id:
+            subject = replace(subject, user_id=subject.user_id or bound_user)
         entry = Entry(
             workspace_id=tx.workspace_id,
             actor=self._caller.actor,
             action=self._action,
             verb=self._verb,
-            subject=tx.subject,
+            subject=subject,
             request_id=self._caller.origin.request_id,
             session_id=self._caller.origin.session_id,
             occurred_at=tx.now,
             duration_ms=self._watch.elapsed_ms,
             error=error,
         )
-        entries.append(tx, entry)
+        return replace(entry, **tx.reported) if tx.reported else entry

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationError
 
 from memoryops.core.fields import Label, Share, Source, Tag
+from memoryops.core.policy import Mode, Policy
 from memoryops.core.schema import Input
 from memoryops.platform.providers.embedders import MAX_DIMENSIONS, EmbeddingChoice, EmbeddingProvider
 from memoryops.platform.providers.llms import LlmProvider
@@ -88,12 +89,18 @@ class WorkspaceConfig(Input):
     )
     single_valued_predicates: list[Label] = Field(["status", "assignee", "priority"], max_length=100)
     local_models_only: bool = False
-    policy_mode: Literal["standard"] = "standard"
+    policy_mode: Mode = "standard"
     jurisdiction: Label | None = None
+    history_retention_days: int | None = Field(
+        None, ge=1, le=36_500, description="How long ledger entries are kept. Null is for ever."
+    )
 
     @property
     def embedding(self) -> EmbeddingChoice:
         return EmbeddingChoice(self.embedding_provider, self.embedding_model, self.embedding_dimensions)
+
+    def policy(self, purpose: str | None = None, jurisdiction: str | None = None) -> Policy:
+        return Policy(self.policy_mode, purpose, jurisdiction or self.jurisdiction)
 
 
 def read_config(stored: object) -> WorkspaceConfig:

@@ -13,6 +13,8 @@ from memoryops.platform.errors import Conflict
 
 KEPT_FOR = timedelta(hours=24)
 SECRET_NOT_KEPT = "This request was already carried out. Its reply held a key, and keys are shown only once."
+ERASED = ""
+"""In place of a reply that held what was erased. The row stays, or a retry would store it again."""
 
 _THIS_KEY = "workspace_id = %(workspace_id)s AND key_digest = %(key)s"
 
@@ -40,6 +42,8 @@ class Idempotency:
             raise Conflict("This Idempotency-Key was already used for a different request.")
         if earlier["reply"] is None:
             raise Conflict(SECRET_NOT_KEPT)
+        if earlier["reply"] == ERASED:
+            raise Conflict("This request was already carried out, and its reply has since been erased.")
         return str(earlier["reply"])
 
     def keep(self, tx: Transaction, reply: str) -> None:

@@ -11,6 +11,7 @@ from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Role
 from memoryops.core.config import Bucket
 from memoryops.core.idempotency import Idempotency
+from memoryops.core.policy import Policy, PurposeRequest
 from memoryops.core.schema import Reply, Request, validate
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject, Verb
@@ -54,12 +55,20 @@ class Operation(Generic[RequestT, ReplyT]):
             caller.require(self.role, self.name)
             arguments = call.read_arguments()
             request = validate(self.request_type, arguments, from_text=call.from_text)
+            audit.request = request
             caller.check_workspace(request)
             with audit.transaction() as tx:
+                tx.police(self._policy(caller, request))
                 if call.idempotency_key is None:
                     return render(self.use_case(tx, caller, request))
                 idempotency = Idempotency(caller, call.idempotency_key, self.name, arguments)
                 return render(self._once(tx, caller, request, idempotency))
+
+    def _policy(self, caller: Caller, request: RequestT) -> Policy | None:
+        """A writer may change a record's governance, and so is policed only where it states a purpose."""
+        stated = (request.purpose, request.jurisdiction) if isinstance(request, PurposeRequest) else ()
+        is_policed = any(stated) or not caller.has_role("writer")
+        return caller.config.policy(*stated) if is_policed and self.verb in ("SEARCH", "RETRIEVE") else None
 
     def _once(self, tx: Transaction, caller: Caller, request: RequestT, idempotency: Idempotency) -> ReplyT:
         codec = TypeAdapter(self.reply_type)

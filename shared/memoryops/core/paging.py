@@ -33,6 +33,13 @@ class Page(Reply, Generic[ItemT]):
     next_cursor: str | None
 
 
+class Lines(Reply):
+    """A page of JSONL."""
+
+    lines: list[str]
+    next_cursor: str | None
+
+
 @dataclass(frozen=True)
 class Order:
     """Columns that together are unique, each with the type that its value in a cursor must have."""
@@ -60,7 +67,12 @@ def fetch_page(
         limit=request.limit + 1,
         **values,
     )
-    sizes = accumulate(len(to_json(row, bytes_mode="hex")) for row in rows[: request.limit])
+    return page_of(rows, request.limit, order)
+
+
+def page_of(rows: list[Row], limit: int, order: Order) -> tuple[list[Row], str | None]:
+    """Of one row more than the limit, if there were that many."""
+    sizes = accumulate(len(to_json(row, bytes_mode="hex")) for row in rows[:limit])
     page = rows[: max(1, sum(size <= MAX_PAGE_BYTES for size in sizes))]
     return page, cursor_after(page[-1], order) if len(rows) > len(page) else None
 

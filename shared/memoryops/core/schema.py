@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from memoryops.core.fields import Id
 from memoryops.core.strict_json import dotted
+from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import InvalidRequest, MemoryOpsError
 
 _PROBLEMS_SHOWN = 5
@@ -21,6 +22,10 @@ class Input(BaseModel):
 
 class Request(Input):
     workspace_id: Id | None = Field(None, description="Accepted only if it is the key's own workspace.")
+
+    def as_subject(self) -> Subject:
+        """For the ledger, if the operation fails."""
+        return Subject()
 
 
 class Reply(BaseModel):

@@ -12,23 +12,31 @@ from memoryops.platform.errors import InvalidRequest
 MAX_NESTING = 100
 NO_NUL = "must not contain a NUL character"
 
-_TOO_DEEP = f"The body nests deeper than {MAX_NESTING} levels."
+_TOO_DEEP = f"nests deeper than {MAX_NESTING} levels."
 
 Path = tuple[str | int, ...]
 
 
-def parse_object(body: bytes) -> dict[str, Any]:
+def parse_object(body: bytes, named: str = "The body") -> dict[str, Any]:
     try:
         value = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
     except ValueError as error:
         if "recursion limit" in str(error):
-            raise InvalidRequest(_TOO_DEEP) from None
-        raise InvalidRequest(f"The body is not valid UTF-8 JSON: {error}.") from None
+            raise InvalidRequest(f"{named} {_TOO_DEEP}") from None
+        raise InvalidRequest(f"{named} is not valid UTF-8 JSON: {error}.") from None
     if not isinstance(value, dict):
-        raise InvalidRequest("The body must be a JSON object.")
+        raise InvalidRequest(f"{named} must be a JSON object.")
     if _nesting(value) > MAX_NESTING:
-        raise InvalidRequest(_TOO_DEEP)
+        raise InvalidRequest(f"{named} {_TOO_DEEP}")
     return value
+
+
+def parse_lines(body: bytes) -> list[dict[str, Any] | None]:
+    """JSONL. A blank line is None, so that the others keep their numbers."""
+    return [
+        parse_object(line, f"Line {number}") if line.strip() else None
+        for number, line in enumerate(body.removeprefix(codecs.BOM_UTF8).splitlines(), start=1)
+    ]
 
 
 def unstorable(value: object, path: Path = ()) -> Iterator[tuple[Path, str]]:

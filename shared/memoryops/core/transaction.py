@@ -1,12 +1,14 @@
 """The unit of work that a use case is given."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any
 from uuid import UUID
 
 from memoryops.core.models import JOB_SECONDS, Models, Setup
+from memoryops.core.policy import Policy
 from memoryops.ledger.entries import Subject
 from memoryops.platform import telemetry
 from memoryops.platform.queue import Priority
@@ -25,7 +27,27 @@ class Transaction(Session):
         """Set by the use case: what the operation's ledger entry is about."""
         self.outbox: defaultdict[tuple[Priority, int], list[str]] = defaultdict(list)
         """Messages to send after the commit, by priority and delay."""
+        self.after_commit: list[Callable[[], None]] = []
+        self.reported: dict[str, Any] = {}
+        """Fields of the ledger entry that a client gave for an operation of its own."""
         super().__init__(connection, workspace_id=workspace_id, now=self.now)
+        self.police(None)
+
+    def police(self, policy: Policy | None) -> None:
+        """From here on, the visibility rule hides what this policy denies."""
+        self.policy = policy
+        self._always_bound |= {
+            f"policy_{name}": policy and getattr(policy, name) for name in ("mode", "purpose", "jurisdiction")
+        }
+
+    @contextmanager
+    def policed(self, policy: Policy | None) -> Iterator[None]:
+        before = self.policy
+        self.police(policy)
+        try:
+            yield
+        finally:
+            self.police(before)
 
     @cached_property
     def models(self) -> Models:
@@ -45,6 +67,8 @@ def transaction(services: Services, workspace_id: UUID, *, durable: bool = True)
         yield tx
     for (priority, delay_seconds), bodies in tx.outbox.items():
         dispatch(services, priority, bodies, delay_seconds)
+    for step in tx.after_commit:
+        step()
 
 
 def dispatch(services: Services, priority: Priority, bodies: list[str], delay_seconds: int = 0) -> None:

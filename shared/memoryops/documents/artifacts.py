@@ -40,7 +40,9 @@ def request_missing(tx: Transaction) -> None:
 
 def _summarize(tx: Transaction, version_id: UUID, markdown: Markdown) -> None:
     text = "\n\n".join(filter(None, [markdown.title and f"{markdown.title}:", markdown.prose]))
-    _keep(tx, version_id, "summary", *summaries.summarize(tx, text))
+    query = "SELECT memory_id FROM chunks JOIN document_versions v USING (document_id) WHERE v.id = %(id)s"
+    chunks = tx.column(query, id=version_id) if tx.models.llm else []
+    _keep(tx, version_id, "summary", *summaries.summarize(tx, text, chunks))
 
 
 def _keep(tx: Transaction, version_id: UUID, kind: str, content: str, made_by: str) -> None:

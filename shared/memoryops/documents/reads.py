@@ -6,6 +6,7 @@ from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import Namespace, Text
 from memoryops.core.operation import operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
+from memoryops.core.policy import PERMITTED, PurposeRequest
 from memoryops.core.transaction import Transaction
 from memoryops.documents import store
 from memoryops.documents.models import (
@@ -19,16 +20,22 @@ from memoryops.documents.models import (
 from memoryops.documents.store import Name
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import NotFound
+from memoryops.search.visibility import memory_by_id
 
 _VERSIONS_SHOWN = 100
 _SUMMARY = ", ".join(f"v.{name}" for name in VersionSummary.model_fields)
+# For a row of `document_versions v`. A document has the governance of its chunks.
+_PERMITTED = f"""(%(policy_mode)s::text IS NULL OR NOT EXISTS (
+    SELECT FROM chunks c, {memory_by_id("c.memory_id")}
+    WHERE c.document_id = v.document_id AND (m.metadata ->> 'since_version')::integer <= v.version
+      AND m.deleted_at IS NULL AND (m.superseded_at > v.saved_at) IS NOT FALSE AND NOT {PERMITTED}))"""
 
 
-class GetDocument(DocumentRequest):
+class GetDocument(DocumentRequest, PurposeRequest):
     version: VersionNumber | None = Field(None, description="The default is the newest.")
 
 
-class ListDocuments(PageRequest):
+class ListDocuments(PageRequest, PurposeRequest):
     project: Project | None = Field(None, description="The default is every project.")
     namespace: Namespace | None = None
 
@@ -49,10 +56,12 @@ def get(tx: Transaction, caller: Caller, request: GetDocument) -> Document:
     document = store.get(tx, name)
     which = {"id": document["id"], "version": request.version or document["version"]}
     version = tx.first(
-        "SELECT * FROM document_versions WHERE document_id = %(id)s AND version = %(version)s", **which
+        f"""SELECT *, {_PERMITTED} AS is_permitted FROM document_versions v
+            WHERE document_id = %(id)s AND version = %(version)s""",
+        **which,
     )
-    if version is None:
-        raise NotFound("version of this document")
+    if version is None or not version["is_permitted"]:
+        raise NotFound("document" if version else "version of this document")
     artifacts = tx.rows("SELECT * FROM artifacts WHERE version_id = %(id)s ORDER BY type", id=version["id"])
     versions = tx.rows(
         f"""SELECT {_SUMMARY} FROM document_versions v WHERE document_id = %(id)s AND version <= %(version)s
@@ -82,7 +91,7 @@ def list_documents(tx: Transaction, caller: Caller, request: ListDocuments) -> P
         f"""SELECT namespace, project, path, {_SUMMARY} FROM documents d
             JOIN document_versions v ON v.document_id = d.id AND v.version = d.version
             WHERE d.workspace_id = %(workspace_id)s AND namespace = %(namespace)s AND deleted_at IS NULL
-              AND {"project = %(project)s" if request.project else "true"}""",
+              AND {_PERMITTED} AND {"project = %(project)s" if request.project else "true"}""",
         namespace=namespace,
         project=request.project,
     )

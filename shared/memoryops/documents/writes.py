@@ -13,6 +13,7 @@ from memoryops.documents.models import DocumentPath, DocumentRequest, DocumentTe
 from memoryops.documents.sections import Markdown
 from memoryops.documents.store import Name
 from memoryops.ledger.entries import Subject
+from memoryops.memories import erased
 from memoryops.platform.errors import Conflict
 from memoryops.platform.session import Row
 
@@ -43,6 +44,9 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
     caller.check_may_change(agent_id=None, user_id=None)
     name, markdown = Name.of(caller, request), Markdown(request.content)
     markdown.chunks  # noqa: B018  It may refuse the text, which must not wait until an autosave is due.
+    tx.lock_shared(erased.LOCK)
+    if erased.among(tx, [erased.of_document(digest(request.content))]):
+        raise Conflict("content: this text was erased, and cannot be saved again as it was.")
     old_name = replace(name, path=request.renamed_from or name.path)
     store.lock(tx, name, old_name)
     before = (

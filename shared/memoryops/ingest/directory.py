@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from memoryops.core.transaction import Transaction
 from memoryops.ingest.drafts import line
 from memoryops.ingest.effects import Naming
+from memoryops.memories import erased
 from memoryops.platform.session import Prepared
 
 
@@ -15,7 +16,8 @@ class Directory:
     namespace: str
 
     def enter(self, naming: Naming) -> None:
-        if naming.id and (name := line(naming.name)):
+        name = line(naming.name)
+        if naming.id and name and not erased.among(self.tx, [erased.of_person(naming.id)]):
             self.tx.execute(
                 """INSERT INTO directory VALUES (%(workspace_id)s, %(namespace)s, %(id)s, %(name)s)
                    ON CONFLICT (workspace_id, namespace, id) DO UPDATE SET name = excluded.name""",

@@ -7,6 +7,9 @@ from typing import Any
 
 from memoryops.memories.entities import Entity, EntityType
 
+ERASED = "(erased)"
+"""In a raw event, in place of words or a name."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Activity:
@@ -31,6 +34,8 @@ class Activity:
     title: str = ""
     """The part of the headline that can be edited."""
     text: str = ""
+    is_quote: bool = False
+    """The text is another record's."""
     url: str = ""
     actor: str
     repo: str = ""
@@ -107,7 +112,7 @@ Effect = Activity | Deletion | ThreadDeletion | Reaction | Naming | State | Acco
 
 
 def stated(entity_type: EntityType, values: Iterable[str]) -> list[Entity]:
-    return [Entity(entity_type=entity_type, value=value) for value in values if value]
+    return [Entity(entity_type=entity_type, value=value) for value in values if value not in ("", ERASED)]
 
 
 def sentence(*words: str, title: str = "") -> str:

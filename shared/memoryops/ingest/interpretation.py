@@ -1,7 +1,5 @@
 """Reads raw events, and carries out what they mean."""
 
-from collections.abc import Iterable
-from functools import cache
 from uuid import UUID
 
 from memoryops.core import strict_json
@@ -22,9 +20,10 @@ from memoryops.ingest.effects import (
     State,
     ThreadDeletion,
 )
-from memoryops.ingest.payload import Payload
-from memoryops.ingest.sources import SOURCES
+from memoryops.ingest.reading import Reading
+from memoryops.ingest.sieve import Json
 from memoryops.ledger.entries import Subject, Verb
+from memoryops.memories import erased
 from memoryops.memories.models import Memory, versions_of
 from memoryops.pipeline.runner import Job
 from memoryops.platform.session import LOCK, Prepared, Row
@@ -50,13 +49,15 @@ def is_remembered(tx: Transaction, event_id: UUID) -> bool:
 def _interpret_all(tx: Transaction, job: Job, *, is_replayed: bool) -> None:
     # All that follows looks rows up by their keys, and planning would take longer than that.
     tx.execute("SET LOCAL plan_cache_mode = force_generic_plan")
+    tx.lock_shared(erased.LOCK)
     if job.further_targets:
         # Two groups could lock the same records in opposite orders.
         tx.lock("events in groups")
     for event_id in (job.target_id, *job.further_targets):
         row = tx.one(
             Prepared(
-                f"""SELECT id, source, event_type, payload, received_at, namespace, ({LOCK})
+                f"""SELECT id, source, event_type, payload, received_at, namespace, ({LOCK}),
+                           {erased.ANY} AS has_marks
                     FROM raw_events WHERE id = %(id)s AND workspace_id = %(workspace_id)s"""
             ),
             id=event_id,
@@ -82,12 +83,11 @@ def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) 
     namespace = row["namespace"] or (receiver and receiver.namespace)
     if not namespace:
         return False
-    event = Event(
-        row["id"], row["source"], namespace, row["received_at"], bool(row["namespace"]), is_replayed
-    )
+    reading = Reading.of(tx, row, namespace, is_replayed=is_replayed)
+    event = reading.event
     effects = [
         effect
-        for effect in _read(tx, event, row)
+        for effect in reading.effects(_payload(reading, row))
         if not isinstance(effect, Activity | State) or receiver is None or receiver.wants(effect.places)
     ]
     # People are met only in events that matter otherwise.
@@ -108,12 +108,11 @@ def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) 
     return True
 
 
-def _read(tx: Transaction, event: Event, row: Row) -> Iterable[Effect]:
-    source, names = SOURCES[event.source], cache(Directory(tx, event.source, event.namespace).name_of)
-    payload = Payload(strict_json.parse_object(row["payload"]))
-    if event.is_backfill or source.webhook is None:
-        return source.read_record(payload, names)
-    return source.webhook.interpret(row["event_type"], payload, names)
+def _payload(reading: Reading, row: Row) -> Json:
+    payload = strict_json.parse_object(row["payload"])
+    if row["has_marks"] and (sifted := reading.sifted(payload)) != payload:
+        reading.store(payload := reading.remains(sifted))
+    return payload
 
 
 def _carry_out(tx: Transaction, caller: Caller, event: Event, effect: Effect) -> list[Memory]:

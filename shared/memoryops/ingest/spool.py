@@ -1,10 +1,13 @@
 """Verified deliveries that wait in the blob store while the database is down."""
 
 import base64
+from dataclasses import replace
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict
+from pydantic_core import to_json
 
 from memoryops.ingest.source import Envelope
 from memoryops.platform import telemetry
@@ -61,6 +64,15 @@ def quarantine(services: Services, key: str, reason: str) -> None:
         telemetry.logger.error("A spooled delivery was quarantined", key=key, reason=reason)
 
 
+def cut_down(services: Services, key: str, arrival: Arrival, remains: dict[str, Any]) -> None:
+    """After an erasure. A quarantined delivery is only ever read by a person, and needs no signature."""
+    if not remains:
+        services.blobs.delete(key)
+    elif key.startswith(QUARANTINE):
+        rest = arrival.model_copy(update={"envelope": replace(arrival.envelope, json=to_json(remains))})
+        services.blobs.put(key, b"\n" + rest.model_dump_json().encode())
+
+
 def resend(services: Services) -> int:
     """Queues all that is waiting, and returns how much that is."""
     waiting = list(services.blobs.keys(FOLDER))
@@ -73,5 +85,4 @@ def _is_ours(services: Services, record: bytes, encoded_signature: bytes) -> boo
         signature = base64.b64decode(encoded_signature, validate=True)
     except ValueError:
         return False
-    # Nothing else can be a P-256 signature, and KMS would answer it with an error instead of a no.
-    return 8 <= len(signature) <= 72 and services.signer.verify(record, signature)
+    return services.signer.verify(record, signature)

@@ -8,10 +8,11 @@ from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions
 from memoryops.ingest.drafts import Event, line
-from memoryops.ingest.effects import Account, State
+from memoryops.ingest.effects import ERASED, Account, State
 from memoryops.knowledge import evidence, people
-from memoryops.knowledge.fact_store import FactStore, Topic
+from memoryops.knowledge.fact_store import FactStore
 from memoryops.knowledge.timeline import Claim, Effect
+from memoryops.knowledge.topics import Topic
 from memoryops.memories.models import Memory
 from memoryops.platform.ids import new_id
 from memoryops.platform.session import Prepared
@@ -90,4 +91,4 @@ def _citation(told_in: Sequence[Memory], value: str) -> tuple[list[UUID], str | 
 
 
 def _fitted(value: str) -> str:
-    return redact(line(value))
+    return "" if value == ERASED else redact(line(value))

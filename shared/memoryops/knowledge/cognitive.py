@@ -14,7 +14,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.knowledge import records
 from memoryops.knowledge.records import NewRecord, Record, RecordsRequest
 from memoryops.ledger.entries import Subject
-from memoryops.memories import links, store
+from memoryops.memories import governing, links, store
 from memoryops.memories.models import Memory, NewMemory, Status
 from memoryops.memories.reads import GetRequest
 from memoryops.search.visibility import Visibility
@@ -60,6 +60,7 @@ def add(tx: Transaction, new: NewCognitive, place: NamespacedReach, status: Stat
         occurred_at=tx.now,
         tags=new.tags,
         metadata={"type": new.type, **new.grounds},
+        governance=governing.inherited(tx, new.derived_from),
     )
     (memory,) = store.add(tx, [record], by=by, priority="interactive")
     links.add(tx, memory.id, "derived_from", new.derived_from, by=by)

@@ -13,10 +13,11 @@ from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import facts
-from memoryops.knowledge.fact_store import FactStore, Topic
+from memoryops.knowledge.fact_store import FactStore
+from memoryops.knowledge.topics import Topic
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
-from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, MemoryRequest, ScopedRequest, versions_of
+from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, MemoryRequest, ScopedRead, versions_of
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
 from memoryops.platform.session import Row
 from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility, memory_by_id
@@ -27,7 +28,7 @@ IN_DISPUTE = """CASE WHEN m.kind = 'fact'
     ELSE (m.superseded_at <= %(now)s) IS NOT TRUE END"""
 
 
-class ContradictionsRequest(PageRequest, ScopedRequest):
+class ContradictionsRequest(PageRequest, ScopedRead):
     status: Literal["open", "resolved"] = "open"
 
 

@@ -15,7 +15,8 @@ from memoryops.core.paging import Order, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import entities, entity_store, evidence, people
-from memoryops.knowledge.fact_store import FactStore, Topic
+from memoryops.knowledge.fact_store import FactStore
+from memoryops.knowledge.topics import Topic
 from memoryops.ledger.entries import Subject
 from memoryops.memories import enrichment, removal, store
 from memoryops.memories.models import Memory, MemoryRequest, versions_of

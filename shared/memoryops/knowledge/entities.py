@@ -15,9 +15,15 @@ from memoryops.core.transaction import Transaction
 from memoryops.knowledge import entity_store, records
 from memoryops.knowledge.records import NewRecord, Record, RecordsRequest
 from memoryops.ledger.entries import Subject
-from memoryops.memories import links, store
+from memoryops.memories import governing, links, store
 from memoryops.memories.merges import scope_of
-from memoryops.memories.models import Memory, MemoryRequest, NewMemory, ScopedRequest, Status
+from memoryops.memories.models import (
+    Memory,
+    MemoryRequest,
+    NewMemory,
+    ScopedRead,
+    Status,
+)
 from memoryops.memories.reads import GetRequest
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
 from memoryops.search.visibility import Visibility, entity_key
@@ -52,7 +58,7 @@ class EntitiesRequest(RecordsRequest):
     entity_type: TypeName | None = None
 
 
-class FindRequest(ScopedRequest):
+class FindRequest(ScopedRead):
     name: Label
 
 
@@ -87,6 +93,7 @@ def add(tx: Transaction, new: NewEntity, place: NamespacedReach, status: Status,
         importance_score=entity_store.IMPORTANCE,
         occurred_at=tx.now,
         metadata=new.model_dump(include={"name", "entity_type", "description"}) | new.grounds,
+        governance=governing.inherited(tx, new.derived_from),
     )
     entity = entity_store.add(tx, memory, new.aliases, by=by)
     links.add(tx, entity.id, "derived_from", new.derived_from, by=by)

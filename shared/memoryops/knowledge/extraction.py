@@ -10,11 +10,11 @@ from memoryops.core.schema import validate
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import entities, entity_store, evidence, facts
 from memoryops.knowledge.entities import NewEntity
-from memoryops.knowledge.fact_store import Topic
 from memoryops.knowledge.facts import NewFact
 from memoryops.knowledge.records import NewRecord
+from memoryops.knowledge.topics import Topic
 from memoryops.ledger.entries import Subject
-from memoryops.memories import store
+from memoryops.memories import governing, store
 from memoryops.memories.enrichment import UNEXTRACTED
 from memoryops.memories.models import Memory
 from memoryops.memories.summaries import CHARACTERS_READ
@@ -56,7 +56,8 @@ class _Findings(Shape):
 
 
 def extract(tx: Transaction, job: Job) -> None:
-    row = tx.first(f"SELECT * FROM memories m WHERE {store.THIS_MEMORY} AND {UNEXTRACTED}", id=job.target_id)
+    due = f"{store.THIS_MEMORY} AND {UNEXTRACTED} AND {governing.readable_by_llm(tx)}"
+    row = tx.first(f"SELECT * FROM memories m WHERE {due}", id=job.target_id)
     if row is None or (llm := tx.models.llm) is None:
         return
     memory, caller = store.to_memory(row), keyless_caller(tx, f"llm:{llm.name}", Origin(str(job.id)))
@@ -102,10 +103,10 @@ def _was_said(tx: Transaction, memory: Memory, new: NewFact) -> bool:
     subject = entity_store.proper_name(tx, memory.place, new.subject)
     query = """SELECT m.id FROM facts f JOIN memories m ON m.id = f.memory_id
                WHERE topic = %(topic)s AND predicate = %(predicate)s AND object_key = %(object)s
-                 AND deleted_at IS NULL
+                 AND m.workspace_id = %(workspace_id)s AND deleted_at IS NULL
                  AND (status <> 'rejected' AND superseded_at IS NULL
                       OR EXISTS (SELECT FROM links WHERE source_id = m.id AND target_id = %(id)s)) LIMIT 1"""
-    topic = Topic(memory.place, subject).digest(tx)
+    topic = Topic(memory.place, subject).digest
     return bool(
         tx.first(query, topic=topic, predicate=new.predicate, object=entity_key(new.object), id=memory.id)
     )

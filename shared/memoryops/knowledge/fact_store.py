@@ -1,56 +1,27 @@
 """Keeps a subject's facts in step with the claims about it. No belief is overwritten: a change retires
 one span of a fact and records another."""
 
-import hashlib
-import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
 from datetime import datetime
-from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any
 from uuid import UUID
 
 from psycopg.types.json import Json
 
-from memoryops.core.caller import NamespacedReach
 from memoryops.core.transaction import Transaction
+from memoryops.knowledge.runs import events_of, evidence_of, identified, is_quantity, rivals
+from memoryops.knowledge.spans import Span, believe
 from memoryops.knowledge.timeline import Claim, Run, runs_of
-from memoryops.memories import conflicts, links, store
+from memoryops.knowledge.topics import Topic
+from memoryops.memories import conflicts, governing, links, store
 from memoryops.memories.models import Memory, NewMemory, Status
 from memoryops.platform.queue import Priority
 from memoryops.platform.session import Prepared, Row
 from memoryops.search.visibility import entity_key, memory_by_id
 
 _IMPORTANCE = 0.6
-_MOST_CITED = 50
-_QUANTITY = re.compile(r"[$€£]?-?\d[\d.,]* ?[^\W\d]{0,20}%?|true|false|yes|no|on|off|enabled|disabled")
 _CLAIM_COLUMNS = ", ".join(f"c.{each.name}" for each in fields(Claim))
-
-
-@dataclass(frozen=True)
-class Topic:
-    place: NamespacedReach
-    subject: str
-
-    @classmethod
-    def of(cls, fact: Memory) -> Self:
-        return cls(fact.place, fact.metadata["subject"])
-
-    def digest(self, tx: Transaction) -> bytes:
-        *place, repo = astuple(self.place)
-        named = tx.workspace_id, *place, repo and repo.lower(), entity_key(self.subject)
-        return hashlib.sha256(repr(named).encode()).digest()
-
-    def lock(self, tx: Transaction) -> None:
-        tx.lock(f"topic:{self.digest(tx).hex()}")
-
-
-class Span(NamedTuple):
-    valid_from: datetime
-    valid_to: datetime | None
-    superseded_by: UUID | None = None
-    is_invalidated: bool = False
-    is_draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,7 +36,7 @@ class FactStore:
     def record(self, new: Sequence[Claim]) -> dict[UUID, UUID]:
         """Returns the fact that each claim is now part of. An event that was read before adds nothing."""
         # What only adds one value cannot change another, unless the two are quantities that disagree.
-        only = new[0].key if len(new) == 1 and new[0].effect == "adds" and not _is_quantity(new[0]) else None
+        only = new[0].key if len(new) == 1 and new[0].effect == "adds" and not is_quantity(new[0]) else None
         known = self._claims({claim.predicate for claim in new}, only)
         read = {(claim.event_id, claim.predicate) for claim in known if claim.event_id}
         fresh = [claim for claim in new if (claim.event_id, claim.predicate) not in read]
@@ -80,7 +51,7 @@ class FactStore:
         run = Run([claim], claim.end)
         (claim.fact_id,) = self._create([run], "draft")
         self._insert([claim])
-        self._believe({claim.fact_id: Span(run.start, run.end, is_draft=True)})
+        believe(self.tx, {claim.fact_id: Span(run.start, run.end, is_draft=True)})
         links.add(self.tx, claim.fact_id, "derived_from", claim.evidence, by=self.by)
         return claim.fact_id
 
@@ -90,7 +61,7 @@ class FactStore:
     def cut(self, fact: Memory, at: datetime) -> None:
         """Ends a fact then. At its start or before, it was never true."""
         predicate = fact.metadata["predicate"]
-        runs = _identified(runs_of(self._claims({predicate}, None)))
+        runs = identified(runs_of(self._claims({predicate}, None)))
         self.tx.execute(
             "UPDATE claims SET cut_at = least(cut_at, %(at)s), cut_as = %(fact)s WHERE id = ANY(%(ids)s)",
             at=at,
@@ -102,7 +73,7 @@ class FactStore:
     def uncut(self, fact: Memory) -> None:
         self.tx.execute(
             "UPDATE claims SET cut_at = NULL, cut_as = NULL WHERE topic = %(topic)s AND cut_as = %(fact)s",
-            topic=self.topic.digest(self.tx),
+            topic=self.topic.digest,
             fact=fact.id,
         )
         self.refresh(fact.metadata["predicate"])
@@ -112,12 +83,13 @@ class FactStore:
             Prepared(
                 f"""SELECT {_CLAIM_COLUMNS} FROM claims c
                     WHERE topic = %(topic)s AND predicate = ANY(%(predicates)s)
+                      AND workspace_id = %(workspace_id)s
                       AND (%(only)s::text IS NULL OR effect <> 'adds'
                            OR (SELECT object_key FROM facts WHERE memory_id = fact_id) = %(only)s)
                       AND (fact_id IS NULL OR (SELECT status = 'approved' AND deleted_at IS NULL
                                                FROM memories WHERE id = fact_id))"""
             ),
-            topic=self.topic.digest(self.tx),
+            topic=self.topic.digest,
             predicates=list(predicates),
             only=only,
         )
@@ -133,7 +105,7 @@ class FactStore:
         runs = [
             run for name in predicates for run in runs_of(each for each in claims if each.predicate == name)
         ]
-        known = _identified(runs)
+        known = identified(runs)
         new = [run for run in runs if run not in known and only in (None, run.claims[0].key)]
         ids = known | dict(zip(new, self._create(new, "approved", claims), strict=True))
         self._assign(
@@ -151,12 +123,17 @@ class FactStore:
         wanted = {run: fact for run, fact in ids.items() if fact in stored or run in new}
         for run, fact in wanted.items():
             spans[fact] = Span(run.start, run.end, ids[run.successor] if run.successor else None, fact in cut)
-        self._believe(
-            {fact: span for fact, span in spans.items() if fact not in stored or span != _span(stored[fact])}
+        believe(
+            self.tx,
+            {
+                fact: span
+                for fact, span in spans.items()
+                if fact not in stored or span != Span.of(stored[fact])
+            },
         )
         self._cite(wanted, stored)
         links.add_pairs(
-            self.tx, "contradicts", [(ids[a], ids[b]) for a, b in _rivals(list(wanted))], by=conflicts.FINDER
+            self.tx, "contradicts", [(ids[a], ids[b]) for a, b in rivals(list(wanted))], by=conflicts.FINDER
         )
         return part_of
 
@@ -191,14 +168,15 @@ class FactStore:
                 occurred_at=run.start,
                 thread=thread,
                 metadata=self._metadata(run),
-                source_events=_events(run),
+                source_events=events_of(run),
+                governance=governing.inherited(tx, run.claims[0].evidence),
             )
             for run in runs
         ]
         ids = [memory.id for memory in store.add(tx, new, by=self.by, priority=self.priority)]
         shared = {
             "workspace_id": tx.workspace_id,
-            "topic": self.topic.digest(tx),
+            "topic": self.topic.digest,
             "subject_key": entity_key(subject),
         }
         tx.insert(
@@ -219,7 +197,7 @@ class FactStore:
             "object": first.object,
             "confidence": max(claim.confidence for claim in run.claims),
             "evidence_excerpt": next((claim.excerpt for claim in run.claims if claim.excerpt), None),
-            "cited": len(_evidence(run)),
+            "cited": len(evidence_of(run)),
         }
 
     def _assign(self, moves: Sequence[tuple[Claim, UUID]], unsaved: Collection[UUID]) -> None:
@@ -230,36 +208,6 @@ class FactStore:
                 )
             claim.fact_id = fact
 
-    def _believe(self, spans: dict[UUID, Span]) -> None:
-        """Our clock may be behind the one that recorded the span before, and belief never goes back."""
-        tx = self.tx
-        if not spans:
-            return
-        retired = dict(
-            tx.tuples(
-                Prepared(
-                    """UPDATE fact_spans SET retired_at = greatest(%(now)s, recorded_at)
-                       WHERE fact_id = ANY(%(ids)s) AND retired_at IS NULL RETURNING fact_id, retired_at"""
-                ),
-                ids=list(spans),
-            )
-        )
-        rows = [
-            {"fact_id": fact, **span._asdict(), "recorded_at": retired.get(fact, tx.now)}
-            for fact, span in spans.items()
-        ]
-        tx.insert("fact_spans", *({"workspace_id": tx.workspace_id} | row for row in rows))
-        # The memory mirrors the present belief, so that the one visibility rule serves facts too.
-        for fact, span in sorted(spans.items()):
-            if fact in retired or span.valid_to:
-                store.update(
-                    tx,
-                    fact,
-                    occurred_at=span.valid_from,
-                    superseded_at=span.valid_to,
-                    superseded_by=span.superseded_by,
-                )
-
     def _cite(self, facts: dict[Run, UUID], stored: dict[UUID, Row]) -> None:
         pairs = []
         for run, fact in facts.items():
@@ -267,55 +215,21 @@ class FactStore:
                 metadata = self._metadata(run) | {
                     name: row["metadata"][name] for name in ("subject", "object")
                 }
-                if (metadata, _events(run)) == (row["metadata"], row["source_events"]):
+                quoted = next((claim for claim in run.claims if claim.excerpt), run.claims[0])
+                if quoted is not run.claims[0] and governing.inherited(self.tx, quoted.evidence):
+                    metadata["evidence_excerpt"] = None  # The fact has its first claim's governance.
+                if (metadata, events_of(run)) == (row["metadata"], row["source_events"]):
                     continue
-                store.update(self.tx, fact, metadata=Json(metadata), source_events=_events(run))
+                store.update(self.tx, fact, metadata=Json(metadata), source_events=events_of(run))
                 self.tx.execute(
                     """DELETE FROM links WHERE source_id = %(fact)s AND relation = 'derived_from'
                          AND target_id <> ALL(%(kept)s)""",
                     fact=fact,
-                    kept=_evidence(run),
+                    kept=evidence_of(run),
                 )
-            pairs += [(fact, each) for each in _evidence(run)]
+            pairs += [(fact, each) for each in evidence_of(run)]
         links.add_pairs(self.tx, "derived_from", pairs, by=self.by)
 
     def _insert(self, claims: Sequence[Claim]) -> None:
-        shared = {"workspace_id": self.tx.workspace_id, "topic": self.topic.digest(self.tx)}
+        shared = {"workspace_id": self.tx.workspace_id, "topic": self.topic.digest}
         self.tx.insert("claims", *(shared | vars(claim) for claim in claims))
-
-
-def _identified(runs: Sequence[Run]) -> dict[Run, UUID]:
-    """A run keeps the oldest fact among its claims. Of a fact that was split, the first part keeps it."""
-    ids: dict[UUID, Run] = {}
-    for run in runs:
-        if free := {claim.fact_id for claim in run.claims if claim.fact_id and claim.fact_id not in ids}:
-            ids[min(free)] = run
-    return {run: fact for fact, run in ids.items()}
-
-
-def _span(row: Row) -> Span:
-    return Span._make(row[name] for name in Span._fields)
-
-
-def _citing(run: Run) -> list[Claim]:
-    """A ticket's later events all repeat its fields, and are evidence only where they name the value."""
-    return [run.claims[0], *(claim for claim in run.claims[1:] if claim.excerpt or not claim.event_id)]
-
-
-def _evidence(run: Run) -> list[UUID]:
-    return list(dict.fromkeys(each for claim in _citing(run) for each in claim.evidence))[:_MOST_CITED]
-
-
-def _events(run: Run) -> list[UUID]:
-    return [claim.event_id for claim in _citing(run) if claim.event_id][:_MOST_CITED]
-
-
-def _is_quantity(claim: Claim) -> bool:
-    return claim.event_id is None and bool(_QUANTITY.fullmatch(claim.key))
-
-
-def _rivals(runs: Sequence[Run]) -> Iterator[tuple[Run, Run]]:
-    yield from ((run.successor, run) for run in runs if run.successor and run.is_overruled)
-    for earlier, later in pairwise(run for run in runs if _is_quantity(run.claims[0])):
-        if earlier.claims[0].predicate == later.claims[0].predicate and earlier.holds_at(later.start):
-            yield later, earlier

@@ -13,10 +13,11 @@ from memoryops.core.operation import operation
 from memoryops.core.paging import Order, Page, fetch_page
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import entity_store, predicates, records
-from memoryops.knowledge.fact_store import FactStore, Topic
+from memoryops.knowledge.fact_store import FactStore
 from memoryops.knowledge.predicates import Predicate
 from memoryops.knowledge.records import NewRecord, Record, RecordsRequest
 from memoryops.knowledge.timeline import Claim
+from memoryops.knowledge.topics import Topic
 from memoryops.ledger.entries import Subject
 from memoryops.memories.models import Memory, MemoryRequest, Status
 from memoryops.memories.reads import GetRequest

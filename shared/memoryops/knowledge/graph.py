@@ -17,7 +17,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.links import Relation
-from memoryops.memories.models import ScopedRequest
+from memoryops.memories.models import ScopedRead
 from memoryops.search.visibility import MEMORIES_BY_IDS, Filters, Kind, MemoryType, Visibility, memory_by_id
 
 EdgeRelation = Literal[Relation, "supersedes", "part_of", "mentions", "about"]
@@ -55,7 +55,7 @@ _POINTING_AT = """
           WHERE superseded_by = ANY(%(ids)s)))"""
 
 
-class GraphRequest(ScopedRequest):
+class GraphRequest(ScopedRead):
     around: Id | None = Field(
         None, description="Only this memory's neighbourhood. The default is the newest memories."
     )
@@ -69,7 +69,7 @@ class GraphRequest(ScopedRequest):
     limit: int = Field(500, ge=1, le=2000, description="The most nodes.")
 
 
-class HealthRequest(ScopedRequest):
+class HealthRequest(ScopedRead):
     hub_degree: int = Field(5, ge=1, le=1_000_000, description="A hub has at least this many edges.")
 
 
@@ -174,7 +174,7 @@ def health(tx: Transaction, caller: Caller, request: HealthRequest) -> GraphHeal
                 ORDER BY l.id DESC""",
         **live.values,
     )
-    tx.subject = Subject("namespace", reach.namespace, namespace=reach.namespace)
+    tx.subject = Subject("namespace", namespace=reach.namespace)
     return GraphHealth(
         nodes=len(kinds),
         edges=degrees.total() // 2,

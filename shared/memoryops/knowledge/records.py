@@ -13,7 +13,7 @@ from memoryops.core.paging import PageRequest
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.memories import store
-from memoryops.memories.models import Memory, Scope, ScopedRequest, Status
+from memoryops.memories.models import Memory, Scope, ScopedRead, Status
 from memoryops.platform.errors import NotFound
 from memoryops.platform.session import Row
 from memoryops.search.visibility import Filters, Kind, Visibility, memory_by_id
@@ -34,7 +34,7 @@ WITHDRAWN = """coalesce((m.metadata ->> 'cited')::integer > (
             v.content))) = 0))), false)"""
 
 
-class NewRecord(ScopedRequest):
+class NewRecord(ScopedRead):
     confidence: Share = 1
     derived_from: Annotated[
         list[Id], Field(max_length=MAX_EVIDENCE), AfterValidator(lambda ids: list(dict.fromkeys(ids)))
@@ -48,7 +48,10 @@ class NewRecord(ScopedRequest):
         if self.status == "approved":
             caller.require("writer", "status: approved")
         within = Reach(place.namespace, caller.reach.agent_id, caller.reach.user_id)
-        found = store.load(tx, self.derived_from, Visibility(within, drafts=True, superseded=True))
+        with tx.policed(
+            None if caller.has_role("writer") else caller.config.policy(self.purpose, self.jurisdiction)
+        ):
+            found = store.load(tx, self.derived_from, Visibility(within, drafts=True, superseded=True))
         if len(found) < len(self.derived_from):
             raise NotFound("memory in this namespace among derived_from")
         return place, self.status or ("approved" if caller.has_role("writer") else "draft")
@@ -63,7 +66,7 @@ class NewRecord(ScopedRequest):
         }
 
 
-class RecordsRequest(PageRequest, ScopedRequest):
+class RecordsRequest(PageRequest, ScopedRead):
     status: Status = "approved"
 
     def visibility(self, caller: Caller, kind: Kind, *, superseded: bool = False) -> Visibility:

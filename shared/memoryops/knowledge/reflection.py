@@ -19,7 +19,7 @@ from memoryops.knowledge.records import MAX_EVIDENCE
 from memoryops.ledger.entries import Subject
 from memoryops.memories import conflicts, links, neighbours, store
 from memoryops.memories.likeness import agree_in_sense
-from memoryops.memories.merges import scope_of
+from memoryops.memories.merges import audience_of
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, ScopedRequest
 from memoryops.platform import telemetry
 from memoryops.search.analyser import analyse
@@ -55,6 +55,8 @@ class Reflection(Reply):
 def reflect(tx: Transaction, caller: Caller, request: ReflectRequest) -> Reflection:
     """Derive observations from repeated evidence, and look for contradictions. A second run adds nothing."""
     tx.lock("reflect")
+    if not caller.has_role("writer"):
+        tx.police(caller.config.policy())
     reflector = _Reflector(tx, caller, caller.confine(request.reach), request.min_evidence)
     stopped_at = reflector.run(read_cursor(request.after, _OLDEST_FIRST)["id"] if request.after else None)
     created, strengthened = (
@@ -100,7 +102,8 @@ class _Reflector:
     def _consider(self, seed: Memory) -> None:
         others = self._like_fact(seed) if seed.kind == "fact" else self._like_text(seed)
         group = sorted(
-            (each for each in [seed, *others] if scope_of(each) == scope_of(seed)), key=lambda each: each.id
+            (each for each in [seed, *others] if audience_of(each) == audience_of(seed)),
+            key=lambda each: each.id,
         )
         if len(group) < 2:
             return

@@ -5,11 +5,12 @@ from uuid import UUID
 
 from memoryops.core.caller import Reach
 from memoryops.core.config import WorkspaceConfig
+from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
 from memoryops.lifecycle.decay import OPENS_A_THREAD
 from memoryops.memories import neighbours, store
 from memoryops.memories.likeness import interchangeable
-from memoryops.memories.merges import MAX_MEMBERS, scope_of
+from memoryops.memories.merges import MAX_MEMBERS, audience_of
 from memoryops.memories.models import Memory
 from memoryops.search import vectors
 from memoryops.search.index import SEARCH_SETTINGS
@@ -18,9 +19,8 @@ from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 EPISODIC = Visibility(Reach(), Filters(kinds=PLAIN_KINDS, memory_type="episodic"))
 
 # Each of these has something that a merge would lose, or that somebody chose.
-_MERGEABLE = f"""NOT (pinned OR kept_apart) AND expires_at IS NULL AND superseded_by IS NULL
-      AND governance IS NULL
-    AND NOT {OPENS_A_THREAD}"""
+_MERGEABLE = f"""NOT (pinned OR kept_apart OR {HELD} OR {OPENS_A_THREAD})
+    AND expires_at IS NULL AND superseded_by IS NULL AND asset IS NULL"""
 
 
 class Clustering:
@@ -37,7 +37,9 @@ class Clustering:
         alike = [
             each
             for each, _ in close
-            if each.id not in self.taken and scope_of(each) == scope_of(seed) and interchangeable(seed, each)
+            if each.id not in self.taken
+            and audience_of(each) == audience_of(seed)
+            and interchangeable(seed, each)
         ]
         if not alike:
             return []

@@ -13,6 +13,7 @@ from memoryops.core.caller import Caller
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import Moment
 from memoryops.core.operation import operation
+from memoryops.core.policy import HELD
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
@@ -29,7 +30,8 @@ BATCH = 1000
 _SCORE = """round(importance_score::numeric * power(0.5::float8, least(60, greatest(0,
     extract(epoch FROM %(at)s - greatest(created_at, last_accessed_at)) / %(half_life)s)))::numeric,
       12)::float8"""
-_EXPIRED = "deleted_at IS NULL AND expires_at <= %(at)s"
+_EXPIRED = f"""deleted_at IS NULL AND (expires_at <= %(at)s
+    OR (governance ->> 'retain_until')::timestamptz <= %(at)s AND NOT {HELD})"""
 _DECAYS = f"""deleted_at IS NULL AND ({_EXPIRED}) IS NOT TRUE
     AND memory_type = 'episodic' AND NOT pinned AND NOT importance_overridden"""
 # What opens an issue, a ticket or a pull request is what all the rest of its thread refers to.

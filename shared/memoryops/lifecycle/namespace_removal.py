@@ -63,7 +63,7 @@ def delete(tx: Transaction, caller: Caller, request: NamespaceDeletion) -> Delet
     continues = len(_delete_some(tx)) == BATCH
     if continues:
         ensure_job(tx, "empty_namespaces", "interactive")
-    tx.subject = Subject("namespace", name, namespace=name, diff={"force": request.force, **held})
+    tx.subject = Subject("namespace", namespace=name, diff={"force": request.force, **held})
     return DeletedNamespace(name=name, deleted=held["memories"], continues_as_jobs=continues)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from memoryops.core.config import WorkspaceConfig
+from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import tombstones
 from memoryops.memories.store import THESE_MEMORIES
@@ -23,12 +24,13 @@ _TABLES = (
     "raw_events",
     "retrieval_traces",
     "ledger_details",
+    "ledger_keys",
     "request_counts",
 )
 
 # For a row of `memories m`. A merge that went into another counts as live, since that one can be undone.
 # OpenSearch must first have confirmed the deletion, since nothing would be left to tell it.
-DUE = """m.deleted_at + %(kept_for)s <= %(at)s AND (m.governance -> 'legal_hold' = 'true') IS NOT TRUE
+DUE = f"""m.deleted_at + %(kept_for)s <= %(at)s AND NOT {HELD}
     AND (m.revision = m.indexed_revision OR NOT %(has_opensearch)s)
     AND NOT EXISTS (
         SELECT FROM links l, LATERAL (SELECT deleted_because FROM memories

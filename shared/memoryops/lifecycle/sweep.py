@@ -1,11 +1,16 @@
 """The minute's housekeeping. It finds stranded work without waiting for a new write."""
 
 import random
+from collections import deque
+from datetime import timedelta
+from uuid import UUID
 
 from memoryops.core import idempotency, rate_limits
 from memoryops.core.transaction import Transaction, transaction
 from memoryops.documents import autosaves
 from memoryops.ingest import spool
+from memoryops.ledger import retention, sealing
+from memoryops.ledger.heads import Heads
 from memoryops.memories.embedding import follow_model_change
 from memoryops.pipeline import dead_letters, outbox
 from memoryops.platform import telemetry
@@ -15,6 +20,8 @@ from memoryops.search.keywords import fold_corpus_changes
 from memoryops.search.opensearch import sync
 from memoryops.workspaces.stats import count_memories
 from memoryops.workspaces.store import find_workspace, workspace_ids
+
+_SEALING_BUDGET_MS = 25_000
 
 
 def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
@@ -37,6 +44,7 @@ def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
     telemetry.count("MemoryCount", memories)
     telemetry.count("PendingJobs", pending_jobs)
     telemetry.count("SpoolSize", spool.resend(services))
+    _keep_ledgers(services, workspaces)
 
 
 def _start_missing_work(tx: Transaction) -> None:
@@ -56,3 +64,22 @@ def _tidy(tx: Transaction) -> None:
     rate_limits.expire(tx)
     traces.expire(tx)
     fold_corpus_changes(tx)
+
+
+def _keep_ledgers(services: Services, workspaces: list[UUID]) -> None:
+    """A batch of each in turn, so that one long backlog delays no other."""
+    watch, waiting = telemetry.Stopwatch(), deque(workspaces)
+    while waiting and watch.elapsed_ms < _SEALING_BUDGET_MS:
+        heads = Heads(services, waiting.popleft())
+        try:
+            with transaction(services, heads.workspace_id) as tx:
+                head, count = sealing.seal(tx, heads)
+                if days := tx.models.setup.config.history_retention_days:
+                    retention.expire(tx, heads, tx.now - timedelta(days=days))
+            if head and count:
+                heads.keep(head)
+            if count == sealing.BATCH:
+                waiting.append(heads.workspace_id)
+        except Exception as error:
+            telemetry.count("SealingFailures")
+            telemetry.log_failure("A ledger could not be sealed", error, workspace_id=heads.workspace_id)

@@ -7,13 +7,14 @@ from pydantic import Field, StringConstraints, model_validator
 from memoryops.core.caller import Caller
 from memoryops.core.fields import Content, Moment, Share, Tags
 from memoryops.core.operation import operation
+from memoryops.core.policy import Governance, stacked
 from memoryops.core.transaction import Transaction
-from memoryops.memories import removal, store
+from memoryops.memories import governing, removal, store
 from memoryops.memories.models import Memory, MemoryRequest
 from memoryops.platform.errors import Conflict, InvalidRequest
 from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility
 
-_EDITABLE = ("content", "tags", "pinned", "importance_score", "expires_at")
+_EDITABLE = ("content", "tags", "pinned", "importance_score", "expires_at", "governance")
 
 
 class GuardedRequest(MemoryRequest):
@@ -28,6 +29,7 @@ class Edit(GuardedRequest):
     pinned: bool | None = None
     importance_score: Share | None = None
     expires_at: Moment | None = Field(None, description="Null takes the expiry away.")
+    governance: Governance | None = Field(None, description="Only the fields given change. Null clears all.")
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -38,7 +40,7 @@ class Edit(GuardedRequest):
         if not self.changes:
             raise ValueError(f"give at least one of {', '.join(_EDITABLE)}")
         for name, value in self.changes.items():
-            if value is None and name != "expires_at":
+            if value is None and name not in ("expires_at", "governance"):
                 raise ValueError(f"{name}: must not be null")
         return self
 
@@ -51,13 +53,18 @@ def edit(tx: Transaction, caller: Caller, request: Edit) -> Memory:
     before = _lock(tx, caller, request)
     memory = change(tx, caller, before, request.changes)
     changed = [name for name in _EDITABLE if getattr(memory, name) != getattr(before, name)]
-    tx.subject = memory.as_subject({"changed": changed})
+    governance = memory.model_dump(mode="json", include={"governance"} & set(changed))
+    tx.subject = memory.as_subject({"changed": changed, **governance})
     return memory
 
 
 def change(tx: Transaction, caller: Caller, memory: Memory, wanted: dict[str, Any]) -> Memory:
     if "importance_score" in wanted:
         wanted = wanted | {"importance_overridden": True}
+    if "governance" in wanted:
+        block = stacked([wanted["governance"] and wanted["governance"].over(memory.governance)])
+        governing.check_hold(caller, memory.governance, block)
+        wanted = wanted | {"governance": block}
     changes = {name: value for name, value in wanted.items() if value != getattr(memory, name)}
     if not changes:
         return memory

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.memories import enrichment, store
+from memoryops.memories import enrichment, governing, store
 from memoryops.pipeline.outbox import enqueue, ensure_job
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform.ids import new_id
@@ -23,7 +23,7 @@ def embed_memory(tx: Transaction, job: Job) -> None:
     contents = dict(
         tx.tuples(
             f"""SELECT id, content FROM {MEMORIES_BY_IDS}
-                WHERE workspace_id = %(workspace_id)s AND {UNEMBEDDED}""",
+                WHERE workspace_id = %(workspace_id)s AND {UNEMBEDDED} AND {governing.embeddable(tx)}""",
             ids=ids,
             model=tx.models.embedder.model,
         )
@@ -97,7 +97,9 @@ def switch_model(tx: Transaction, job: Job) -> Continue | None:
     if not tx.models.setup.outgoing_embedding:
         return None
     embedder = tx.models.configured_embedder
-    missing = store.page(tx, store.ANY_STATE, job.target_id, _SWITCH_BATCH, UNEMBEDDED, model=embedder.model)
+    choice = tx.models.setup.config.embedding
+    due = f"{UNEMBEDDED} AND {governing.sendable(tx, choice.provider, choice.model)}"
+    missing = store.page(tx, store.ANY_STATE, job.target_id, _SWITCH_BATCH, due, model=embedder.model)
     group = next(iter(store.embedding_groups({memory.id: memory.token_count for memory in missing})), [])
     if contents := {memory.id: memory.content for memory in missing[: len(group)]}:
         save_embeddings(tx, embedder, contents, embed(embedder, contents))

@@ -14,7 +14,7 @@ from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.memories import store
-from memoryops.memories.models import Memory, MemoryRequest
+from memoryops.memories.models import Memory, MemoryRead, MemoryRequest
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.session import Prepared
@@ -40,7 +40,7 @@ class NewLink(MemoryRequest):
     relation: StatedRelation = "related_to"
 
 
-class LinksRequest(PageRequest, MemoryRequest):
+class LinksRequest(PageRequest, MemoryRead):
     pass
 
 

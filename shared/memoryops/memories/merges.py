@@ -13,7 +13,7 @@ from memoryops.core.operation import operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
-from memoryops.memories import links, removal, store
+from memoryops.memories import governing, links, removal, store
 from memoryops.memories.models import Memory, MemoryRequest, NewMemory, versions_of
 from memoryops.platform.errors import Conflict, EvidenceCheckFailed, NotFound
 from memoryops.platform.queue import Priority
@@ -82,6 +82,7 @@ def generalize(tx: Transaction, caller: Caller, request: Generalization) -> Memo
         importance_score=max(source.importance_score for source in sources),
         occurred_at=tx.now,
         tags=[tag for tag in sources[0].tags if all(tag in source.tags for source in sources)],
+        governance=governing.inherited(tx, request.source_ids),
     )
     (general,) = store.add(tx, [new], by=caller.actor, priority="interactive")
     links.add(tx, general.id, "derived_from", request.source_ids, by=caller.actor)
@@ -129,6 +130,7 @@ def absorb(
         tags=list(dict.fromkeys(tag for member in members for tag in member.tags))[:MAX_TAGS],
         metadata={"merged_from": [str(member.id) for member in members]},
         source_events=list(dict.fromkeys(event for member in members for event in member.source_events)),
+        governance=governing.inherited(tx, [member.id for member in members]),
     )
     (merged,) = store.add(tx, [new], by=by, priority=priority)
     links.add(tx, merged.id, "merged_from", (member.id for member in members), by=by)
@@ -154,6 +156,12 @@ def dissolve_clusters_of(tx: Transaction, member_ids: Sequence[UUID]) -> None:
 def scope_of(memory: Memory) -> tuple[str | None, ...]:
     scope = memory.scope
     return scope.agent_id, scope.user_id, scope.repo and scope.repo.lower()
+
+
+def audience_of(memory: Memory) -> object:
+    """Memories are put together unasked only if the same reads may see them."""
+    block = memory.governance
+    return scope_of(memory), block and (set(block.purposes), block.jurisdiction, block.data_class)
 
 
 def _take_apart(tx: Transaction, merged: UUID, members: Sequence[UUID]) -> list[Memory]:

@@ -9,16 +9,19 @@ from uuid import UUID
 from pydantic import Field
 
 from memoryops.core.caller import NamespacedReach, Reach
-from memoryops.core.fields import Id, Label, Namespace
+from memoryops.core.fields import DEFAULT_NAMESPACE, Id, Label, Namespace
+from memoryops.core.policy import Governance, PurposeRequest
 from memoryops.core.schema import Reply, Request
 from memoryops.ledger.entries import Subject
 from memoryops.memories.entities import Entity
 from memoryops.search.visibility import Kind, MemoryType
 
 PREVIEW_CHARACTERS = 300
+UAL_PREFIX = "ual:memoryops:"
 
 Status = Literal["approved", "draft", "rejected"]
 Cause = Literal["request", "source", "pruned", "expired", "merged", "namespace"]
+VerificationStatus = Literal["unverified", "verified", "anchored"]
 
 
 class Scope(Reply):
@@ -63,7 +66,14 @@ class Memory(Reply):
     deleted_at: datetime | None
     deleted_because: Cause | None
     access_count: int
-    governance: dict[str, Any] | None
+    governance: Governance | None
+    ual: str | None = Field(
+        None, description="This and the next four are set while it is wrapped as an asset."
+    )
+    asset_version: int | None = None
+    content_hash: str | None = None
+    metadata_hash: str | None = None
+    verification_status: VerificationStatus | None = None
 
     @property
     def stated_entities(self) -> list[Entity]:
@@ -75,7 +85,8 @@ class Memory(Reply):
         return NamespacedReach(self.namespace, **dict(self.scope))
 
     def as_subject(self, diff: dict[str, Any] | None = None) -> Subject:
-        return Subject("memory", self.id, {self.id: self.version}, self.namespace, self.scope.user_id, diff)
+        versions = {self.id: self.version}
+        return Subject("memory", self.id, versions, self.namespace, self.scope.user_id, diff, self.tags)
 
 
 def versions_of(memories: Sequence[Memory]) -> dict[UUID, int]:
@@ -103,6 +114,8 @@ class NewMemory:
     tags: Sequence[str] = ()
     metadata: dict[str, Any] = field(default_factory=dict)
     source_events: Sequence[UUID] = ()
+    governance: Governance | None = None
+    """Its own, or what it inherits. Its namespace and integration fill in the rest."""
 
     @property
     def stated_entities(self) -> list[Entity]:
@@ -114,6 +127,9 @@ class NewMemory:
 class MemoryRequest(Request):
     id: Id
 
+    def as_subject(self) -> Subject:
+        return Subject("memory", self.id)
+
 
 class ScopedRequest(Request):
     namespace: Namespace | None = Field(None, description="`default`, or the one the key is bound to.")
@@ -124,3 +140,14 @@ class ScopedRequest(Request):
     @property
     def reach(self) -> Reach:
         return Reach(self.namespace, self.agent_id, self.user_id, self.repo)
+
+    def as_subject(self) -> Subject:
+        return Subject(namespace=self.namespace or DEFAULT_NAMESPACE, user_id=self.user_id)
+
+
+class ScopedRead(ScopedRequest, PurposeRequest):
+    pass
+
+
+class MemoryRead(MemoryRequest, PurposeRequest):
+    pass

@@ -1,5 +1,6 @@
 """Namespaces, with their counts. They use the lists' own visibility rule, so the two always agree."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -9,10 +10,13 @@ from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import DEFAULT_NAMESPACE, Caption, Namespace
 from memoryops.core.operation import operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
+from memoryops.core.policy import Defaults
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
+from memoryops.memories.governing import Governor, as_stored
+from memoryops.pipeline.outbox import ensure_job
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 
@@ -29,11 +33,19 @@ class NamespaceRequest(Request):
 
 class NewNamespace(NamespaceRequest):
     description: Caption | None = None
+    governance: Defaults | None = Field(
+        None, description="For what is stored in it. It needs the admin role."
+    )
+
+
+class NamespaceChange(NewNamespace):
+    apply_to_ungoverned: bool = Field(False, description="Also give it to the memories that have none.")
 
 
 class NamespaceCounts(Reply):
     name: str
     description: str | None
+    governance: Defaults | None
     memories: int = Field(description="Live events, notes and merges that the key can see.")
     deleted: int
     drafts: int
@@ -59,6 +71,8 @@ def get(tx: Transaction, caller: Caller, request: NamespaceRequest) -> Namespace
 def create(tx: Transaction, caller: Caller, request: NewNamespace) -> NamespaceCounts:
     """Create an empty namespace. A first write does so too."""
     caller.confine(Reach(request.name))
+    if request.governance:
+        caller.require("admin", "governance")
     if request.name == DEFAULT_NAMESPACE or not tx.execute(
         f"""INSERT INTO namespaces AS n VALUES (%(workspace_id)s, %(name)s, %(now)s, %(description)s)
             ON CONFLICT (workspace_id, name) DO UPDATE SET deleted_at = NULL, description = %(description)s
@@ -67,7 +81,40 @@ def create(tx: Transaction, caller: Caller, request: NewNamespace) -> NamespaceC
         description=request.description,
     ):
         raise Conflict(f"The namespace {request.name} exists already.")
-    return find(tx, caller, request.name)
+    return _change(tx, caller, request, {"governance"} if request.governance else set())
+
+
+@operation("namespace.edit", "UPDATE", role="admin")
+def edit(tx: Transaction, caller: Caller, request: NamespaceChange) -> NamespaceCounts:
+    """Replace a namespace's description, or its default governance."""
+    changed = _change(tx, caller, request, request.model_fields_set & {"description", "governance"})
+    if request.apply_to_ungoverned:
+        tx.execute(
+            """UPDATE memories SET governance = %(block)s WHERE id = ANY(ARRAY(
+                   SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND namespace = %(name)s
+                     AND governance IS NULL ORDER BY id FOR NO KEY UPDATE))""",
+            name=request.name,
+            block=as_stored(Governor(tx, [request.name], []).block(request.name, None, None)),
+        )
+        ensure_job(tx, "reindex", "bulk")
+        tx.subject = replace(
+            tx.subject, diff=request.model_dump(mode="json", exclude={"workspace_id", "name"})
+        )
+    return changed
+
+
+def _change(tx: Transaction, caller: Caller, request: NewNamespace, names: set[str]) -> NamespaceCounts:
+    store.open_namespaces(tx, {DEFAULT_NAMESPACE})
+    for name in names:
+        tx.execute(
+            f"""UPDATE namespaces SET {name} = %(value)s
+                WHERE workspace_id = %(workspace_id)s AND name = %(name)s""",
+            name=request.name,
+            value=as_stored(request.governance) if name == "governance" else request.description,
+        )
+    found = find(tx, caller, request.name)
+    tx.subject = replace(tx.subject, diff=request.model_dump(mode="json", include=names))
+    return found
 
 
 def find(tx: Transaction, caller: Caller, name: str) -> NamespaceCounts:
@@ -75,7 +122,7 @@ def find(tx: Transaction, caller: Caller, name: str) -> NamespaceCounts:
     row = tx.first(f"{select} AND n.name = %(name)s", name=name, **values)
     if row is None:
         raise NotFound("namespace")
-    tx.subject = Subject("namespace", name, namespace=name)
+    tx.subject = Subject("namespace", namespace=name)
     return NamespaceCounts(**row)
 
 
@@ -85,7 +132,7 @@ def _counted(tx: Transaction, caller: Caller) -> tuple[str, dict[str, Any]]:
     live, deleted = (Visibility(caller.reach, plain, deleted=each) for each in (False, True))
     drafts = Visibility(caller.reach, plain, drafts=True)
     select = f"""
-        SELECT name, description, created_at, counts.*,
+        SELECT name, description, governance, created_at, counts.*,
                (SELECT count(*) FROM documents WHERE {_ITS} AND deleted_at IS NULL) AS documents
         FROM namespaces n, LATERAL (
             SELECT count(*) FILTER (WHERE {live.where}) AS memories,

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from uuid import UUID
 
+from memoryops.core.policy import Governance
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.memories import conflicts, store
+from memoryops.memories import conflicts, governing, store
 from memoryops.memories.embedding import embed, save_embeddings
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory
 from memoryops.platform import telemetry
@@ -32,7 +33,10 @@ class NearDuplicate(Reply):
 def find_near_duplicates(tx: Transaction, memories: Sequence[Memory]) -> dict[UUID, list[NearDuplicate]]:
     """An entry for each memory that could be checked. Each is compared with those before it, too."""
     watch = telemetry.Stopwatch()
-    short = {memory.id: memory for memory in memories if memory.token_count <= _MAX_TOKENS}
+    withheld = governing.withheld(tx, [memory.id for memory in memories], governing.embeddable(tx))
+    short = {
+        each.id: each for each in memories if each.token_count <= _MAX_TOKENS and each.id not in withheld
+    }
     found: dict[UUID, list[NearDuplicate]] = {}
     for group in store.embedding_groups({memory.id: memory.token_count for memory in short.values()}):
         if watch.elapsed_ms > _BUDGET_MS:
@@ -78,7 +82,10 @@ def _closest(
     if not cosines:
         return []
     closest_first = sorted(cosines, key=lambda other: (cosines[other], other), reverse=True)
-    close = store.load(tx, closest_first, _seen_from(memory))
+    # Advice is a read, made for what the new memory is itself meant for.
+    block = memory.governance or Governance()
+    with tx.policed(tx.models.setup.config.policy(next(iter(block.purposes), None), block.jurisdiction)):
+        close = store.load(tx, closest_first, _seen_from(memory))
     conflicts.record(tx, memory, close)
     return [
         NearDuplicate(

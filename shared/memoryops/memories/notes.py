@@ -10,10 +10,11 @@ from pydantic import Field, SkipValidation
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import MAX_BATCH, Caption, Content, Id, Metadata, Moment, Share, Source, Tags, Url
 from memoryops.core.operation import operation
+from memoryops.core.policy import Governance
 from memoryops.core.schema import ErrorDetail, Reply, Request, validate
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
-from memoryops.memories import store
+from memoryops.memories import governing, store
 from memoryops.memories.models import Memory, NewMemory, ScopedRequest, versions_of
 from memoryops.memories.near_duplicates import NearDuplicate, find_near_duplicates, way_out
 from memoryops.platform.errors import Conflict, InvalidRequest, MemoryOpsError, NotFound
@@ -36,6 +37,7 @@ class Note(ScopedRequest):
     source_ref: Caption | None = None
     url: Url | None = None
     metadata: Metadata = {}
+    governance: Governance | None = Field(None, description="Its namespace's defaults fill in the rest.")
     expires_at: Moment | None = Field(None, description="From then on no read returns it.")
     supersedes: Id | None = Field(None, description="A memory of the same namespace that this one replaces.")
     check_duplicates: bool = True
@@ -110,10 +112,19 @@ def create_many(tx: Transaction, caller: Caller, request: Batch) -> BatchReply:
     return BatchReply(items=[outcomes[position] for position in sorted(outcomes)])
 
 
+def add_all(tx: Transaction, caller: Caller, notes: Sequence[Note]) -> list[Memory]:
+    """All or none, behind people's own writes."""
+    replaced: set[UUID] = set()
+    store.lock(tx, [note.supersedes for note in notes if note.supersedes])
+    admitted = [(note, _admit(tx, caller, note, replaced)) for note in notes]
+    return [memory for memory, _ in _store(tx, caller, admitted, "bulk")]
+
+
 def _admit(tx: Transaction, caller: Caller, note: Note, replaced: set[UUID]) -> NewMemory:
     """Everything that can refuse a note, before anything is written."""
     caller.check_workspace(note)
     place = caller.confine(note.reach)
+    governing.check_hold(caller, None, note.governance)
     if note.expires_at is not None and note.expires_at <= tx.now:
         raise InvalidRequest("expires_at: must be in the future")
     if note.supersedes is not None:
@@ -145,6 +156,7 @@ def _admit(tx: Transaction, caller: Caller, note: Note, replaced: set[UUID]) -> 
         url=note.url,
         metadata=note.metadata,
         expires_at=note.expires_at,
+        governance=note.governance,
     )
 
 

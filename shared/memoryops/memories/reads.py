@@ -11,15 +11,15 @@ from memoryops.core.paging import Direction, Order, Page, PageRequest, fetch_pag
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
-from memoryops.memories.models import Memory, MemoryRequest, ScopedRequest, versions_of
+from memoryops.memories.models import Memory, MemoryRead, ScopedRead, versions_of
 from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 
 
-class GetRequest(MemoryRequest):
+class GetRequest(MemoryRead):
     include_drafts: bool = False
 
 
-class ListRequest(PageRequest, Filters, ScopedRequest):
+class ListRequest(PageRequest, Filters, ScopedRead):
     sort: Literal["importance_score", "decay_score", "updated_at", "created_at", "occurred_at"] = "created_at"
     direction: Direction = "desc"
     include_drafts: bool = Field(False, description="Also list what proposer keys wrote.")

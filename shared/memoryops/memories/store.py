@@ -10,7 +10,8 @@ from psycopg.types.json import Json, Jsonb
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.transaction import Transaction
 from memoryops.memories.entities import Entity, entities_of, filter_keys
-from memoryops.memories.models import Memory, NewMemory, Scope
+from memoryops.memories.governing import Governor, as_stored
+from memoryops.memories.models import UAL_PREFIX, Memory, NewMemory, Scope
 from memoryops.memories.references import mentions_of
 from memoryops.pipeline.outbox import enqueue_groups
 from memoryops.platform.errors import Conflict, NotFound
@@ -28,7 +29,8 @@ UNDELETED = Visibility(Reach(), drafts=True, superseded=True)
 ANY_STATE = Visibility(Reach(), drafts=True, deleted=None)
 
 # By name, since a prepared statement fails once a migration adds to what its * meant.
-_COLUMNS = ", ".join(sorted(Memory.model_fields.keys() - {"scope"} | Scope.model_fields.keys()))
+_FIELDS = {name for name, field in Memory.model_fields.items() if field.is_required()} - {"scope"}
+_COLUMNS = ", ".join([*sorted(_FIELDS), *Scope.model_fields, "asset"])
 
 # Under half a second's work, so that a person's write does not wait long behind a back-fill.
 _GROUP_TOKENS = 2000
@@ -36,14 +38,17 @@ _GROUP_SIZE = 100
 
 
 def to_memory(row: Row) -> Memory:
-    return Memory.model_validate(row | {"scope": row})
+    asset = row["asset"] | {"ual": f"{UAL_PREFIX}{row['id']}"} if row["asset"] else {}
+    return Memory.model_validate(row | asset | {"scope": row})
 
 
 def add(tx: Transaction, new: Sequence[NewMemory], *, by: str, priority: Priority) -> list[Memory]:
     if not new:
         return []
-    open_namespaces(tx, {memory.place.namespace for memory in new})
-    rows = [_new_row(tx, memory, by) for memory in new]
+    namespaces = {memory.place.namespace for memory in new}
+    open_namespaces(tx, namespaces)
+    governor = Governor(tx, namespaces, {memory.source for memory in new})
+    rows = [_new_row(tx, memory, by, governor) for memory in new]
     tx.insert("memories", *rows)
     added = _load(tx, [row["id"] for row in rows], "m.workspace_id = %(workspace_id)s")
     _index(tx, added)
@@ -164,14 +169,17 @@ def revise(
     columns = changes | {"version": memory.version + 1, "edited_by": by, "updated_at": tx.now}
     if "content" in changes:
         stated = changes.get("entities", memory.stated_entities)
-        columns |= _derived_from(tx, changes["content"], stated, memory.scope.repo)
+        columns |= derived_from_text(tx, changes["content"], stated, memory.scope.repo)
         columns |= {"embedding_id": None, "summary": None, "summary_by": None, "extracted": False}
+    if "governance" in changes:
+        columns["governance"] = as_stored(changes["governance"])
     revised = update(tx, memory.id, **columns)
     if changes.keys() & {"content", "tags"}:
         index_again(tx, [revised])
     if "content" in changes:
         # At once, so that the old meaning is not served while the job waits.
         vectors.remove(tx, [memory.id])
+    if changes.keys() & {"content", "governance"}:
         request_embedding(tx, {memory.id: revised.token_count}, "interactive")
     return revised
 
@@ -212,7 +220,7 @@ def record_access(tx: Transaction, memories: Sequence[Memory]) -> list[Memory]:
 
 
 def _index(tx: Transaction, memories: Sequence[Memory]) -> None:
-    live = [memory for memory in memories if memory.deleted_at is None]
+    live = [memory for memory in memories if memory.deleted_at is None and memory.status != "rejected"]
     keywords.add(tx, [_document(memory) for memory in live])
     mentions.add(tx, [mentions_of(memory) for memory in live])
 
@@ -225,17 +233,19 @@ def _load(tx: Transaction, ids: Sequence[UUID], where: str, **values: Any) -> li
     return [to_memory(found[memory_id]) for memory_id in ids if memory_id in found]
 
 
-def _new_row(tx: Transaction, memory: NewMemory, by: str) -> Row:
+def _new_row(tx: Transaction, memory: NewMemory, by: str, governor: Governor) -> Row:
+    integration = memory.source if memory.source_events else None
     given = {name: value for name, value in vars(memory).items() if name != "place"}
     return {
         **given,
         **vars(memory.place),
-        **_derived_from(tx, memory.content, memory.stated_entities, memory.place.repo),
+        **derived_from_text(tx, memory.content, memory.stated_entities, memory.place.repo),
         "id": new_id(),
         "workspace_id": tx.workspace_id,
         "tags": list(memory.tags),
         "metadata": Json(memory.metadata),
         "source_events": list(memory.source_events),
+        "governance": as_stored(governor.block(memory.place.namespace, integration, memory.governance)),
         "decay_score": memory.importance_score,
         "edited_by": by,
         "created_at": tx.now,
@@ -243,7 +253,7 @@ def _new_row(tx: Transaction, memory: NewMemory, by: str) -> Row:
     }
 
 
-def _derived_from(tx: Transaction, content: str, stated: Sequence[Entity], repo: str | None) -> Row:
+def derived_from_text(tx: Transaction, content: str, stated: Sequence[Entity], repo: str | None) -> Row:
     entities = entities_of(content, stated, repo)
     return {
         "entities": Jsonb([entity.model_dump() for entity in entities]),

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
-from memoryops.memories import links, store
+from memoryops.memories import governing, links, store
 from memoryops.pipeline.outbox import enqueue
 from memoryops.pipeline.runner import Job
 from memoryops.platform.errors import ProviderError
@@ -42,9 +42,9 @@ class _Answer(Shape):
     summary: str
 
 
-def summarize(tx: Transaction, text: str) -> Summary:
+def summarize(tx: Transaction, text: str, taken_from: Collection[UUID]) -> Summary:
     llm = tx.models.llm
-    if llm is None or not text.strip():
+    if llm is None or not text.strip() or governing.withheld(tx, taken_from, governing.readable_by_llm(tx)):
         return Summary(extract(text), EXTRACTIVE)
     answer = llm.ask(_INSTRUCTIONS, text[:CHARACTERS_READ], _Answer, max_tokens=400)
     wording = " ".join(answer.summary.replace("\0", "").split())
@@ -95,7 +95,8 @@ def _summarize(tx: Transaction, memory_id: UUID | None) -> None:
     # A cluster has the text of one member. Its summary draws on all.
     members = store.load(tx, links.targets_of(tx, row["id"], "merged_from"), store.ANY_STATE)
     texts = [each.content for each in members if each.deleted_because == "merged"]
-    summary = summarize(tx, "\n\n".join(dict.fromkeys(texts)) if row["content"] in texts else row["content"])
+    text = "\n\n".join(dict.fromkeys(texts)) if row["content"] in texts else row["content"]
+    summary = summarize(tx, text, [row["id"], *(each.id for each in members)])
     tx.execute(
         f"""UPDATE memories m SET summary = %(text)s, summary_by = %(made_by)s
             WHERE {store.THIS_MEMORY} AND content = %(content)s""",

@@ -12,7 +12,7 @@ from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories.entities import EntityType
-from memoryops.memories.models import ScopedRequest
+from memoryops.memories.models import ScopedRead
 from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility, entity_key
 
 TagType = Literal["tag", EntityType]
@@ -22,7 +22,7 @@ _MOST_USED_FIRST = Order(
 )
 
 
-class TagsRequest(PageRequest, Filters, ScopedRequest):
+class TagsRequest(PageRequest, Filters, ScopedRead):
     type: TagType | None = None
     prefix: Label | None = Field(None, description="Only those whose value starts so, in any case.")
 
@@ -59,5 +59,5 @@ def list_tags(tx: Transaction, caller: Caller, request: TagsRequest) -> Page[Tag
         folded=entity_key(request.prefix or ""),
         **visibility.values,
     )
-    tx.subject = Subject("namespace", reach.namespace, namespace=reach.namespace, user_id=reach.user_id)
+    tx.subject = Subject("namespace", namespace=reach.namespace, user_id=reach.user_id)
     return Page[TagCount](items=[TagCount(**row) for row in rows], next_cursor=cursor)

@@ -19,6 +19,7 @@ JobKind = Literal[
     "reinterpret_event",
     "replay_events",
     "read_unread_events",
+    "sift_events",
     "summarize_memory",
     "summarize_document",
     "save_autosaves",

@@ -30,29 +30,29 @@ class FolderBlobs:
         self._root = root
 
     def put(self, key: str, data: bytes) -> None:
-        with _reachable():
+        with reachable():
             self._root.mkdir(mode=0o700, exist_ok=True)
             (self._root / key).parent.mkdir(parents=True, exist_ok=True)
             write_private(self._root / key, data)
 
     def get(self, key: str) -> bytes | None:
-        with _reachable():
+        with reachable():
             try:
                 return (self._root / key).read_bytes()
             except FileNotFoundError:
                 return None
 
     def delete(self, key: str) -> None:
-        with _reachable():
+        with reachable():
             (self._root / key).unlink(missing_ok=True)
 
     def keys(self, folder: str) -> Iterator[str]:
-        with _reachable():
+        with reachable():
             files = sorted(path for path in (self._root / folder).rglob("[!.]*") if path.is_file())
         return (file.relative_to(self._root).as_posix() for file in files)
 
 
-def write_private(file: Path, data: bytes) -> None:
+def write_private(file: Path, data: bytes, *, replace: bool = True) -> None:
     """Readable by its owner alone, and after a crash either whole or absent."""
     descriptor, partial = tempfile.mkstemp(prefix=".", dir=file.parent)
     try:
@@ -60,7 +60,7 @@ def write_private(file: Path, data: bytes) -> None:
             output.write(data)
             output.flush()
             os.fsync(descriptor)
-        Path(partial).replace(file)
+        (os.replace if replace else os.link)(partial, file)
     finally:
         Path(partial).unlink(missing_ok=True)
     folder = os.open(file.parent, os.O_RDONLY)
@@ -71,7 +71,7 @@ def write_private(file: Path, data: bytes) -> None:
 
 
 @contextmanager
-def _reachable() -> Iterator[None]:
+def reachable() -> Iterator[None]:
     try:
         yield
     except OSError as error:

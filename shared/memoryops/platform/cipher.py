@@ -17,3 +17,6 @@ class Signer(Protocol):
     def sign(self, message: bytes) -> bytes: ...
 
     def verify(self, message: bytes, signature: bytes) -> bool: ...
+
+    def public_key(self) -> bytes:
+        """As a DER SubjectPublicKeyInfo."""

@@ -2,10 +2,11 @@
 
 import os
 
-from cryptography.exceptions import InvalidSignature
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat, load_der_public_key
 
 _NONCE_BYTES = 12
 
@@ -34,8 +35,18 @@ class KeySigner:
         return self._key.sign(message, ec.ECDSA(SHA256()))
 
     def verify(self, message: bytes, signature: bytes) -> bool:
-        try:
-            self._key.public_key().verify(signature, message, ec.ECDSA(SHA256()))
-        except InvalidSignature:
-            return False
-        return True
+        return is_signed_by(self.public_key(), message, signature)
+
+    def public_key(self) -> bytes:
+        return self._key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
+
+
+def is_signed_by(public_key: bytes, message: bytes, signature: bytes) -> bool:
+    try:
+        key = load_der_public_key(public_key)
+        if isinstance(key, ec.EllipticCurvePublicKey):
+            key.verify(signature, message, ec.ECDSA(SHA256()))
+            return True
+    except (InvalidSignature, UnsupportedAlgorithm, ValueError):
+        pass
+    return False

@@ -14,6 +14,7 @@ from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.providers.catalogue import Providers
 from memoryops.platform.queue import Queue
 from memoryops.platform.settings import Settings
+from memoryops.platform.vault import Vault
 
 
 def utc_now() -> datetime:
@@ -26,6 +27,7 @@ class Services:
     database: Database
     queue: Queue
     blobs: Blobs
+    vault: Vault
     cipher: Cipher
     signer: Signer
     admin_token: Callable[[], str]

@@ -82,6 +82,9 @@ class Session:
         """Waits for a named lock in this workspace, and holds it until the transaction ends."""
         self.execute(Prepared(LOCK), lock=name)
 
+    def lock_shared(self, name: str) -> None:
+        self.execute(Prepared(LOCK.replace("xact_lock", "xact_lock_shared")), lock=name)
+
     @contextmanager
     def attempt(self, timeout: str = STATEMENT_TIMEOUT, settings: Settings = ()) -> Iterator[None]:
         """A step that may fail, or run out of time, without spoiling the transaction."""

@@ -29,6 +29,8 @@ Count = Literal[
     "PendingJobs",
     "DecayUpdates",
     "DeadLetters",
+    "LedgerBreaks",
+    "SealingFailures",
 ]
 Duration = Literal["JobDuration", "RetrievalDuration", "ProviderLatency"]
 

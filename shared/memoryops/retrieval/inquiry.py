@@ -6,6 +6,7 @@ from types import MappingProxyType
 from uuid import UUID
 
 from memoryops.core.caller import Caller, NamespacedReach
+from memoryops.core.policy import Policy
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
@@ -30,6 +31,8 @@ def inquire(tx: Transaction, caller: Caller, request: SearchRequest) -> "Inquiry
     watch, timings = telemetry.Stopwatch(), telemetry.Timings()
     reranker = reranking.reranker_for(tx, caller) if request.rerank else None
     reach = caller.confine(request.reach)
+    policy = caller.config.policy(request.purpose, request.jurisdiction)
+    tx.police(policy)
     visibility = Visibility(reach, request.filters, request.as_of)
     reference_time = request.reference_time or request.as_of or tx.now
     cues = read_cues(request.query, reference_time)
@@ -47,7 +50,7 @@ def inquire(tx: Transaction, caller: Caller, request: SearchRequest) -> "Inquiry
             degraded.append("rerank")
     hits = {hit.id: hit for hit in ranked}
     return Inquiry(
-        tx, request, reach, visibility, hits, gathered.relations, weights, degraded, timings, watch
+        tx, request, reach, policy, visibility, hits, gathered.relations, weights, degraded, timings, watch
     )
 
 
@@ -56,6 +59,7 @@ class Inquiry:
     tx: Transaction
     request: SearchRequest
     reach: NamespacedReach
+    policy: Policy
     visibility: Visibility
     hits: Mapping[UUID, Scored]
     """Every candidate, best first."""
@@ -110,5 +114,11 @@ class Inquiry:
         )
         trace = StoredTrace.of(summary, self.hits.values(), excluded, duplicate_of)
         traces.keep(tx, trace, reach)
-        tx.subject = Subject("query", summary.query_id, versions, reach.namespace, reach.user_id)
+        stated = request.model_dump(
+            mode="json", include={"purpose", "jurisdiction", "as_of"}, exclude_none=True
+        )
+        tags = request.filters.tags or ()
+        tx.subject = Subject(
+            "query", summary.query_id, versions, reach.namespace, reach.user_id, stated, tags
+        )
         return memories, trace

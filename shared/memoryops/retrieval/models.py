@@ -9,7 +9,7 @@ from pydantic import Field
 
 from memoryops.core.fields import Moment, Query, Share, UpperMoment
 from memoryops.core.schema import Reply
-from memoryops.memories.models import ScopedRequest
+from memoryops.memories.models import ScopedRead
 from memoryops.search.visibility import Filters
 
 Mode = Literal["hybrid", "keyword", "vector"]
@@ -22,7 +22,7 @@ Exclusion = Literal["below_min_score", "duplicate", "token_budget", "limit", "no
 POINTS = 10_000
 
 
-class SearchRequest(ScopedRequest):
+class SearchRequest(ScopedRead):
     query: Query
     mode: Mode = "hybrid"
     fusion: Fusion = "weighted"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
-from memoryops.memories import store
+from memoryops.memories import governing, store
 from memoryops.memories.models import Memory
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.models.reranker import Reranker
@@ -38,7 +38,10 @@ def rerank(
     """Raises ProviderError if the reranker fails, or is too slow."""
     best = [hit.id for hit in ranked[:_HITS_READ]]
     previous = previous_memories(tx, best, visibility)
-    memories = {memory.id: memory for memory in store.load(tx, [*best, *previous.values()], visibility)}
+    read = {*best, *previous.values()}
+    if not reranker.is_local:
+        read -= governing.withheld(tx, read, governing.sendable(tx, tx.services.settings.reranker, None))
+    memories = {memory.id: memory for memory in store.load(tx, list(read), visibility)}
     passages = {
         hit: _passage(memories[hit], memories.get(previous[hit]) if hit in previous else None, term_weights)
         for hit in best

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.operation import operation
+from memoryops.core.policy import Decision
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.memories.models import Memory
@@ -24,6 +25,7 @@ class RetrievedMemory(Standing, Memory):
     score: float
     score_breakdown: ScoreBreakdown
     why_retrieved: str
+    policy: Decision
     excerpt: str
     truncated: bool = Field(description="The context holds only `excerpt`, since the whole did not fit.")
 
@@ -66,6 +68,7 @@ def retrieve(tx: Transaction, caller: Caller, request: RetrieveRequest) -> Retri
                 why_retrieved=reasons.why(hit),
                 excerpt=text if truncated else excerpt(text, inquiry.term_weights),
                 truncated=truncated,
+                policy=inquiry.policy.decision(memory.governance),
             )
 
         return RetrieveReply(

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.operation import operation
+from memoryops.core.policy import Decision
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.memories.models import Memory
@@ -21,6 +22,7 @@ class SearchResult(Standing):
     score: float
     rank: int
     excerpt: str
+    policy: Decision
 
 
 class SearchReply(Reply):
@@ -45,6 +47,7 @@ def search(tx: Transaction, caller: Caller, request: SearchRequest) -> SearchRep
                 memory=memory,
                 score=inquiry.hits[memory.id].score,
                 rank=place,
+                policy=inquiry.policy.decision(memory.governance),
                 excerpt=excerpt(memory.content, inquiry.term_weights),
             )
             for place, memory in enumerate(memories, start=1)

@@ -12,12 +12,19 @@ from memoryops.core.paging import Order, Page, PageRequest, cursor_after, read_c
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
-from memoryops.memories import namespaces, neighbours, store
+from memoryops.memories import governing, namespaces, neighbours, store
 from memoryops.memories.merges import MAX_MEMBERS
-from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, MemoryRequest, Scope, versions_of
+from memoryops.memories.models import (
+    PREVIEW_CHARACTERS,
+    Memory,
+    MemoryRead,
+    Scope,
+    versions_of,
+)
 from memoryops.memories.namespaces import NamespaceRequest
 from memoryops.memories.near_duplicates import THRESHOLD
 from memoryops.platform import telemetry
+from memoryops.platform.errors import Forbidden
 from memoryops.search import vectors
 from memoryops.search.index import SEARCH_SETTINGS, index_for
 from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
@@ -28,7 +35,7 @@ _OLDEST_FIRST = Order({"id": Id}, "asc")
 _BATCH = 200
 
 
-class SimilarRequest(MemoryRequest):
+class SimilarRequest(MemoryRead):
     limit: int = Field(10, ge=1, le=100)
     min_similarity: Share = 0
 
@@ -62,7 +69,12 @@ class Group(Reply):
 @operation("memory.similar", "SEARCH", role="reader", bucket="memory")
 def similar(tx: Transaction, caller: Caller, request: SimilarRequest) -> Similar:
     """Find the memories of its namespace that are closest to this one. It counts as no use of them."""
+    tx.police(caller.config.policy(request.purpose, request.jurisdiction))
     memory = store.get(tx, request.id, Visibility(caller.reach, superseded=True))
+    if governing.withheld(tx, [memory.id], governing.embeddable(tx)) and not vectors.stored(tx, memory.id):
+        raise Forbidden(
+            "Strict mode keeps this memory from the cloud embedding model, for want of an approval."
+        )
     visibility = Visibility(replace(caller.reach, namespace=memory.namespace))
     vector = vectors.mean(vectors.stored(tx, memory.id) or tx.models.embedder.embed_query(memory.content))
     with tx.attempt(settings=SEARCH_SETTINGS):
@@ -82,7 +94,7 @@ def duplicates(tx: Transaction, caller: Caller, request: ScanRequest) -> Page[Gr
     after = read_cursor(request.after, _OLDEST_FIRST)["id"] if request.after else UUID(int=0)
     with tx.attempt(settings=SEARCH_SETTINGS):
         stopped_at = scan.run(after, request.limit)
-    tx.subject = Subject("namespace", request.name, namespace=request.name)
+    tx.subject = Subject("namespace", namespace=request.name)
     return Page[Group](
         items=scan.groups, next_cursor=stopped_at and cursor_after({"id": stopped_at}, _OLDEST_FIRST)
     )

@@ -111,7 +111,7 @@ def _in_place_of(tx: Transaction, ended: set[UUID], searched: Visibility) -> dic
         visibility = replace(searched, filters=Filters())
         for old, key, content in tx.tuples(
             f"""SELECT old.memory_id, f.object_key, m.content FROM facts old
-                JOIN facts f USING (topic, predicate),
+                JOIN facts f USING (topic, predicate, workspace_id),
                      {memory_by_id("f.memory_id")}
                 WHERE old.memory_id = ANY(%(ids)s) AND {visibility.where} ORDER BY m.occurred_at DESC""",
             ids=list(ended),

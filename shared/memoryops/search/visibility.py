@@ -20,6 +20,7 @@ from memoryops.core.fields import (
     Tags,
     UpperMoment,
 )
+from memoryops.core.policy import PERMITTED
 from memoryops.core.schema import Input
 
 MemoryType = Literal["episodic", "semantic"]
@@ -100,7 +101,11 @@ class Visibility:
 
     @cached_property
     def where(self) -> str:
-        conditions = ["m.workspace_id = %(workspace_id)s", *(_CONDITIONS[name] for name in self.values)]
+        conditions = [
+            "m.workspace_id = %(workspace_id)s",
+            PERMITTED,
+            *map(_CONDITIONS.__getitem__, self.values),
+        ]
         if not self.rejected:
             conditions.append("m.status <> 'rejected'" if self.drafts else "m.status = 'approved'")
         if self.deleted is None:

@@ -12,9 +12,11 @@ from memoryops.core.caller import Caller
 from memoryops.core.fields import DEFAULT_NAMESPACE, Label, Namespace, Secret
 from memoryops.core.operation import operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
+from memoryops.core.policy import Defaults
 from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
+from memoryops.memories.governing import as_stored
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.session import Prepared, Row
 from memoryops.workspaces import webhook_secrets
@@ -34,6 +36,7 @@ class NewIntegration(IntegrationRequest):
         [], max_length=200, description="Only these repositories, channels, projects or teams, as in `org/*`."
     )
     exclude: list[Label] = Field([], max_length=200, description="Never these.")
+    governance: Defaults | None = Field(None, description="For what it sends. It wins over its namespace's.")
 
 
 class Rotation(IntegrationRequest):
@@ -47,6 +50,7 @@ class Integration(Health):
     namespace: str
     include: list[str]
     exclude: list[str]
+    governance: Defaults | None
     created_at: datetime
     previous_secret_until: datetime | None
 
@@ -75,14 +79,15 @@ class Receiver:
 def create(tx: Transaction, caller: Caller, request: NewIntegration) -> Integration:
     """Accept a service's webhooks, signed with this secret."""
     encrypted = webhook_secrets.seal(tx.services, tx.workspace_id, request.source, request.webhook_secret)
-    settings = request.model_dump(include={"namespace", "include", "exclude"})
+    settings = request.model_dump(mode="json", include={"namespace", "include", "exclude", "governance"})
     row = tx.first(
         """INSERT INTO integrations
-           VALUES (%(workspace_id)s, %(source)s, %(secret)s, %(namespace)s, %(include)s, %(exclude)s, %(now)s)
+           VALUES (%(workspace_id)s, %(source)s, %(secret)s, %(namespace)s, %(include)s, %(exclude)s, %(now)s,
+                   NULL, NULL, %(governance)s)
            ON CONFLICT DO NOTHING RETURNING *""",
         source=request.source,
         secret=encrypted,
-        **settings,
+        **settings | {"governance": as_stored(request.governance)},
     )
     if row is None:
         raise Conflict(f"There is already a {request.source} integration. Rotate its secret, or delete it.")

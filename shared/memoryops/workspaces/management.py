@@ -15,11 +15,12 @@ from memoryops.core.fields import Label
 from memoryops.core.idempotency import SECRET_NOT_KEPT
 from memoryops.core.models import Setup
 from memoryops.core.operation import operation
+from memoryops.core.policy import HELD
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories.embedding import follow_model_change
-from memoryops.pipeline.outbox import enqueue
+from memoryops.pipeline.outbox import enqueue, ensure_job
 from memoryops.platform.errors import Conflict, InvalidRequest
 from memoryops.platform.providers.embedders import EmbeddingChoice
 from memoryops.workspaces import integrations, keys
@@ -120,6 +121,8 @@ def configure(tx: Transaction, caller: Caller, request: ConfigChange) -> Workspa
                WHERE workspace_id = %(workspace_id)s AND kind = 'switch_model' AND failed_at IS NOT NULL"""
         )
         follow_model_change(tx)
+    if (before.policy_mode, after.policy_mode) == ("strict", "standard"):
+        ensure_job(tx, "reindex", "bulk")  # For what was kept from cloud models.
     old, new = before.model_dump(mode="json"), after.model_dump(mode="json")
     diff = {name: {"from": old[name], "to": new[name]} for name in change if old[name] != new[name]}
     tx.subject = Subject("workspace", tx.workspace_id, diff=diff)
@@ -131,6 +134,8 @@ def delete(tx: Transaction, caller: Caller, request: Deletion) -> None:
     """Delete the workspace for good. Its keys and webhooks stop at once, and a job removes its data."""
     if request.name != live_workspace(tx)["name"]:
         raise InvalidRequest("name: is not this workspace's name")
+    if tx.first(f"SELECT id FROM memories m WHERE workspace_id = %(workspace_id)s AND {HELD} LIMIT 1"):
+        raise Conflict("This workspace has memories under a legal hold. Release them first.")
     tx.execute("UPDATE workspaces SET deleted_at = %(now)s WHERE workspace_id = %(workspace_id)s")
     integrations.delete_all(tx)
     enqueue(tx, "purge_workspace", [None], "bulk")

@@ -124,7 +124,8 @@ def _merged(discussion: Discussion) -> Activity:
         detail=f"by {discussion.author}" + (base and f" into {base}"),
         text=item["body"].text,
     )
-    return replace(activity, metadata={**activity.metadata, "commit": item["merge_commit_sha"].text})
+    metadata = {**activity.metadata, "commit": item["merge_commit_sha"].text}
+    return replace(activity, is_quote=True, metadata=metadata)
 
 
 def review_requested(payload: Payload) -> Activity:

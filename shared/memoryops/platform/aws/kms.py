@@ -39,11 +39,18 @@ class KmsSigner:
             return bytes(kms.sign(**self._request(message))["Signature"])
 
     def verify(self, message: bytes, signature: bytes) -> bool:
+        # Nothing else can be a P-256 signature, and KMS would answer it with an error instead of a no.
+        if not 8 <= len(signature) <= 72:
+            return False
         with self._aws.calling("kms") as kms:
             try:
                 return bool(kms.verify(**self._request(message), Signature=signature)["SignatureValid"])
             except kms.exceptions.KMSInvalidSignatureException:
                 return False
+
+    def public_key(self) -> bytes:
+        with self._aws.calling("kms") as kms:
+            return bytes(kms.get_public_key(KeyId=self._key_id)["PublicKey"])
 
     def _request(self, message: bytes) -> dict[str, object]:
         # KMS takes 4 KB at most, so it is given the digest.

@@ -11,7 +11,7 @@ GRANT UPDATE ON links TO memoryops_app;
 CREATE TABLE claims (
     id uuid PRIMARY KEY,
     workspace_id uuid NOT NULL REFERENCES workspaces ON DELETE CASCADE,
-    topic bytea NOT NULL,  -- a digest of the workspace, namespace, scope and subject
+    topic bytea NOT NULL,  -- a digest of the namespace, scope and subject
     predicate text NOT NULL,
     object text,  -- null where a statement says that there is none
     statement_id uuid NOT NULL,

@@ -9,7 +9,7 @@ from memoryops.platform.errors import SetupError, first_line
 
 # The oldest schema version whose program can still work on ours. Migrations only add, so it seldom moves;
 # it is what lets a failed deploy roll back.
-OLDEST_READER = 7
+OLDEST_READER = 8
 
 
 def scripts() -> dict[int, str]:

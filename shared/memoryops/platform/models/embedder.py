@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, islice
 from typing import TYPE_CHECKING, Protocol
 
 from memoryops.platform import telemetry
@@ -63,9 +62,8 @@ class LocalEmbedder:
             with telemetry.timed("ProviderLatency"):
                 room = PASSAGE_TOKENS - self._count_tokens(prefix)
                 split = [split_passages(text, self._count_tokens, room) for text in texts]
-                passages = [prefix + passage for passage in chain.from_iterable(split)]
-                vectors = map(padded, onnx.embed(passages, self._settings.embedding_pooling))
-                return [list(islice(vectors, len(own))) for own in split]
+                pooling = self._settings.embedding_pooling
+                return [[padded(onnx.embed(prefix + passage, pooling)) for passage in own] for own in split]
         except ProviderError:
             raise
         except Exception as error:

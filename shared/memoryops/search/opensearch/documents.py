@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from memoryops.core.policy import Governance
 from memoryops.platform import telemetry
 from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.session import Row
@@ -14,7 +15,7 @@ from memoryops.search.opensearch.indexes import SLOW_SECONDS, write_alias
 SELECT = """
     SELECT m.id, revision, deleted_at, m.namespace, agent_id, user_id, repo, memory_type, kind, status,
            source, tags, entity_keys, importance_score, pinned, occurred_at, expires_at, superseded_at,
-           frequencies,
+           governance, frequencies,
            ARRAY(SELECT embedding::text FROM passages WHERE memory_id = m.id AND model = %(model)s) passages
     FROM memories m LEFT JOIN keyword_documents d ON d.memory_id = m.id
     WHERE m.workspace_id = %(workspace_id)s
@@ -75,9 +76,19 @@ def _document(row: Row) -> dict[str, Any]:
     # An empty document, not a deletion: OpenSearch forgets a deleted one's version after a minute.
     if row["deleted_at"] is not None:
         return {}
-    fields = row.keys() - {"id", "revision", "deleted_at", "frequencies", "passages"}
+    fields = row.keys() - {"id", "revision", "deleted_at", "governance", "frequencies", "passages"}
     return {
         **{name: indexed_value(name, row[name]) for name in fields},
+        **(_policy_fields(Governance(**row["governance"])) if row["governance"] else {}),
         "terms": "".join(f"{term} " * count for term, count in (row["frequencies"] or {}).items()),
         "passages": [{"vector": json.loads(vector)} for vector in row["passages"]],
+    }
+
+
+def _policy_fields(block: Governance) -> dict[str, Any]:
+    return {
+        "is_governed": True,
+        "purposes": block.purposes,
+        "jurisdiction": block.jurisdiction and block.jurisdiction.lower(),
+        "retain_until": indexed_value("retain_until", block.retain_until),
     }

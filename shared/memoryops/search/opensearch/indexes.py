@@ -11,7 +11,9 @@ PREFIX = "memoryops"
 MARK = "mark"
 SLOW_SECONDS = 20
 
-_KEYWORDS = "namespace agent_id user_id repo memory_type kind status source tags entity_keys"
+_KEYWORDS = (
+    "namespace agent_id user_id repo memory_type kind status source tags entity_keys purposes jurisdiction"
+)
 _TEMPLATE: dict[str, Any] = {
     "settings": {
         "knn": True,
@@ -30,6 +32,8 @@ _TEMPLATE: dict[str, Any] = {
             # Analysed by us, so that both indexes agree on what a term is.
             "terms": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
             "importance_score": {"type": "double"},
+            "is_governed": {"type": "boolean"},
+            "retain_until": {"type": "long"},
             "pinned": {"type": "boolean"},
             "occurred_at": {"type": "long"},
             "expires_at": {"type": "long"},

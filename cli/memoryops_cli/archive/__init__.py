@@ -1,0 +1,1 @@
+"""The portable archive: a workspace as files that need no server."""

@@ -1,0 +1,1 @@
+"""Hard erasure of memories, of a user, or of a person at the sources."""

@@ -1,0 +1,59 @@
+"""All that an erasure must take with the memories that it starts from."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from memoryops.core.transaction import Transaction
+from memoryops.search.visibility import memory_by_id
+
+# For a row of `claims`.
+CITES = "EXISTS (SELECT FROM unnest(evidence) cited WHERE cited = ANY(%(ids)s))"
+
+
+def with_members(tx: Transaction, ids: Collection[UUID]) -> list[UUID]:
+    """A merge's members say what it says."""
+    return tx.column(
+        """WITH RECURSIVE whole (id) AS (
+               SELECT unnest(%(ids)s::uuid[])
+               UNION SELECT target_id FROM whole
+                 JOIN links ON source_id = whole.id AND relation = 'merged_from')
+           SELECT id FROM whole""",
+        ids=list(ids),
+    )
+
+
+def with_all_made_from(tx: Transaction, ids: Collection[UUID]) -> list[UUID]:
+    found: set[UUID] = set()
+    new = set(ids)
+    while new:
+        found |= new
+        new = {*_derived(tx, new), *_sister_chunks(tx, new), *_unsupported_facts(tx, found)} - found
+    return sorted(found)
+
+
+def _derived(tx: Transaction, ids: set[UUID]) -> list[UUID]:
+    return tx.column(
+        f"""SELECT m.id FROM links l, {memory_by_id("l.source_id")}
+            WHERE target_id = ANY(%(ids)s) AND relation IN ('merged_from', 'derived_from')
+              AND m.kind <> 'fact'""",
+        ids=list(ids),
+    )
+
+
+def _sister_chunks(tx: Transaction, ids: set[UUID]) -> list[UUID]:
+    """A document's versions cannot be changed, so it goes whole."""
+    return tx.column(
+        """SELECT memory_id FROM chunks
+           WHERE document_id IN (SELECT document_id FROM chunks WHERE memory_id = ANY(%(ids)s))""",
+        ids=list(ids),
+    )
+
+
+def _unsupported_facts(tx: Transaction, ids: set[UUID]) -> list[UUID]:
+    """A fact that somebody else has stated too stays."""
+    return tx.column(
+        f"""SELECT fact_id FROM claims
+            WHERE fact_id IN (SELECT fact_id FROM claims WHERE workspace_id = %(workspace_id)s AND {CITES})
+            GROUP BY fact_id HAVING bool_and({CITES})""",
+        ids=list(ids),
+    )

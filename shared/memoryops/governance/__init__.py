@@ -1,0 +1,1 @@
+"""Proving what happened, deciding what may happen, and erasing."""

@@ -1,0 +1,91 @@
+"""What a raw event means, once all that was erased is taken out of it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+from pydantic_core import to_json
+
+from memoryops.core.transaction import Transaction
+from memoryops.ingest import sieve
+from memoryops.ingest.directory import Directory
+from memoryops.ingest.drafts import Event
+from memoryops.ingest.effects import ERASED, Activity, Effect, Naming, Reaction
+from memoryops.ingest.payload import Payload
+from memoryops.ingest.sieve import Json, Sieve
+from memoryops.ingest.sources import SOURCES
+from memoryops.memories import erased
+from memoryops.platform.errors import InvalidRequest
+from memoryops.platform.session import Row
+
+
+@dataclass(frozen=True)
+class Reading:
+    tx: Transaction
+    event: Event
+    event_type: str
+
+    @classmethod
+    def of(cls, tx: Transaction, row: Row, namespace: str, *, is_replayed: bool = False) -> Self:
+        """Of a row of `raw_events`."""
+        event = Event(
+            row["id"], row["source"], namespace, row["received_at"], bool(row["namespace"]), is_replayed
+        )
+        return cls(tx, event, row["event_type"])
+
+    def effects(self, payload: Json) -> list[Effect]:
+        return [effect for effect in self._read(payload) if not _is_erased(effect)] if payload else []
+
+    def activities(self, payload: Json) -> list[Activity]:
+        """Erased ones too, so that those of a payload and of its sifted copy pair up."""
+        # One event that cannot be read must not stop an erasure.
+        with suppress(InvalidRequest):
+            return (
+                [effect for effect in self._read(payload) if isinstance(effect, Activity)] if payload else []
+            )
+        return []
+
+    def sifted(self, payload: Json) -> Json:
+        marks = erased.among(self.tx, sieve.marks_in(payload))
+        if not marks:
+            return payload
+        # What a person does after their erasure is new, and is kept.
+        past = {
+            erased_at
+            for activity in self.activities(payload)
+            if (erased_at := marks.get(erased.of_person(activity.actor)))
+            and (activity.occurred_at or self.event.received_at) > erased_at
+        }
+        people = {mark for mark, erased_at in marks.items() if erased_at not in past}
+        sifted: Json = Sieve(marks.__contains__, people.__contains__).sift(payload)
+        return sifted
+
+    def remains(self, sifted: Json) -> Json:
+        """Nothing, if all that it told of was erased."""
+        activities: Sequence[Activity] = self.activities(sifted)
+        return {} if activities and all(map(_is_erased, activities)) else sifted
+
+    def store(self, remains: Json) -> None:
+        self.tx.execute(
+            "SELECT erase_from_event(%(id)s, %(remains)s)", id=self.event.id, remains=to_json(remains)
+        )
+
+    def _read(self, payload: Json) -> list[Effect]:
+        event, source = self.event, SOURCES[self.event.source]
+        names = cache(Directory(self.tx, event.source, event.namespace).name_of)
+        if event.is_backfill or source.webhook is None:
+            return list(source.read_record(Payload(payload), names))
+        return list(source.webhook.interpret(self.event_type, Payload(payload), names))
+
+
+def _is_erased(effect: Effect) -> bool:
+    match effect:
+        case Activity():
+            return ERASED in (effect.actor, effect.title, not effect.is_quote and effect.text)
+        case Reaction():
+            return effect.mark.startswith(ERASED)
+        case Naming():
+            return effect.id == ERASED
+    return False

@@ -1,0 +1,113 @@
+"""Takes erased words and people out of any source's JSON. Free of I/O.
+
+One person's words are in more events than their own: each comment on an issue carries the issue.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from memoryops.ingest.effects import ERASED
+from memoryops.memories import erased
+
+Json = dict[str, Any]
+
+# What names a record alike in every event that carries it, the surest first.
+_ANCHORS = ("html_url", "ts", "key", "id")
+_PROSE = {"title", "summary", "description", "body", "body_text", "body_html", "content", "text", "message"}
+_LAYOUT = {"blocks", "attachments", "files", "bodyData", "descriptionData"}
+_AUTHORS = ("user", "author", "reporter", "creator")
+_PEOPLE = {
+    *_AUTHORS,
+    *("sender", "actor", "owner", "pusher", "committer", "updateAuthor", "merged_by", "closed_by", "member"),
+    *("assignee", "assignees", "requested_reviewer", "requested_reviewers", "users", "reply_users"),
+    *("userId", "assigneeId", "creatorId", "item_user", "parent_user_id", "user_profile"),
+    *("from", "fromString", "to", "toString"),
+}
+_NAMES = (
+    *("id", "accountId", "key", "login", "username", "name", "displayName", "display_name", "real_name"),
+    *("email", "emailAddress"),
+)
+
+
+class Record(NamedTuple):
+    """A part of a payload that has words of its own."""
+
+    fields: Json
+    anchor: object
+
+    @property
+    def marks(self) -> list[bytes]:
+        return [erased.of_words(self.anchor, words) for words in prose_of(self.fields).values()]
+
+    @property
+    def blanked(self) -> Json:
+        layout = {name for name in self.fields.keys() & _LAYOUT if not _is_paths(self.fields[name])}
+        return self.fields | dict.fromkeys([*prose_of(self.fields), *layout], ERASED)
+
+
+@dataclass(frozen=True)
+class Sieve:
+    has_words: Callable[[bytes], object]
+    has_person: Callable[[bytes], object]
+
+    def sift(self, value: Any, name: str = "", anchor: object = None) -> Any:
+        if isinstance(value, list):
+            return [self.sift(item, name, anchor) for item in value]
+        is_account = name in _PEOPLE or (isinstance(value, dict) and "profile" in value)
+        if is_account and self._is_erased(value):
+            return dict.fromkeys(sorted(value.keys() & _NAMES), ERASED) if isinstance(value, dict) else ERASED
+        if not isinstance(value, dict):
+            return value
+        record = Record(value, _anchor(value, anchor))
+        if prose_of(value) and (
+            any(map(self.has_words, record.marks))
+            or any(self._is_erased(value.get(each)) for each in _AUTHORS)
+        ):
+            value = record.blanked
+        return {name: self.sift(member, name, record.anchor) for name, member in value.items()}
+
+    def _is_erased(self, account: object) -> bool:
+        names = [account.get(name) for name in _NAMES] if isinstance(account, dict) else [account]
+        return any(
+            self.has_person(erased.of_person(name)) for name in names if name and isinstance(name, str)
+        )
+
+
+def marks_in(payload: Json) -> set[bytes]:
+    """All that a sieve could ask about."""
+    asked: set[bytes] = set()
+    Sieve(asked.add, asked.add).sift(payload)
+    return asked
+
+
+def records_in(value: object, anchor: object = None) -> Iterator[Record]:
+    if isinstance(value, list):
+        for item in value:
+            yield from records_in(item, anchor)
+    elif isinstance(value, dict):
+        record, prose = Record(value, _anchor(value, anchor)), prose_of(value)
+        if prose:
+            yield record
+        for name in value.keys() - prose.keys():
+            yield from records_in(value[name], record.anchor)
+
+
+def prose_of(fields: Json) -> Json:
+    """Jira Cloud's may be a tree."""
+    return {
+        name: words
+        for name in fields.keys() & _PROSE
+        if (words := fields[name]) not in ("", ERASED)
+        and (isinstance(words, str) or (isinstance(words, dict) and words.get("type") == "doc"))
+    }
+
+
+def _anchor(fields: Json, above: object) -> object:
+    own = next(filter(None, map(fields.get, _ANCHORS)), None)
+    # The comments of a Jira export have no ids.
+    return own or ([above, fields.get("created")] if "body" in fields else above)
+
+
+def _is_paths(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)

@@ -1,0 +1,62 @@
+"""Marks: digests of what was erased, by which it is known if it comes again.
+
+They have no secret in them, so that they still hold after an export to another installation.
+"""
+
+import hashlib
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from memoryops.core.transaction import Transaction
+from memoryops.platform.canonical import canonical
+from memoryops.platform.session import Prepared
+from memoryops.search.visibility import entity_key
+
+ANY = "EXISTS (SELECT FROM erasure_marks WHERE workspace_id = %(workspace_id)s)"
+LOCK = "erasure"
+"""Whatever relies on the marks holds it shared, so that no erasure passes it by."""
+
+
+def of_record(record_id: UUID) -> bytes:
+    """An import may change the rest of an id."""
+    return _mark("record", record_id.hex[:24])
+
+
+def of_person(name: str) -> bytes:
+    return _mark("person", entity_key(name))
+
+
+def of_user(user_id: str) -> bytes:
+    return _mark("user", user_id)
+
+
+def of_document(sha256: str) -> bytes:
+    return _mark("document", sha256)
+
+
+def of_words(anchor: object, words: object) -> bytes:
+    """With the id of the record that has them, since somebody else may have said the same elsewhere."""
+    return _mark("words", anchor, words)
+
+
+def add(tx: Transaction, marks: Collection[bytes]) -> None:
+    tx.execute(
+        """INSERT INTO erasure_marks SELECT %(workspace_id)s, unnest(%(marks)b::bytea[]), %(now)s
+           ON CONFLICT (workspace_id, digest) DO UPDATE SET erased_at = excluded.erased_at""",
+        marks=list(set(marks)),
+    )
+
+
+def among(tx: Transaction, marks: Collection[bytes]) -> dict[bytes, datetime]:
+    """Those that were erased, and when."""
+    query = Prepared(
+        """SELECT digest, erased_at FROM unnest(%(marks)b::bytea[]) asked, LATERAL (
+               SELECT * FROM erasure_marks
+               WHERE workspace_id = %(workspace_id)s AND digest = asked OFFSET 0) found"""
+    )
+    return dict(tx.tuples(query, marks=list(marks))) if marks else {}
+
+
+def _mark(*parts: object) -> bytes:
+    return hashlib.sha256(canonical(parts)).digest()

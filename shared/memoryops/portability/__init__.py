@@ -1,0 +1,1 @@
+"""A workspace as JSONL: out, and in again."""

@@ -1,0 +1,73 @@
+"""The lines of documents."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from memoryops.core.fields import Id, Moment, Namespace
+from memoryops.documents.models import SaveType
+from memoryops.memories import erased
+from memoryops.portability.line import Count, Line, Mark, Words
+from memoryops.portability.memory_lines import OfMemory
+
+
+class Document(Line):
+    table = "documents"
+    shown = "(%(include_deleted)s OR t.deleted_at IS NULL)"
+    # Another document at its path is a conflict, and not a reason to drop this one.
+    on_conflict = "(id) DO NOTHING"
+    at_once = 20
+
+    id: Id
+    namespace: Namespace
+    project: str
+    path: str
+    version: Count
+    held: Words | None
+    held_by: str | None
+    created_at: Moment
+    updated_at: Moment
+    deleted_at: Moment | None
+
+    @property
+    def marks(self) -> Iterator[Mark]:
+        yield Mark(erased.of_record(self.id))
+
+
+class DocumentVersion(Line):
+    table = "document_versions"
+    order = ("document_id", "version")
+    parents = {"document_id": Document}
+    fits = "t.version <= (SELECT version FROM documents WHERE id = t.document_id)"
+    at_once = 20
+
+    id: Id
+    document_id: Id
+    version: Count
+    content: Words
+    sha256: str
+    title: Words | None
+    save_type: SaveType
+    saved_by: str
+    saved_at: Moment
+
+
+class Artifact(Line):
+    table = "artifacts"
+    order = ("version_id", "type")
+    parents = {"version_id": DocumentVersion}
+    at_once = 100
+
+    version_id: Id
+    type: Literal["summary", "outline"] = Field(alias="artifact_type")
+    content: Words
+    made_by: str
+    created_at: Moment
+
+
+class Chunk(OfMemory):
+    table = "chunks"
+    parents = OfMemory.parents | {"document_id": Document}
+
+    document_id: Id

@@ -1,0 +1,81 @@
+"""The lines by which a source's later edits, deletions and redeliveries still find their memories."""
+
+from collections.abc import Iterator
+
+from memoryops.core.fields import Id, Moment, Namespace, Share
+from memoryops.memories import erased
+from memoryops.portability.line import Digest, Line, Mark
+from memoryops.portability.memory_lines import OfMemory
+
+
+class SourceRecord(OfMemory):
+    table = "source_records"
+
+    record: str
+    original: Digest | None
+    wording: Digest | None
+    revised_at: Moment | None
+    repeat_name: str | None
+    importance: Share | None
+
+
+class RecordName(OfMemory):
+    table = "record_names"
+    order = ("memory_id", "name")
+
+    name: str
+    is_alias: bool
+
+
+class DeletedRecord(Line):
+    table = "deleted_records"
+    order = ("name",)
+
+    name: str
+
+
+class DeletedThread(Line):
+    table = "deleted_threads"
+
+    id: Id
+    thread: str
+    prefix: str
+    spared: list[str]
+    until: Moment | None
+
+
+class Tombstone(Line):
+    table = "tombstones"
+
+    id: Id
+    name: Digest
+    original: Digest | None
+    events: list[Id]
+
+
+class Reaction(Line):
+    table = "reactions"
+    order = ("namespace", "record", "mark")
+
+    namespace: Namespace
+    record: str
+    mark: str
+    is_present: bool
+    at: Moment
+
+    @property
+    def marks(self) -> Iterator[Mark]:
+        yield Mark(erased.of_person(self.mark.partition(" ")[0]), self.at)
+
+
+class Listing(Line):
+    table = "directory"
+    order = ("namespace", "id")
+
+    namespace: Namespace
+    id: str
+    name: str
+
+    @property
+    def marks(self) -> Iterator[Mark]:
+        yield Mark(erased.of_person(self.id.partition(":")[2]))

@@ -1,0 +1,112 @@
+import base64
+import hashlib
+from functools import partial
+
+from memoryops.erasure import erase, events
+from memoryops.ledger.statements import Signed
+from memoryops.platform.local_keys import is_signed_by
+from tests.support import github, slack
+from tests.support.client import ME, invalid, ok, refused
+from tests.support.traces import places_with
+
+
+def opened(team, number, author, **fields):
+    issue = github.issue(number=number, user={"login": author}, **fields)
+    ok(team.deliver("issues", github.event("opened", author, issue=issue)))
+
+
+def test_a_preview_counts_what_the_erasure_does_and_changes_nothing(system, team):
+    memory = team.remember("A secret.", user_id="u")
+    ok(team.patch(f"/v1/memory/{memory['id']}", json={"content": "A better secret."}))
+    system.drain()
+    team.retrieve("secret")
+    before = team.exported()
+
+    preview = team.erase(user_id="u", dry_run=True)
+    assert (preview["signature"], team.exported(), team.every("/v1/erasures")) == (None, before, [])
+    receipt = team.erase(user_id="u")
+    assert receipt["counts"] == preview["counts"]
+    assert receipt["counts"].items() >= {"memories": 1, "versions": 1, "passages": 1, "traces": 1}.items()
+
+
+def test_the_receipt_is_signed_and_kept(team):
+    memory = team.remember("A secret.")
+    receipt = team.erase(memory_ids=[memory["id"]])
+    assert receipt["hashes"] == {memory["id"]: hashlib.sha256(b"A secret.").hexdigest()}
+    assert team.every("/v1/erasures") == [receipt]
+    verify = partial(is_signed_by, base64.b64decode(ok(team.get(f"{ME}/audit/head"))["public_key"]))
+    assert Signed(statement=receipt["statement"], signature=receipt["signature"]).holds(verify)
+    forged = receipt["statement"] | {"legal_basis": "a whim"}
+    assert not Signed(statement=forged, signature=receipt["signature"]).holds(verify)
+
+
+def test_a_request_names_something_that_exists_or_was_erased(team):
+    assert "one is required" in invalid(team.post("/v1/erase", json={"legal_basis": "asked"}))
+    assert "legal_basis" in invalid(team.post("/v1/erase", json={"user_id": "u"}))
+    ids = [team.remember("Kept.")["id"], team.workspace_id]
+    refused(team.post("/v1/erase", json={"memory_ids": ids, "legal_basis": "asked"}), 404, "not_found")
+    assert [team.erase(memory_ids=ids[:1])["counts"]["memories"] for _ in range(2)] == [1, 0]
+
+
+def test_a_merge_goes_with_its_member_and_the_other_members_come_back(system, team):
+    ids = team.remember_many(["The quokka naps.", "Cats nap."])
+    ok(team.post("/v1/memory/merge", json={"source_ids": ids, "content": "Cats and the quokka nap."}))
+    assert team.erase(memory_ids=ids[:1])["counts"]["members_restored"] == 1
+    assert (team.contents(), places_with(system, "quokka")) == ({"Cats nap."}, set())
+
+
+def test_a_fact_stays_only_if_somebody_else_has_stated_it_too(team):
+    erased, other = team.remember_many(["The limit is 20, says a quokka.", "The limit is 20."])
+    team.state("pool", "owner", "Wei", derived_from=[erased])
+    for evidence in (erased, other):
+        team.state("pool", "limit", "20", derived_from=[evidence], evidence_excerpt="The limit is 20")
+    team.erase(memory_ids=[erased])
+    assert (team.values("pool", "owner"), team.values("pool", "limit")) == ([], ["20"])
+
+
+def test_an_actor_is_erased_under_all_their_names_and_what_they_do_later_is_kept(system, team):
+    team.connect("slack")
+    slack.deliver(team, {"type": "team_join", "user": {"id": "U1", "name": "quokka"}})
+    slack.deliver(team, slack.message("Mine."))
+    slack.deliver(team, slack.message("Theirs.", slack.later(1), user="U2"))
+    system.drain()
+    assert team.erase(actor="U1", dry_run=True)["also_known_as"] == ["quokka", "u1"]
+    team.erase(actor="Quokka")
+    system.drain()
+    assert (places_with(system, "quokka"), places_with(system, "mine.")) == (set(), set())
+
+    slack.deliver(team, slack.message("I am back.", f"{system.now.timestamp() + 60:.6f}"))
+    system.drain()
+    assert sorted(each.split("\n\n")[1] for each in team.contents()) == ["I am back.", "Theirs."]
+
+
+def test_a_large_erasure_takes_several_calls_and_goes_on_as_jobs(system, team, monkeypatch):
+    monkeypatch.setattr(erase, "MOST_AT_ONCE", 4)
+    monkeypatch.setattr(events, "BATCH", 2)
+    monkeypatch.setattr(events, "INLINE_MS", -1)
+    team.connect_github()
+    for number in range(1, 6):
+        opened(team, number, "quokka")
+        opened(team, number + 10, "stayer", assignee={"login": "quokka"})
+    system.drain()
+    receipts = [team.erase(actor="quokka")]
+    while not receipts[-1]["complete"]:
+        receipts.append(team.erase(actor="quokka"))
+    assert (len(receipts) > 1, receipts[-1]["continues_as_jobs"]) == (True, True)
+    system.drain()
+    assert places_with(system, "quokka") == set()
+    assert [each["actor"] for each in team.memories()] == ["stayer"] * 5
+
+
+def test_a_retry_of_an_erased_write_does_not_store_it_again(team):
+    write = partial(team.post, "/v1/memory", json={"content": "A secret."}, headers={"Idempotency-Key": "k"})
+    team.erase(memory_ids=[ok(write())["id"]])
+    assert "erased" in refused(write(), 409, "conflict")
+    assert team.memories() == []
+
+
+def test_an_erased_document_is_not_synced_back(team):
+    team.save("a.md", "A secret.")
+    team.erase(memory_ids=[team.memories(kinds="chunk")[0]["id"]])
+    assert "erased" in refused(team.put("/v1/documents/a.md", json={"content": "A secret."}), 409, "conflict")
+    assert team.save("a.md", "Nothing to hide.")["version"] == 1
