@@ -203,3 +203,8 @@ def test_an_import_leaves_settings_that_were_changed_here_or_belong_to_the_insta
     assert outcome.settings_not_applied == ["history_retention_days", "purge_after_days"]
     wanted = {"purge_after_days": 60, "policy_mode": "strict", "promotion_threshold": 0.5}
     assert ok(other.get("/v1/workspaces/me"))["config"].items() >= wanted.items()
+
+
+def test_the_deepest_metadata_survives_being_wrapped(team, tmp_path):
+    team.wrap(team.remember("Deep.", metadata=json.loads('{"a":' * 99 + "1" + "}" * 99))["id"])
+    assert check(export(team, tmp_path / "archive")).verified

@@ -192,3 +192,23 @@ def test_emptying_the_jobs_and_every_index_loses_nothing(system, team):
         # A vector depends slightly on the texts that it was made with.
         assert answers() == pytest.approx(before, abs=0.02), tables
     assert team.every(f"{ME}/jobs") == []
+
+
+def test_a_document_that_comes_back_has_its_past_again(system, team):
+    team.save("a.md", "The limit is ten.")
+    system.advance(hours=1)
+    then = system.now.isoformat()
+    team.save("a.md", "The limit is twenty.")
+    ok(team.delete("/v1/documents/a.md"))
+    assert team.found("limit", as_of=then) == []
+    team.save("a.md", "The limit is twenty.")
+    assert (team.found("limit", as_of=then), team.found("limit")) == (
+        ["a.md\n\nThe limit is ten."],
+        ["a.md\n\nThe limit is twenty."],
+    )
+
+
+def test_nested_front_matter_after_a_blank_line_is_read(team):
+    team.save("a.md", "\n---\ntitle: Guide\nowner:\n  name: Zebediah\n---\nText.")
+    saved = team.document("a.md")
+    assert (saved["title"], len(team.found("zebediah", mode="keyword"))) == ("Guide", 1)

@@ -223,3 +223,10 @@ def test_an_llm_proposes_drafts_with_excerpts_once(system, team, hosted):
         ("José (person)", "José", source, "passes"),
     ]
     assert (len(hosted.asked), team.every("/v1/facts")) == (2, [])
+
+
+def test_a_memory_that_was_corrected_is_no_evidence(team, proposer):
+    old = team.remember("ZZ-3 is assigned to Asha")["id"]
+    team.remember("ZZ-3 is assigned to Chen", supersedes=old)
+    draft = proposer.state("ZZ-3", "assignee", "Asha", derived_from=[old])
+    refused(decide(team, draft, "approve"), 422, "evidence_check_failed")

@@ -110,3 +110,42 @@ def test_an_erased_document_is_not_synced_back(team):
     team.erase(memory_ids=[team.memories(kinds="chunk")[0]["id"]])
     assert "erased" in refused(team.put("/v1/documents/a.md", json={"content": "A secret."}), 409, "conflict")
     assert team.save("a.md", "Nothing to hide.")["version"] == 1
+
+
+def test_rejected_drafts_are_erased_too(system, team):
+    proposer, source = team.new_key(role="proposer"), team.remember("A quokka.")["id"]
+    belief = {"type": "belief", "content": "Cute.", "derived_from": [source], "evidence_excerpt": "A quokka"}
+    for draft in (
+        proposer.remember("My quokka.", user_id="u"),
+        ok(proposer.post("/v1/cognitive", json=belief)),
+    ):
+        ok(team.post(f"/v1/drafts/{draft['id']}/reject", json={"reason": "No quokka."}))
+    team.erase(user_id="u", memory_ids=[source])
+    assert places_with(system, "quokka") == set()
+
+
+def test_what_is_erased_after_a_move_is_not_stored_by_a_back_fill(system, team):
+    issue = github.issue(body="A quokka.")
+    team.backfill("github", [issue])
+    system.drain()
+    moved = system.anonymous.new_workspace()
+    ok(moved.send_lines(team.exported()))
+    for each in (team, moved):
+        receipt = each.erase(memory_ids=[each.memories()[0]["id"]])
+    assert receipt["counts"]["raw_events"] == 0
+    moved.backfill("github", [issue])
+    system.drain()
+    assert places_with(system, "quokka") == set()
+
+
+def test_erased_notes_do_not_come_back_with_their_file(system, team):
+    lines = [
+        {"content": "One.", "user_id": "u"},
+        {"content": "Two.", "actor": "Maria"},
+        {"content": "Three."},
+    ]
+    ok(team.send_lines(lines))
+    team.erase(user_id="u", actor="maria", memory_ids=[team.memories()[0]["id"]])
+    later = {"content": "New.", "user_id": "u", "occurred_at": "2999-01-01"}
+    assert ok(team.send_lines([*lines, later]))["erased"] == 3
+    assert team.contents() == {"New."}

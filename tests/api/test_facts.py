@@ -189,3 +189,20 @@ def test_an_end_before_its_start_is_refused(system, team):
         assert invalid(team.post("/v1/facts", json=FACT | times)).startswith("valid_to")
     assert system.count("memories") == 0
     assert invalid(act(team, team.state("a", "b", "c"), "invalidate", valid_to=day(1))).startswith("valid_to")
+
+
+@pytest.mark.parametrize("late", ["2026-02-01", "2026-04-01"])
+def test_a_late_arrival_does_not_undo_an_invalidation_and_its_date_can_move(team, late):
+    fact = team.state("T", "status", "open", valid_from="2026-03-01")["id"]
+    ok(team.post(f"/v1/facts/{fact}/invalidate", json={"valid_to": "2026-06-01"}))
+    assert team.state("T", "status", "open", valid_from=late)["valid_to"] == "2026-06-01T00:00:00Z"
+    moved = ok(team.post(f"/v1/facts/{fact}/invalidate", json={"valid_to": "2026-07-01"}))
+    assert (moved["valid_to"], team.values("T", "status")) == ("2026-07-01T00:00:00Z", [])
+
+
+def test_a_timeline_goes_on_when_its_subject_becomes_an_alias(team):
+    team.state("checkout", "status", "down", valid_from="2026-01-01")
+    ok(team.post("/v1/entities", json={"name": "Checkout Service", "aliases": ["checkout"]}))
+    for subject, value in (("checkout", "up"), ("Checkout Service", "slow")):
+        team.state(subject, "status", value)
+        assert team.values("checkout", "status") == [value]

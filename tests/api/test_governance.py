@@ -124,3 +124,29 @@ def test_an_asset_whose_record_was_tampered_with_says_so(system, team):
     system.sql("UPDATE memories SET content = 'Pay 1000.'")
     assert not ok(team.get(path))["is_intact"]
     refused(team.post(path), 409, "conflict")
+
+
+def test_tightening_a_memory_tightens_what_was_made_from_it_and_its_traces(team):
+    source = team.remember("Maria has diabetes.")["id"]
+    fact = team.state("Maria", "has", "diabetes", derived_from=[source])
+    ok(
+        team.post(
+            "/v1/cognitive", json={"type": "belief", "content": "Maria is ill.", "derived_from": [fact["id"]]}
+        )
+    )
+    trace = f"/v1/retrieve/trace/{team.retrieve('Maria')['query_id']}"
+    ok(team.patch(f"/v1/memory/{source}", json={"governance": {"purposes": ["care"]}}))
+    reader = team.new_key(role="reader")
+    for stated, count in (({}, 0), ({"purpose": "care"}, 3)):
+        assert (
+            len(reader.found("Maria", **stated))
+            == len(ok(reader.get(trace, params=stated))["candidates"])
+            == count
+        )
+
+
+def test_an_empty_document_has_its_namespaces_governance(team):
+    ok(team.patch("/v1/namespaces/default", json={"governance": PAYROLL}))
+    team.save("dismissals.md", "")
+    reader = team.new_key(role="reader")
+    assert [len(reader.every("/v1/documents", **stated)) for stated in ({}, {"purpose": "payroll"})] == [0, 1]

@@ -275,3 +275,17 @@ def test_the_graph_its_neighbourhoods_and_its_health(team):
     assert orphan in {node["id"] for node in health["orphans"]}
     assert {issue, fact} == {node["id"] for node in health["hubs"]}
     assert health["broken_links"] == [{"source": belief, "relation": "derived_from", "target": doomed}]
+
+
+def test_a_success_does_not_repeat_two_failures(system, team):
+    outcomes = ["1.1 succeeded", "1.2 failed", "1.3 failed"]
+    team.remember_many([f"Deploy of api {outcome} in production" for outcome in outcomes])
+    system.drain()
+    assert ok(team.post("/v1/reflect", json={"min_evidence": 3}))["created"] == []
+
+
+def test_an_edit_that_settles_a_contradiction_closes_it(team):
+    first, _ = (team.remember(f"The pool limit is {limit}")["id"] for limit in (20, 50))
+    for limit, still_open in ((30, 1), (50, 0)):
+        ok(team.patch(f"/v1/memory/{first}", json={"content": f"The pool limit is {limit}"}))
+        assert len(team.every("/v1/contradictions")) == still_open

@@ -227,3 +227,14 @@ def test_a_long_memory_gets_an_extractive_summary_that_an_edit_clears(system, te
     assert 100 < len(summary) <= 400
     assert {f"{each.rstrip('.')}." for each in summary.split(". ")} <= set(sentences)
     assert ok(team.patch(f"/v1/memory/{long}", json={"content": "short"}))["summary"] is None
+
+
+def test_a_merge_is_as_late_and_as_lasting_as_its_members(team):
+    first = {"content": "Deploys are on Monday", "occurred_at": "2026-01-01"}
+    second = {"content": "Deploys moved to Friday", "occurred_at": "2026-06-01", "expires_at": "2999-01-01"}
+    body = {
+        "source_ids": team.remember_many([first, second]),
+        "content": "Deploys moved from Monday to Friday",
+    }
+    assert ok(team.post("/v1/memory/merge", json=body))["expires_at"] is None
+    assert team.found("deploys", as_of="2026-02-01") == []

@@ -201,3 +201,17 @@ def test_the_words_of_a_relative_time_match_nothing_but_a_date_does(team):
     assert team.found("USA Today", mode="keyword")[0] == "Covered by USA Today."
     assert team.found("March 3", mode="keyword") == ["Frozen until March 3."]
     assert team.found("two weeks ago", mode="keyword") == ["Two weeks ago is a long time."]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The idle timeout is 30 seconds.", "The idle timeout is 30 minutes."),
+        ("OPS-12 changed. Assignee: Bruno (was Asha)", "OPS-12 changed. Assignee: Chen (was Bruno)"),
+    ],
+)
+def test_another_unit_or_name_is_no_duplicate(team, pair):
+    team.configure(dedup_cosine_threshold=0.8)
+    for text in pair:
+        team.remember(text)
+    assert {hit["content"] for hit in team.retrieve(pair[0])["memories"]} == set(pair)

@@ -17,7 +17,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from memoryops.core.strict_json import dotted, parse_object
+from memoryops.core.strict_json import dotted, parse_line, parse_object
 from memoryops.governance.audit import Verification
 from memoryops.ledger import chain
 from memoryops.ledger.chain import Break, Link
@@ -53,7 +53,7 @@ class Archive:
         counts = Counter[Any]()
         try:
             for number, line in enumerate(self.lines(), start=1):
-                fields = parse_object(line, f"Line {number}")
+                fields = parse_line(line, number)
                 read_line(fields, number)
                 counts[fields.get("type")] += 1
         except InvalidRequest as error:

@@ -17,24 +17,33 @@ _TOO_DEEP = f"nests deeper than {MAX_NESTING} levels."
 Path = tuple[str | int, ...]
 
 
-def parse_object(body: bytes, named: str = "The body") -> dict[str, Any]:
+def parse_value(body: bytes, named: str, deepest: int = MAX_NESTING) -> object:
     try:
         value = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
     except ValueError as error:
         if "recursion limit" in str(error):
             raise InvalidRequest(f"{named} {_TOO_DEEP}") from None
         raise InvalidRequest(f"{named} is not valid UTF-8 JSON: {error}.") from None
-    if not isinstance(value, dict):
-        raise InvalidRequest(f"{named} must be a JSON object.")
-    if _nesting(value) > MAX_NESTING:
+    if isinstance(value, dict) and _nesting(value) > deepest:
         raise InvalidRequest(f"{named} {_TOO_DEEP}")
     return value
+
+
+def parse_object(body: bytes, named: str = "The body", deepest: int = MAX_NESTING) -> dict[str, Any]:
+    if not isinstance(value := parse_value(body, named, deepest), dict):
+        raise InvalidRequest(f"{named} must be a JSON object.")
+    return value
+
+
+def parse_line(line: bytes, number: int) -> dict[str, Any]:
+    """An asset's line holds its memory's metadata one level further down."""
+    return parse_object(line, f"Line {number}", MAX_NESTING + 1)
 
 
 def parse_lines(body: bytes) -> list[dict[str, Any] | None]:
     """JSONL. A blank line is None, so that the others keep their numbers."""
     return [
-        parse_object(line, f"Line {number}") if line.strip() else None
+        parse_line(line, number) if line.strip() else None
         for number, line in enumerate(body.removeprefix(codecs.BOM_UTF8).splitlines(), start=1)
     ]
 

@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 import yaml
@@ -12,7 +13,9 @@ from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL, MAX_TAG, MAX_TA
 from memoryops.core.redaction import redact
 from memoryops.search.visibility import pasteable
 
-_BLOCK = re.compile(r"(---|\+\+\+)[ \t]*\n(?!\n)(.*?)^(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_BLOCK = re.compile(
+    r"\n*(---|\+\+\+)[ \t]*\n(?!\n)(.*?)^(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE
+)
 _UNCLOSED = re.compile(r"---[ \t]*\n[\w-]+:|\+\+\+[ \t]*\n")
 _MAX_CHARACTERS = 20_000
 _SETTING = re.compile(r"(?i)true|false|null|[\d.]*")
@@ -61,7 +64,10 @@ def _unread(text: str, fault: str) -> FrontMatter:
 
 
 def _words(value: Any) -> list[str]:
-    members = value[:MAX_TAGS] if isinstance(value, list) else [value]
+    """Never deeper than a list of maps, since YAML's aliases can make a short text a vast tree."""
+    listed = value[:MAX_TAGS] if isinstance(value, list) else [value]
+    nested = (each.values() if isinstance(each, dict) else [each] for each in listed)
+    members = islice(chain.from_iterable(nested), MAX_TAGS)
     return [_clean(str(each)[: 4 * MAX_LABEL]) for each in members if not isinstance(each, list | dict)]
 
 

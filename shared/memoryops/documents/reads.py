@@ -24,11 +24,14 @@ from memoryops.search.visibility import memory_by_id
 
 _VERSIONS_SHOWN = 100
 _SUMMARY = ", ".join(f"v.{name}" for name in VersionSummary.model_fields)
-# For a row of `document_versions v`. A document has the governance of its chunks.
-_PERMITTED = f"""(%(policy_mode)s::text IS NULL OR NOT EXISTS (
-    SELECT FROM chunks c, {memory_by_id("c.memory_id")}
+_ITS_CHUNKS = f"""chunks c, {memory_by_id("c.memory_id")}
     WHERE c.document_id = v.document_id AND (m.metadata ->> 'since_version')::integer <= v.version
-      AND m.deleted_at IS NULL AND (m.superseded_at > v.saved_at) IS NOT FALSE AND NOT {PERMITTED}))"""
+      AND m.deleted_at IS NULL AND (m.superseded_at > v.saved_at) IS NOT FALSE"""
+# For a row of `document_versions v`. It has the governance of its chunks, or with none its namespace's.
+_PERMITTED = f"""(%(policy_mode)s::text IS NULL OR coalesce(
+    (SELECT bool_and({PERMITTED}) FROM {_ITS_CHUNKS}),
+    (SELECT {PERMITTED} FROM namespaces m, documents own
+     WHERE own.id = v.document_id AND (m.workspace_id, m.name) = (own.workspace_id, own.namespace))))"""
 
 
 class GetDocument(DocumentRequest, PurposeRequest):

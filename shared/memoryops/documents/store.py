@@ -92,10 +92,11 @@ def publish(tx: Transaction, document: Row, markdown: Markdown, by: str) -> Row:
     """Makes this the document's current state. A chunk that it no longer has stays for `as_of`."""
     tx.execute(
         f"""UPDATE documents SET version = %(version)s, path = %(path)s, updated_at = %(now)s,
-              deleted_at = NULL,
-                   held = NULL, held_by = NULL WHERE {THIS_DOCUMENT}""",
+                   deleted_at = NULL, held = NULL, held_by = NULL WHERE {THIS_DOCUMENT}""",
         **document,
     )
+    if document["deleted_at"]:
+        _restore_past(tx, document)
     current = defaultdict(list)
     query = f"SELECT m.id, m.content, m.tags FROM {_CHUNKS} AND m.superseded_at IS NULL"
     for memory_id, content, tags in tx.tuples(query, id=document["id"]):
@@ -127,6 +128,16 @@ def soft_delete(tx: Transaction, document: Row) -> None:
     ids = tx.column(f"SELECT m.id FROM {_CHUNKS}", id=document["id"])
     store.lock(tx, ids)
     removal.soft_delete(tx, ids, "source")
+
+
+def _restore_past(tx: Transaction, document: Row) -> None:
+    """Of a deleted document, so that `as_of` finds what it said before."""
+    query = f"SELECT m.id FROM chunks c, {memory_by_id('c.memory_id')} WHERE document_id = %(id)s"
+    ids = tx.column(f"{query} AND m.deleted_because = 'source'", id=document["id"])
+    store.lock(tx, ids)
+    ending = "superseded_at = coalesce(superseded_at, deleted_at)"
+    tx.execute(f"UPDATE memories m SET {ending} WHERE {store.THESE_MEMORIES}", ids=ids)
+    removal.restore(tx, ids)
 
 
 def _retire(tx: Transaction, ids: list[UUID]) -> None:

@@ -1,8 +1,8 @@
 """Erasure in raw events: the erased memories' own, and all others that carry their words or their author."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, partial
 from uuid import UUID
 
@@ -11,9 +11,8 @@ from memoryops.core.fields import DEFAULT_NAMESPACE
 from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
 from memoryops.erasure import quotes
-from memoryops.ingest import sieve, spool
+from memoryops.ingest import spool
 from memoryops.ingest.reading import Reading
-from memoryops.ingest.sieve import Json, Record
 from memoryops.ingest.spool import Arrival
 from memoryops.memories import erased
 from memoryops.memories.models import Memory
@@ -33,18 +32,24 @@ _CITED_BY = """SELECT DISTINCT cited FROM memories m, unnest(source_events) cite
 
 
 def mark_own_words(tx: Transaction, memories: Sequence[Memory]) -> list[UUID]:
-    """Returns the events that made these memories."""
-    told = [memory for memory in memories if memory.kind == "event"]
-    query = "SELECT name FROM record_names WHERE memory_id = ANY(%(ids)s)"
-    names = set(tx.column(query, ids=[memory.id for memory in told]))
-    namespaces = {event: memory.namespace for memory in told for event in memory.source_events}
-    events, marks = list(namespaces), list[bytes]()
-    for start in range(0, len(events), BATCH):
-        for row in tx.rows(f"{_EVENTS} AND id = ANY(%(ids)s)", ids=events[start : start + BATCH]):
+    """Returns the events that made these memories, as far as they are here."""
+    told = {memory.id: memory for memory in memories if memory.kind == "event"}
+    named = tx.rows("SELECT * FROM record_names WHERE memory_id = ANY(%(ids)s)", ids=list(told))
+    names = {row["name"] for row in named}
+    namespaces = {event: memory.namespace for memory in told.values() for event in memory.source_events}
+    cited, stored, marks = list(namespaces), set[UUID](), list[bytes]()
+    for start in range(0, len(cited), BATCH):
+        for row in tx.rows(f"{_EVENTS} AND id = ANY(%(ids)s)", ids=cited[start : start + BATCH]):
+            stored.add(row["id"])
             reading = Reading.of(tx, row, namespaces[row["id"]])
-            marks += _own_words(reading, strict_json.parse_object(row["payload"]), names)
+            marks += reading.own_words(strict_json.parse_object(row["payload"]), names)
+    marks += [
+        erased.of_source_record(row["name"])
+        for row in named
+        if not row["is_alias"] and not stored.issuperset(told[row["memory_id"]].source_events)
+    ]
     erased.add(tx, marks)
-    return events
+    return sorted(stored)
 
 
 def empty(tx: Transaction, ids: list[UUID]) -> int:
@@ -95,29 +100,6 @@ def sift_deliveries(tx: Transaction, *, dry_run: bool) -> int:
                         partial(spool.cut_down, tx.services, key, arrival, reading.remains(sifted))
                     )
     return count
-
-
-def _own_words(reading: Reading, payload: Json, names: set[str]) -> Iterator[bytes]:
-    """A record is a memory's own if the memory reads differently without it. So any parser will do."""
-    before = reading.activities(payload)
-    for record in list(sieve.records_in(payload)):
-        with _blanked(record):
-            after = reading.activities(payload)
-        if any(
-            reading.event.name(old.record) in names
-            and not old.is_quote
-            and (old.title, old.text) != (new.title, new.text)
-            for old, new in zip(before, after, strict=False)
-        ):
-            yield from record.marks
-
-
-@contextmanager
-def _blanked(record: Record) -> Iterator[None]:
-    whole = dict(record.fields)
-    record.fields.update(record.blanked)
-    yield
-    record.fields.update(whole)
 
 
 def _sift_batch(tx: Transaction, after: UUID | None, counts: Counter[str]) -> UUID | None:

@@ -27,7 +27,10 @@ def delete(tx: Transaction, memories: Sequence[Memory]) -> Counter[str]:
     for name, table in _COUNTED.items():
         (counts[name],) = tx.column(f"SELECT count(*) FROM {table} WHERE memory_id = ANY(%(ids)s)", ids=ids)
     counts["documents"] = _delete_documents(tx, ids)
-    erased.add(tx, [erased.of_record(each) for each in ids])
+    notes = [memory for memory in memories if memory.kind == "note"]
+    first = "SELECT content FROM memory_versions WHERE memory_id = ANY(%(ids)s) AND version = 1"
+    texts = [*(note.content for note in notes), *tx.column(first, ids=[note.id for note in notes])]
+    erased.add(tx, [*map(erased.of_record, ids), *map(erased.of_note, texts)])
     tombstones.raise_for(tx, ids)
     freed = _members_that_stay(tx, ids)
     facts = [memory for memory in memories if memory.kind == "fact"]

@@ -110,8 +110,10 @@ def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) 
 
 def _payload(reading: Reading, row: Row) -> Json:
     payload = strict_json.parse_object(row["payload"])
-    if row["has_marks"] and (sifted := reading.sifted(payload)) != payload:
-        reading.store(payload := reading.remains(sifted))
+    if row["has_marks"]:
+        reading.learn_erased_words(payload)
+        if (sifted := reading.sifted(payload)) != payload:
+            reading.store(payload := reading.remains(sifted))
     return payload
 
 

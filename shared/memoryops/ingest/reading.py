@@ -1,7 +1,7 @@
 """What a raw event means, once all that was erased is taken out of it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -14,7 +14,7 @@ from memoryops.ingest.directory import Directory
 from memoryops.ingest.drafts import Event
 from memoryops.ingest.effects import ERASED, Activity, Effect, Naming, Reaction
 from memoryops.ingest.payload import Payload
-from memoryops.ingest.sieve import Json, Sieve
+from memoryops.ingest.sieve import Json, Record, Sieve
 from memoryops.ingest.sources import SOURCES
 from memoryops.memories import erased
 from memoryops.platform.errors import InvalidRequest
@@ -62,6 +62,27 @@ class Reading:
         sifted: Json = Sieve(marks.__contains__, people.__contains__).sift(payload)
         return sifted
 
+    def own_words(self, payload: Json, names: Collection[str]) -> Iterator[bytes]:
+        """The marks of these records' words: all without which they read differently."""
+        before = self.activities(payload)
+        for record in list(sieve.records_in(payload)):
+            with _blanked(record):
+                after = self.activities(payload)
+            if any(
+                self.event.name(old.record) in names
+                and not old.is_quote
+                and (old.title, old.text) != (new.title, new.text)
+                for old, new in zip(before, after, strict=False)
+            ):
+                yield from record.marks
+
+    def learn_erased_words(self, payload: Json) -> None:
+        """Of a memory that came from an archive, and was erased before any of its events were here."""
+        told = (self.event.name(activity.record) for activity in self.activities(payload))
+        names = {erased.of_source_record(name): name for name in told}
+        if found := [names[mark] for mark in erased.among(self.tx, names)]:
+            erased.add(self.tx, list(self.own_words(payload, found)))
+
     def remains(self, sifted: Json) -> Json:
         """Nothing, if all that it told of was erased."""
         activities: Sequence[Activity] = self.activities(sifted)
@@ -89,3 +110,11 @@ def _is_erased(effect: Effect) -> bool:
         case Naming():
             return effect.id == ERASED
     return False
+
+
+@contextmanager
+def _blanked(record: Record) -> Iterator[None]:
+    whole = dict(record.fields)
+    record.fields.update(record.blanked)
+    yield
+    record.fields.update(whole)

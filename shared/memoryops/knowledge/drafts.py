@@ -1,6 +1,5 @@
 """Reviewing drafts of any kind."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -204,7 +203,7 @@ def _take_effect(tx: Transaction, caller: Caller, draft: Memory, twin: Memory | 
 
 
 def _decided(tx: Transaction, before: Draft, review: Row) -> Draft:
-    after = store.get(tx, before.id, replace(store.ANY_STATE, rejected=True))
+    after = store.get(tx, before.id, store.ANY_STATE)
     return before.model_copy(update=dict(after) | {"review": Review(**review)})
 
 

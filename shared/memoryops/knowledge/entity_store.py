@@ -82,10 +82,16 @@ def root_of(tx: Transaction, entity: Memory) -> Memory:
     return entity
 
 
-def proper_name(tx: Transaction, place: NamespacedReach, name: str) -> str:
-    """For an alias of one entity only. It follows no merge, so that undoing one leaves no fact astray."""
+def spellings(tx: Transaction, place: NamespacedReach, name: str) -> list[str]:
+    """The names of the one entity that has this one, its own first.
+
+    It follows no merge, so that undoing one leaves no fact astray.
+    """
     found = named(tx, place, name)
-    return str(found[0].metadata["name"]) if len(found) == 1 else name
+    if len(found) != 1:
+        return [name]
+    others = tx.column("SELECT name FROM entity_names WHERE entity_id = %(id)s ORDER BY key", id=found[0].id)
+    return list(dict.fromkeys([found[0].metadata["name"], *others]))
 
 
 def all_keys(tx: Transaction, reach: Reach, name: str) -> list[str]:

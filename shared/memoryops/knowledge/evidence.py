@@ -24,8 +24,8 @@ def required(draft: Memory) -> dict[str, str] | None:
 
 
 def sources_of(tx: Transaction, draft: Memory, reach: Reach) -> list[Memory]:
-    """Another draft is no evidence, or a proposer could vouch for itself."""
-    return store.load(tx, links.targets_of(tx, draft.id, "derived_from"), Visibility(reach, superseded=True))
+    """Another draft is no evidence, or a proposer could vouch for itself. Nor is what was corrected."""
+    return store.load(tx, links.targets_of(tx, draft.id, "derived_from"), Visibility(reach))
 
 
 def fault(draft: Memory, sources: Sequence[Memory]) -> str | None:

@@ -100,7 +100,7 @@ def _valid(
 
 def _was_said(tx: Transaction, memory: Memory, new: NewFact) -> bool:
     """It holds or waits for review already, or was rejected on this same evidence."""
-    subject = entity_store.proper_name(tx, memory.place, new.subject)
+    subject = entity_store.spellings(tx, memory.place, new.subject)[0]
     query = """SELECT m.id FROM facts f JOIN memories m ON m.id = f.memory_id
                WHERE topic = %(topic)s AND predicate = %(predicate)s AND object_key = %(object)s
                  AND m.workspace_id = %(workspace_id)s AND deleted_at IS NULL

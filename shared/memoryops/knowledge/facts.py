@@ -95,7 +95,7 @@ def add(tx: Transaction, new: NewFact, place: NamespacedReach, status: Status, *
         excerpt=new.evidence_excerpt,
         source=new.source,
     )
-    topic = Topic(place, entity_store.proper_name(tx, place, new.subject))
+    topic = _topic_of(tx, place, new)
     topic.lock(tx)
     facts = FactStore(tx, topic, by)
     return facts.propose(claim) if status == "draft" else facts.record([claim])[claim.id]
@@ -159,7 +159,10 @@ def invalidate(tx: Transaction, caller: Caller, request: Invalidation) -> Fact:
     if request.valid_to and request.valid_to < fact.occurred_at:
         raise InvalidRequest("valid_to: is before the fact's valid_from")
     at = fact.occurred_at if request.never_true else request.valid_to or tx.now
-    FactStore(tx, Topic.of(fact), caller.actor).cut(fact, at)
+    facts = FactStore(tx, Topic.of(fact), caller.actor)
+    if request.valid_to and as_believed(tx, [fact.id], caller.reach)[0].invalidated:
+        facts.uncut(fact)  # So that the date can also move later.
+    facts.cut(fact, at)
     return _reply(tx, caller, fact.id, {"valid_to": at.isoformat(), "reason": request.reason})
 
 
@@ -182,6 +185,21 @@ def lock(tx: Transaction, caller: Caller, fact_id: UUID) -> Memory:
 def as_believed(tx: Transaction, ids: Sequence[UUID], reach: Reach) -> list[Fact]:
     now = ", LATERAL (SELECT * FROM fact_spans WHERE fact_id = m.id AND retired_at IS NULL OFFSET 0) s"
     return [Fact(**row) for row in records.by_ids(tx, ids, reach, f", {_SPAN}", now)]
+
+
+def _topic_of(tx: Transaction, place: NamespacedReach, new: NewFact) -> Topic:
+    """Under its entity's own name, unless the timeline began under an alias before that was one."""
+    topics = [Topic(place, name) for name in entity_store.spellings(tx, place, new.subject)]
+    if len(topics) == 1:
+        return topics[0]
+    begun = tx.column(
+        """SELECT DISTINCT topic FROM facts
+           WHERE workspace_id = %(workspace_id)s AND topic = ANY(%(topics)b::bytea[])
+             AND predicate = %(predicate)s""",
+        topics=[each.digest for each in topics],
+        predicate=new.predicate,
+    )
+    return next((each for each in topics if each.digest in begun), topics[0])
 
 
 def _reply(tx: Transaction, caller: Caller, fact_id: UUID, diff: dict[str, str | None] | None = None) -> Fact:

@@ -44,7 +44,7 @@ class Claim:
 
     @property
     def end(self) -> datetime | None:
-        return min(filter(None, (self.valid_to, self.cut_at)), default=None)
+        return _earliest(self.valid_to, self.cut_at)
 
 
 @dataclass(eq=False)
@@ -54,6 +54,13 @@ class Run:
     claims: list[Claim]
     end: datetime | None
     successor: "Run | None" = None
+    cut_at: datetime | None = None
+
+    def take(self, claim: Claim) -> None:
+        """An invalidation also ends what is heard of later, about the time before it."""
+        self.claims.append(claim)
+        self.cut_at = _earliest(self.cut_at, self.claims[0].cut_at, claim.cut_at)
+        self.end = _earliest(self.end and claim.end and max(self.end, claim.end), self.cut_at)
 
     @property
     def start(self) -> datetime:
@@ -88,8 +95,7 @@ def runs_of(claims: Iterable[Claim]) -> list[Run]:
         begun = []
         for key, claim in named.items() if effect != "removes" else ():
             if (run := holding.get(key)) and run.holds_at(at):
-                run.claims.append(claim)
-                run.end = run.end and claim.end and max(run.end, claim.end)
+                run.take(claim)
             else:
                 holding[key] = Run([claim], claim.end)
                 begun.append(holding[key])
@@ -97,3 +103,7 @@ def runs_of(claims: Iterable[Claim]) -> list[Run]:
             run.end, run.successor = at, next(iter(begun), None)
         runs += begun
     return runs
+
+
+def _earliest(*moments: datetime | None) -> datetime | None:
+    return min(filter(None, moments), default=None)

@@ -7,6 +7,7 @@ from memoryops.memories import links
 from memoryops.memories.likeness import contradict
 from memoryops.memories.merges import scope_of
 from memoryops.memories.models import Memory
+from memoryops.search.visibility import memory_by_id
 
 COSINE = 0.7
 FINDER = "knowledge:contradictions"
@@ -26,3 +27,17 @@ def record(tx: Transaction, memory: Memory, neighbours: Iterable[Memory]) -> int
         and contradict(memory.content, other.content)
     ]
     return links.add_pairs(tx, "contradicts", [(memory.id, max(rivals))] if rivals else [], by=FINDER)
+
+
+def reconsider(tx: Transaction, edited: Memory) -> None:
+    """Drops the open contradictions that we found, and that its new text has settled."""
+    rivals = tx.tuples(
+        f"""SELECT l.id, m.content
+            FROM links l, {memory_by_id("CASE WHEN source_id = %(id)s THEN target_id ELSE source_id END")}
+            WHERE (source_id = %(id)s OR target_id = %(id)s) AND relation = 'contradicts'
+              AND created_by = %(finder)s AND resolved_at IS NULL""",
+        id=edited.id,
+        finder=FINDER,
+    )
+    if settled := [link for link, content in rivals if not contradict(edited.content, content)]:
+        tx.execute("DELETE FROM links WHERE id = ANY(%(ids)s)", ids=settled)

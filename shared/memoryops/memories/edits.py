@@ -9,7 +9,7 @@ from memoryops.core.fields import Content, Moment, Share, Tags
 from memoryops.core.operation import operation
 from memoryops.core.policy import Governance, stacked
 from memoryops.core.transaction import Transaction
-from memoryops.memories import governing, removal, store
+from memoryops.memories import conflicts, governing, removal, store
 from memoryops.memories.models import Memory, MemoryRequest
 from memoryops.platform.errors import Conflict, InvalidRequest
 from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility
@@ -71,7 +71,12 @@ def change(tx: Transaction, caller: Caller, memory: Memory, wanted: dict[str, An
     # Pinned and overridden memories do not decay.
     if wanted.get("pinned") or "importance_score" in wanted:
         changes["decay_score"] = wanted.get("importance_score", memory.importance_score)
-    return store.revise(tx, memory, changes, by=caller.actor)
+    revised = store.revise(tx, memory, changes, by=caller.actor)
+    if "content" in changes:
+        conflicts.reconsider(tx, revised)
+    if changes.get("governance"):
+        governing.pass_on(tx, memory.id, changes["governance"])
+    return revised
 
 
 @operation("memory.promote", "UPDATE", role="writer", bucket="memory")

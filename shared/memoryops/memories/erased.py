@@ -35,6 +35,14 @@ def of_document(sha256: str) -> bytes:
     return _mark("document", sha256)
 
 
+def of_source_record(name: str) -> bytes:
+    return _mark("source record", name)
+
+
+def of_note(content: str) -> bytes:
+    return _mark("note", content)
+
+
 def of_words(anchor: object, words: object) -> bytes:
     """With the id of the record that has them, since somebody else may have said the same elsewhere."""
     return _mark("words", anchor, words)

@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 from memoryops.core.caller import Caller
 from memoryops.core.policy import UNREGULATED, Defaults, Governance, stacked, strictest
 from memoryops.core.transaction import Transaction
+from memoryops.platform.errors import Conflict
 from memoryops.platform.session import Prepared
 from memoryops.search.visibility import MEMORIES_BY_IDS
 
@@ -44,6 +45,26 @@ def inherited(tx: Transaction, ids: Sequence[UUID]) -> Governance | None:
     query = Prepared(f"SELECT governance FROM {MEMORIES_BY_IDS} WHERE governance IS NOT NULL")
     blocks = tx.column(query, ids=list(ids)) if ids else []
     return strictest([Governance(**block) for block in blocks]) if blocks else None
+
+
+def pass_on(tx: Transaction, memory_id: UUID, block: Governance) -> None:
+    """Tightens all that was made from a memory. Where the two have no use in common, this block wins."""
+    made = tx.tuples(
+        """WITH RECURSIVE made (id) AS (
+               SELECT %(id)s UNION SELECT source_id FROM made JOIN links ON target_id = made.id
+               WHERE relation IN ('derived_from', 'merged_from'))
+           SELECT id, governance FROM memories WHERE id = ANY(ARRAY(TABLE made)) AND id <> %(id)s
+           ORDER BY id FOR NO KEY UPDATE""",
+        id=memory_id,
+    )
+    for each, stored in made:
+        own = Governance(**stored or {})
+        try:
+            tighter = strictest([own, block])
+        except Conflict:
+            tighter = strictest([block])
+        query = "UPDATE memories SET governance = %(block)s WHERE id = %(id)s"
+        tx.execute(query, id=each, block=as_stored(stacked([own, tighter])))
 
 
 def check_hold(caller: Caller, before: Governance | None, after: Governance | None) -> None:

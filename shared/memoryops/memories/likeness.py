@@ -14,9 +14,12 @@ _NUMBER_WORD = (
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[bm]illion)\b"
 )
 _NUMBER = re.compile(rf"-?\d+|{_NUMBER_WORD}")
+_UNIT = re.compile(
+    r"(?<![a-z])(ms|[kmgt]i?b|(?:milli)?second|minute|hour|day|week|month|year|percent)s?\b|([<>≤≥%$€£])"
+)
 _NEGATION = re.compile(r"not?|never|none|nothing|nobody|neither|nor|cannot|without|\w+n['\u2019]t")
-_ANYWHERE = re.compile(r"\b[A-Z]\w+")
 _IN_MID_SENTENCE = re.compile(r"(?<=[\w,] )[A-Z]\w*")
+_ARTICLES = ("a", "an", "the")
 _REVERSING_PREFIXES = ("un", "dis", "de", "in", "im", "non")
 # An embedding puts opposites side by side.
 _POLAR = re.compile(
@@ -25,6 +28,9 @@ _POLAR = re.compile(
     r"|(?:high|low|fast|slow|large|small|long|short)(?:er|est)?|required|optional"
     r"|(?:en|dis)abl|(?:in|de)creas|(?:in|ex)clud|(?:up|down)grad|allow|den[iy]|forbid|block|accept|approv|reject"
     r"|pass|fail|succe|open|clos|start|stop|add|remov|rais)(?:e|es|s|ed|ing|den|ss|eded)?\b"
+)
+_OUTCOME = re.compile(
+    r"\b(enabl|disabl|increas|decreas|accept|approv|reject|pass|fail|succe|open|clos|start|stop)"
 )
 _LONGEST_STATEMENT = 400
 # A number that is said of something, and not one that names it, as in "shard 3".
@@ -42,23 +48,25 @@ _OPPOSITES = [
 
 def agree_in_particulars(one: Memory, other: Memory) -> bool:
     """Enough to show only one of them."""
-    return _particulars(one.content) == _particulars(other.content) and _deed(one) == _deed(other)
+    names = _names_in(one.content, other.content)
+    ours, theirs = (
+        (_particulars(each.content), _deed(each), _landmarks(each.content, names)[0]) for each in (one, other)
+    )
+    return ours == theirs
 
 
 def interchangeable(one: Memory, other: Memory) -> bool:
-    """Enough to delete one of them: they also have the same names in the same order, and no opposites."""
+    """Enough to delete one of them: one may have more words than the other, but none in another's place."""
     # An event's text ends with its own address.
     ours, theirs = texts = [memory.content.removesuffix(memory.url or "") for memory in (one, other)]
     our_words, their_words = (set(_WORD.findall(text.casefold())) for text in texts)
     reversals = {prefix + word for word in our_words | their_words for prefix in _REVERSING_PREFIXES}
-    names = _capitalised(f"{ours}\n{theirs}", _IN_MID_SENTENCE)
-    # A sentence's first word may be a name too. One that is merely added is not taken for one.
-    is_swapped = _capitalised(ours, _ANYWHERE) - their_words and _capitalised(theirs, _ANYWHERE) - our_words
+    names = _names_in(ours, theirs)
     return (
         (_particulars(ours), _deed(one)) == (_particulars(theirs), _deed(other))
         and reversals.isdisjoint(our_words ^ their_words)
         and _landmarks(ours, names) == _landmarks(theirs, names)
-        and not is_swapped
+        and not _has_a_word_replaced(ours, theirs)
     )
 
 
@@ -87,7 +95,12 @@ def contradict(one: str, other: str) -> bool:
 
 
 def agree_in_sense(one: str, other: str) -> bool:
-    return _Statement.of(one).is_negated == _Statement.of(other).is_negated and not contradict(one, other)
+    ours, theirs = (set(_OUTCOME.findall(text.casefold())) for text in (one, other))
+    return (
+        _Statement.of(one).is_negated == _Statement.of(other).is_negated
+        and not (ours - theirs and theirs - ours)
+        and not contradict(one, other)
+    )
 
 
 class _Statement(NamedTuple):
@@ -113,8 +126,19 @@ class _Statement(NamedTuple):
         )
 
 
-def _capitalised(text: str, pattern: re.Pattern[str]) -> set[str]:
-    return {word.casefold() for word in pattern.findall(text)} - STOP_WORDS
+def _has_a_word_replaced(one: str, other: str) -> bool:
+    """No list can tell a synonym from another value. Two words that change places count too."""
+    ours, theirs = (analyse(text).keys() for text in (one, other))
+    first, second = (
+        [word for word in _WORD.findall(text.casefold()) if word not in _ARTICLES] for text in (one, other)
+    )
+    moved = [pair for pair in zip(first, second, strict=False) if pair[0] != pair[1]]
+    is_exchanged = any(pair[::-1] in moved for pair in moved[:20])
+    return bool(ours - theirs and theirs - ours) or is_exchanged
+
+
+def _names_in(*texts: str) -> set[str]:
+    return {word.casefold() for text in texts for word in _IN_MID_SENTENCE.findall(text)} - STOP_WORDS
 
 
 def _landmarks(text: str, names: set[str]) -> tuple[list[str], list[str], list[str]]:
@@ -126,12 +150,13 @@ def _landmarks(text: str, names: set[str]) -> tuple[list[str], list[str], list[s
 
 
 @lru_cache(maxsize=64)
-def _particulars(text: str) -> tuple[list[str], set[str], int]:
-    """What an embedding blurs and a reader must not miss: numbers, identifiers, and negations."""
+def _particulars(text: str) -> tuple[list[str], list[str], set[str], int]:
+    """What an embedding blurs and a reader must not miss: numbers, units, identifiers and negations."""
     words = _WORD.findall(text)
     identifiers = {word.casefold() for word in words if _IDENTIFIER.search(word)}
     negations = sum(1 for word in words if _NEGATION.fullmatch(word.casefold()))
-    return _NUMBER.findall(text.casefold()), identifiers, negations
+    numbers = _NUMBER.findall(text.casefold())
+    return numbers, _UNIT.findall(text.casefold()) if numbers else [], identifiers, negations
 
 
 def _deed(memory: Memory) -> object:

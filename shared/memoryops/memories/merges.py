@@ -113,6 +113,7 @@ def absorb(
         values = {getattr(member, name) for member in members}
         return values.pop() if len(values) == 1 else None
 
+    expiries = [member.expires_at for member in members if member.expires_at]
     new = NewMemory(
         place=members[0].place,
         kind="merge",
@@ -120,11 +121,12 @@ def absorb(
         content=content,
         source=shared("source") or "merge",
         importance_score=max(member.importance_score for member in members),
-        occurred_at=min(member.occurred_at for member in members),
+        # A cluster repeats one statement. A person's merge may say what only its last member knew.
+        occurred_at=(min if by == CLUSTERING else max)(member.occurred_at for member in members),
         url=shared("url"),
         actor=shared("actor"),
         thread=shared("thread"),
-        expires_at=min((member.expires_at for member in members if member.expires_at), default=None),
+        expires_at=max(expiries) if len(expiries) == len(members) else None,
         pinned=any(member.pinned for member in members),
         entities=[entity for member in members for entity in member.stated_entities],
         tags=list(dict.fromkeys(tag for member in members for tag in member.tags))[:MAX_TAGS],

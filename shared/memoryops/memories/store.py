@@ -26,7 +26,7 @@ THIS_MEMORY = "m.workspace_id = %(workspace_id)s AND m.id = %(id)s"
 THESE_MEMORIES = "m.workspace_id = %(workspace_id)s AND m.id = ANY(%(ids)s)"
 # For upkeep, which no key's reach confines.
 UNDELETED = Visibility(Reach(), drafts=True, superseded=True)
-ANY_STATE = Visibility(Reach(), drafts=True, deleted=None)
+ANY_STATE = Visibility(Reach(), rejected=True, deleted=None)
 
 # By name, since a prepared statement fails once a migration adds to what its * meant.
 _FIELDS = {name for name, field in Memory.model_fields.items() if field.is_required()} - {"scope"}

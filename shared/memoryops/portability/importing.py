@@ -1,9 +1,9 @@
 """Import. It adds what is missing and changes nothing that is there, so a page can be sent twice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 import psycopg
@@ -25,8 +25,10 @@ from memoryops.portability import identity
 from memoryops.portability.catalogue import TYPES, read_line
 from memoryops.portability.document_lines import Document
 from memoryops.portability.exporting import MAX_LINES
-from memoryops.portability.line import Line
+from memoryops.portability.line import Line, Mark
 from memoryops.portability.memory_lines import MemoryLine, Succession
+
+T = TypeVar("T")
 
 
 class ImportRequest(Request):
@@ -53,22 +55,32 @@ def import_lines(tx: Transaction, caller: Caller, request: ImportRequest) -> Imp
     tx.lock("import")
     added, left_out, memories = Counter[str](), 0, list[Memory]()
     for name, kind in TYPES.items():
-        lines = _unerased(tx, by_kind[kind])
+        lines = _unerased(tx, by_kind[kind], lambda line: line.marks)
         left_out += len(by_kind[kind]) - len(lines)
         if lines:
             with _blaming(name):
                 keys = _store(tx, kind, identity.with_free_ids(tx, lines))
             added[name] = len(keys)
             memories += _index(tx, keys) if kind is MemoryLine else []
-    written = notes.add_all(tx, caller, by_kind[Note])
+    written = notes.add_all(tx, caller, _unerased(tx, by_kind[Note], _marks_of))
+    left_out += len(by_kind[Note]) - len(written)
     added["memory"] += len(written)
     tx.subject = Subject("workspace", tx.workspace_id, versions_of(memories + written), diff=dict(+added))
     skipped = len(given) - added.total() - left_out
     return Imported(imported=added.total(), skipped=skipped, erased=left_out, by_type=+added)
 
 
-def _unerased(tx: Transaction, lines: Sequence[Line]) -> list[Line]:
-    marks = [list(line.marks) for line in lines]
+def _marks_of(note: Note) -> Iterator[Mark]:
+    """One that does not say when it happened may be old."""
+    yield Mark(erased.of_note(note.content), note.occurred_at)
+    if note.user_id:
+        yield Mark(erased.of_user(note.user_id), note.occurred_at)
+    if note.actor:
+        yield Mark(erased.of_person(note.actor), note.occurred_at)
+
+
+def _unerased(tx: Transaction, lines: Sequence[T], marks_of: Callable[[T], Iterable[Mark]]) -> list[T]:
+    marks = [list(marks_of(line)) for line in lines]
     when = erased.among(tx, {mark.digest for its in marks for mark in its})
     return [
         line

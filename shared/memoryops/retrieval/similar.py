@@ -9,6 +9,7 @@ from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import Id, Share
 from memoryops.core.operation import operation
 from memoryops.core.paging import Order, Page, PageRequest, cursor_after, read_cursor
+from memoryops.core.policy import PurposeRequest
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
@@ -48,7 +49,7 @@ class Similar(Reply):
     items: list[SimilarMemory]
 
 
-class ScanRequest(PageRequest, NamespaceRequest):
+class ScanRequest(PageRequest, NamespaceRequest, PurposeRequest):
     threshold: float = Field(THRESHOLD, ge=0.5, le=1)
 
 

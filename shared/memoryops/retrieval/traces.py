@@ -11,18 +11,19 @@ from pydantic_core import from_json, to_json
 from memoryops.core.caller import Caller, NamespacedReach
 from memoryops.core.fields import Id
 from memoryops.core.operation import operation
-from memoryops.core.schema import Request
+from memoryops.core.policy import PERMITTED, PurposeRequest
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import NotFound
 from memoryops.platform.session import Prepared, Row
 from memoryops.retrieval.models import Exclusion, ScoreBreakdown, Trace, TracedCandidate, TraceSummary
 from memoryops.retrieval.scoring import Scored, Signals, in_points
+from memoryops.search.visibility import MEMORIES_BY_IDS
 
 KEPT_FOR = timedelta(days=30)
 
 
-class TraceRequest(Request):
+class TraceRequest(PurposeRequest):
     query_id: Id
 
 
@@ -95,8 +96,14 @@ def get(tx: Transaction, caller: Caller, request: TraceRequest) -> Trace:
     row = find(tx, caller, request.query_id)
     tx.subject = Subject("query", request.query_id, namespace=row["namespace"])
     if row["candidates"] is None:  # Before schema version 4, they were inside it.
-        return Trace.model_validate_json(row["trace"])
-    return StoredTrace(TraceSummary.model_validate_json(row["trace"]), row["candidates"]).in_full()
+        trace = Trace.model_validate_json(row["trace"])
+    else:
+        trace = StoredTrace(TraceSummary.model_validate_json(row["trace"]), row["candidates"]).in_full()
+    ids = [each.memory_id for each in trace.candidates]
+    denied = set(tx.column(f"SELECT id FROM {MEMORIES_BY_IDS} WHERE NOT {PERMITTED}", ids=ids))
+    return trace.model_copy(
+        update={"candidates": [each for each in trace.candidates if each.memory_id not in denied]}
+    )
 
 
 def expire(tx: Transaction) -> None:
