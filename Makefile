@@ -33,7 +33,7 @@ destroy: .venv/.cdk  ## Delete the stack. Its data stores are kept.
 smoke: .venv/.runtime  ## Run the main path against MEMORYOPS_URL, in a throwaway workspace.
 	@$(BIN)/memoryops smoke
 
-test: lint setup .venv/.cdk  ## Run the checks and the tests.
+test: lint setup .venv/.mcp  ## Run the checks and the tests.
 	$(BIN)/pytest --cov --numprocesses 2 --dist loadfile $(ARGS)
 
 trust: setup .venv/.dev  ## Run the scenarios behind the promises of docs/governance.md.
@@ -52,8 +52,10 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-openapi: .venv/.runtime  ## Rewrite the committed OpenAPI file from the code.
+openapi: .venv/.dev  ## Rewrite the committed OpenAPI file from the code, and the SDK's methods from that.
 	$(BIN)/python -m memoryops_functions.http.openapi
+	$(BIN)/python -m memoryops_functions.http.sdk
+	$(BIN)/ruff format --quiet shared/memoryops/client
 
 lock: $(BIN)/uv  ## Pin the dependencies again. ARGS=--upgrade moves them on.
 	$(COMPILE) $(ARGS) --output-file requirements/runtime.txt
@@ -89,4 +91,8 @@ $(BIN)/uv: requirements/uv.txt
 .venv/.cdk: infra/package-lock.json .venv/.dev
 	node=$$($(BIN)/python -m infra.node) && ln -sfn "$$node" .venv/node
 	cd infra && npm ci --silent
+	@touch $@
+
+.venv/.mcp: tests/mcp/typescript/package-lock.json .venv/.cdk
+	cd tests/mcp/typescript && npm ci --silent
 	@touch $@

@@ -1,7 +1,5 @@
 """How the client commands call the API, whether it is on this machine or in AWS."""
 
-import ipaddress
-import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,65 +7,55 @@ from typing import Any
 
 import httpx
 
+from memoryops.client import ApiError
+from memoryops.client.calls import read_json
+from memoryops.client.clients import TIMEOUT_SECONDS
+from memoryops.client.resources import Resources
+from memoryops.client.retries import Retries
+from memoryops.client.transports import Blocking, is_loopback
 from memoryops.platform.errors import SetupError
-from memoryops.platform.settings import Settings
+from memoryops.platform.settings import Settings, load_settings
 
-_ATTEMPTS = 3
-_PATIENT_ATTEMPTS = 60
-_LONGEST_WAIT_SECONDS = 5
+__all__ = ["Api", "ApiError", "configured", "connected", "http_client", "sdk"]
 
-
-class ApiError(Exception):
-    """One line for the user."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
+_HASTY = Retries(most=2, longest_wait=5)
+_PATIENT = Retries(most=60, longest_wait=60)
 
 
-class Api:
-    def __init__(self, http: httpx.Client) -> None:
+class Api(Resources[Blocking]):
+    """The SDK, and plain calls for the commands that pass on a user's own JSON."""
+
+    def __init__(self, http: httpx.Client, retries: Retries = _HASTY) -> None:
+        super().__init__(Blocking(http, retries))
         self._http = http
+
+    @property
+    def patient(self) -> "Api":
+        """For long work, which waits out a rate limit."""
+        return Api(self._http, _PATIENT)
 
     @property
     def url(self) -> str:
         return str(self._http.base_url).rstrip("/")
 
     def call(self, method: str, path: str, **options: Any) -> Any:
-        """As `send`, for an answer in JSON."""
-        response = self.send(method, path, **options)
-        try:
-            return response.json() if response.content else None
-        except ValueError:
-            raise self._stranger(response) from None
+        return read_json(self.send(method, path, **options))
 
     def send(
         self, method: str, path: str, *, once: bool = True, patient: bool = False, **request: Any
     ) -> httpx.Response:
         """Tries again after a short 429 or 503, or any if `patient`. `once` makes that safe for a write."""
-        attempts, longest_wait = (_PATIENT_ATTEMPTS, 60) if patient else (_ATTEMPTS, _LONGEST_WAIT_SECONDS)
         if once:
             request["headers"] = {"Idempotency-Key": str(uuid.uuid4())} | request.get("headers", {})
-        for attempts_left in reversed(range(attempts)):
-            try:
-                response = self._http.request(method, path, **request)
-            except httpx.TransportError as error:
-                reason = str(error) or type(error).__name__
-                raise ApiError(
-                    f"Cannot reach {self._http.base_url}: {reason}. Check MEMORYOPS_URL."
-                ) from None
-            wait = response.headers.get("Retry-After", "")
-            if not (attempts_left and wait.isdecimal() and int(wait) <= longest_wait):
-                break
-            time.sleep(int(wait))
-        if response.is_success:
-            return response
-        with suppress(ValueError, KeyError, TypeError):
-            raise ApiError(response.json()["error"]["message"], response.status_code)
-        raise self._stranger(response)
+        transport = Blocking(self._http, _PATIENT if patient else _HASTY)
+        return transport.send(self._http.build_request(method, path, **request))
 
-    def _stranger(self, response: httpx.Response) -> ApiError:
-        return ApiError(f"{self._http.base_url} answered {response.status_code}, and not as MemoryOps does.")
+    def readiness(self) -> Any:
+        """It comes with 503 if a check fails, and is still the answer."""
+        with suppress(httpx.RequestError, ValueError):
+            if "checks" in (answer := self._http.get("/health/ready").json()):
+                return answer
+        return self.health.ready()
 
     def pages(self, path: str, **params: Any) -> Iterator[Any]:
         """Every item of a list."""
@@ -81,10 +69,12 @@ class Api:
 
 
 @contextmanager
-def connected(url: str, key: str = "") -> Iterator[Api]:
-    if not (key.isascii() and key.isprintable()):
-        raise SetupError("MEMORYOPS_API_KEY is not an API key.")
-    with http_client(url, "MEMORYOPS_URL", {"X-API-Key": key} if key else {}) as http:
+def connected(url: str, key: str = "", admin_token: str = "") -> Iterator[Api]:
+    for name, secret in (("MEMORYOPS_API_KEY", key), ("MEMORYOPS_ADMIN_TOKEN", admin_token)):
+        if not (secret.isascii() and secret.isprintable()):
+            raise SetupError(f"{name} is not {'an API key' if secret is key else 'a token'}.")
+    headers = {name: value for name, value in (("X-API-Key", key), ("X-Admin-Token", admin_token)) if value}
+    with http_client(url, "MEMORYOPS_URL", headers) as http:
         yield Api(http)
 
 
@@ -94,7 +84,9 @@ def http_client(url: str, named: str, headers: dict[str, str]) -> httpx.Client:
     except httpx.InvalidURL as error:
         raise SetupError(f"{named} is not a URL: {error}.") from None
     # A proxy named in the environment cannot reach this machine's loopback.
-    return httpx.Client(base_url=url, headers=headers, timeout=35, trust_env=not _is_local(host))
+    return httpx.Client(
+        base_url=url, headers=headers, timeout=TIMEOUT_SECONDS, trust_env=not is_loopback(host)
+    )
 
 
 @contextmanager
@@ -105,8 +97,7 @@ def configured(settings: Settings) -> Iterator[Api]:
         yield api
 
 
-def _is_local(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+@contextmanager
+def sdk() -> Iterator[Api]:
+    with configured(load_settings()) as api:
+        yield api

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,6 +31,47 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
+def show(value: Any, as_text: Callable[[Any], None], *, as_json: bool) -> None:
+    (print_json if as_json else as_text)(value)
+
+
+def show_rows(rows: Sequence[Mapping[str, Any]], *columns: str, if_none: str) -> None:
+    """Plain columns, so that no id is ever cut or wrapped."""
+    if not rows:
+        say(if_none)
+        return
+    lines = [[name.replace("_", " ").upper() for name in columns]]
+    lines += [[_cell(name, row[name]) for name in columns] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for number, cells in enumerate(lines):
+        say("  ".join(map(str.ljust, cells, widths)).rstrip(), "" if number else "bold")
+
+
+def show_fields(fields: Mapping[str, Any]) -> None:
+    shown = {name: value for name, value in fields.items() if value not in (None, [], {})}
+    width = max(map(len, shown), default=0)
+    for name, value in shown.items():
+        say(f"{name:<{width}}  {_cell(name, value)}")
+
+
+def examples(*commands: str) -> str:
+    """For the end of a command's help."""
+    return "\n\n".join(["Examples:", *(f"memoryops {command}" for command in commands)])
+
+
+def _cell(name: str, value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(_cell("", each) for each in value)
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{key}: {_cell(key, each)}" for key, each in value.items() if each not in (None, [])
+        )
+    if value is None or isinstance(value, bool):
+        return {None: "-", True: "yes", False: "no"}[value]
+    text = " ".join(str(value).split())
+    return text[:16].replace("T", " ") if name.endswith("_at") else text
+
+
 @contextmanager
 def progress(text: str) -> Iterator[Callable[[str], None]]:
     """A spinner, on a terminal only. Yields a way to change its text."""
@@ -45,9 +86,13 @@ def show_stored(memory: dict[str, Any]) -> None:
         say(near["content"], indent=2)
 
 
-def show_retrieved(reply: dict[str, Any]) -> None:
-    for leg in reply["degraded"]:
+def warn_if_degraded(legs: Sequence[str]) -> None:
+    for leg in legs:
         say(f"The {leg} search could not run, so some memories may be missing.", "yellow")
+
+
+def show_retrieved(reply: dict[str, Any]) -> None:
+    warn_if_degraded(reply["degraded"])
     for place, memory in enumerate(reply["memories"], start=1):
         heading = [
             f"{place}. score {memory['score']:.2f}",

@@ -1,39 +1,78 @@
 """The `memoryops` command."""
 
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, NoReturn
 
 import typer
 
 from memoryops import __version__
 from memoryops.platform.errors import MemoryOpsError
-from memoryops_cli import local_commands, memory_commands
+from memoryops_cli import admin_commands, inspect_commands, local_commands, memory_commands
 from memoryops_cli.api import ApiError
 from memoryops_cli.archive import commands as archive
 from memoryops_cli.connect import connect
 from memoryops_cli.demo.smoke import smoke
-from memoryops_cli.display import plain
+from memoryops_cli.display import examples, plain
+from memoryops_cli.doctor import doctor
 from memoryops_cli.history import history
 from memoryops_cli.importers.commands import app as importers
+from memoryops_cli.mcp.commands import app as mcp
 from memoryops_cli.review import review
 from memoryops_cli.sync.command import sync
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-app.command()(local_commands.serve)
-app.command()(memory_commands.remember)
-app.command()(memory_commands.ask)
-app.command()(connect)
-app.command()(sync)
-app.command()(review)
+_DAILY, _DATA, _ADMIN, _RUNNING = "Every day", "Data in and out", "Administration", "Running it"
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    epilog=examples("serve", "remember 'Deploys are frozen on Fridays.'", "ask 'can I deploy today?'"),
+)
+
+
+def _add(panel: str, command: Callable[..., None], *uses: str) -> None:
+    """Its name is the first word of its examples."""
+    app.command(uses[0].split()[0], epilog=examples(*uses), rich_help_panel=panel)(command)
+
+
+_add(
+    _DAILY,
+    memory_commands.remember,
+    "remember 'Deploys are frozen on Fridays.' -t ops",
+    "remember - < note.md",
+)
+_add(_DAILY, memory_commands.ask, "ask 'why did we choose PostgreSQL?' --budget 500")
+_add(_DAILY, inspect_commands.search, "search OPS-12", "search timeout --source slack --since 2026-03-01")
+_add(_DAILY, inspect_commands.show, "show ID --versions")
+_add(_DAILY, inspect_commands.forget, "forget ID", "forget ID --undo")
+_add(_DAILY, inspect_commands.trace, "trace QUERY_ID")
+_add(_DAILY, review, "review")
+app.add_typer(mcp, name="mcp", rich_help_panel=_DAILY)
+
+_add(_DATA, connect, "connect github --include 'acme/*'")
+_add(_DATA, sync, "sync docs --watch")
+_add(_DATA, archive.export, "export backup")
 importers.command("archive")(archive.import_archive)
-app.add_typer(importers, name="import")
-app.command()(archive.export)
-app.command()(archive.verify)
-app.command()(history)
-app.command()(local_commands.setup)
-app.command()(local_commands.demo)
-app.command("eval")(local_commands.evaluate)
-app.command()(smoke)
+app.add_typer(
+    importers,
+    name="import",
+    rich_help_panel=_DATA,
+    epilog=examples("import git .", "import slack export.zip"),
+)
+
+_add(_ADMIN, inspect_commands.stats, "stats --json")
+_add(_ADMIN, history, "history --failed --since 2026-03-01", "history --stats --archive backup")
+_add(_ADMIN, archive.verify, "verify", "verify backup")
+app.add_typer(admin_commands.workspaces, name="workspaces", rich_help_panel=_ADMIN)
+app.add_typer(admin_commands.keys, name="keys", rich_help_panel=_ADMIN)
+app.add_typer(admin_commands.dlq, name="dlq", rich_help_panel=_ADMIN)
+
+_add(_RUNNING, local_commands.serve, "serve --port 9000 --data ~/memoryops")
+_add(_RUNNING, doctor, "doctor")
+_add(_RUNNING, local_commands.setup, "setup")
+_add(_RUNNING, local_commands.demo, "demo")
+_add(_RUNNING, local_commands.evaluate, "eval questions.jsonl --mode keyword")
+_add(_RUNNING, smoke, "smoke")
 
 
 def _show_version(asked: bool) -> None:
@@ -53,6 +92,17 @@ def _options(
 
 def main() -> None:
     try:
-        app()
+        sys.exit(app(standalone_mode=False))
     except (ApiError, MemoryOpsError) as error:
-        sys.exit(f"Error: {' '.join(plain(str(error)).split())}")
+        _fail(str(error), 1)
+    except typer.Abort:
+        _fail("Aborted.", 1)
+    except typer.TyperException as error:  # Wrong usage. With no arguments at all, it has shown the help.
+        message = getattr(error, "format_message", error.__str__)()
+        _fail(message and f"{message} See --help.", 2)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    if message:
+        print(f"Error: {' '.join(plain(message).split())}", file=sys.stderr)
+    sys.exit(status)

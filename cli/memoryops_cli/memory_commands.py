@@ -12,6 +12,7 @@ from memoryops.platform.text import decode_text
 from memoryops_cli import api, display
 
 Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="The default is `default`.")]
+Purpose = Annotated[str | None, typer.Option(help="For memories that are kept for a purpose.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -42,6 +43,7 @@ def ask(
     ] = None,
     mode: Annotated[str | None, typer.Option(help="hybrid (the default), keyword or vector.")] = None,
     min_score: Annotated[float, typer.Option(help="Leave out hits that score lower.")] = 0.05,
+    purpose: Purpose = None,
     namespace: Namespace = None,
     as_json: AsJson = False,
 ) -> None:
@@ -52,6 +54,7 @@ def ask(
         "token_budget": budget,
         "mode": mode,
         "min_score": min_score,
+        "purpose": purpose,
         "namespace": namespace,
     }
     _post("/v1/retrieve", request, "Searching", display.print_json if as_json else display.show_retrieved)

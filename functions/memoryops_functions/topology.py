@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import time
 from typing import Literal
 
-Auth = Literal["api_key", "admin_token", "signature"]
+Auth = Literal["api_key", "admin_token", "signature", "mcp"]
 Need = Literal[
     # Models, which it loads as it starts.
     "tokenizer",
@@ -215,6 +215,7 @@ KNOWLEDGE = Function(
         Route("GET", "/v1/graph", "graph.get"),
         Route("GET", "/v1/graph/health", "graph.health"),
     ),
+    is_seldom_called=True,
 )
 
 GOVERNANCE = Function(
@@ -253,6 +254,19 @@ GOVERNANCE = Function(
         Route("GET", f"{_ASSET}/anchors", "anchor.list"),
     ),
     is_seldom_called=True,
+)
+
+MCP = Function(
+    "mcp",
+    timeout_seconds=29,
+    memory_mb=1769,
+    concurrency=10,
+    needs=RETRIEVE.needs | MEMORY.needs | GOVERNANCE.needs | {"check_queue", "check_index"},
+    routes=(
+        Route("POST", "/mcp", "mcp.call", auth=("mcp",)),
+        Route("GET", "/mcp", "mcp.listen", 405, auth=()),
+        Route("DELETE", "/mcp", "mcp.end", 405, auth=()),
+    ),
 )
 
 ADMIN = Function(
@@ -359,6 +373,7 @@ FUNCTIONS = (
     MEMORY,
     KNOWLEDGE,
     GOVERNANCE,
+    MCP,
     ADMIN,
     SLOW_PATH,
     DEAD_LETTERS,

@@ -9,6 +9,7 @@ from memoryops_functions import topology
 from tests.support import github
 from tests.support.client import ME, eventually, ok
 from tests.support.lambda_process import Lambdas, runtime_folder, sealing
+from tests.support.mcp import call_tool
 from tests.support.system import client_of
 
 ELF_MACHINES = {"aarch64": 183, "x86_64": 62}
@@ -65,6 +66,7 @@ def test_every_built_function_answers_on_a_read_only_disk_with_only_its_layers(a
         assert ok(team.get("/health/ready"))["status"] == "ok"
         assert ok(team.get("/openapi.json"))["paths"]
         assert ok(team.get(f"{ME}/stats"))["pending_jobs"] == 0
+        assert call_tool(team, "memory_retrieve", query="deploy freeze")["memories"]
         assert team.verify()["reason"] is None
         for function in (topology.REPLAY, topology.DEAD_LETTERS):
             record = {"messageId": "1", "body": "spool/absent"}

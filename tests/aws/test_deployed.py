@@ -3,6 +3,7 @@
 import json
 import uuid
 from contextlib import closing, contextmanager
+from functools import partial
 
 import psycopg
 import pytest
@@ -19,6 +20,7 @@ from tests.aws.deployment import Deployment
 from tests.support import github
 from tests.support.account import listed
 from tests.support.client import ME, ok, refused
+from tests.support.mcp import call_tool
 from tests.support.system import FaultyEmbedder
 
 SCHEDULED = {"detail-type": "Scheduled Event", "source": "aws.events", "detail": {}}
@@ -104,7 +106,7 @@ def outage_to_spool_to_replay(cloud, team):
 
 def governance(cloud, team):
     account = cloud.account
-    bucket, vault = (account.environment(INGEST)[f"MEMORYOPS_AWS_{name}"] for name in ("BUCKET", "VAULT"))
+    vault = account.environment(INGEST)["MEMORYOPS_AWS_VAULT"]
     ual = ok(team.post("/v1/assets", json={"memory_id": team.remember("Anchored.")["id"]}))["ual"]
     ok(team.post(f"/v1/assets/{ual}/status"))
     anchor = ok(team.post(f"/v1/assets/{ual}/anchors", json={"target": "s3"}))
@@ -123,16 +125,32 @@ def governance(cloud, team):
     stored = cloud.services[SWEEP].vault.first(latest["Key"].rpartition("/")[0])
     assert json.loads(stored) == signed
 
+    ok(team.send_lines([{"content": "Imported."}]))
+    erase_from_the_spool(cloud, team, "leaver", team.erase)
+
+
+def over_mcp(cloud, team):
+    tool = partial(call_tool, team)
+    ual = tool("asset_wrap", memory_id=tool("memory_store", content="Stored over MCP.")["id"])["ual"]
+    assert tool("asset_anchor", ual=ual, target="s3")["location"].startswith("s3://")
+    assert tool("memory_retrieve", query="MCP")["memories"][0]["ual"] == ual
+    assert (tool("health_check")["status"], tool("audit_verify")["verified"]) == ("ok", True)
+    erase_from_the_spool(
+        cloud, team, "mover", partial(tool, "memory_erase", legal_basis="asked", dry_run=False)
+    )
+
+
+def erase_from_the_spool(cloud, team, person, erase):
+    account = cloud.account
+    bucket = account.environment(INGEST)["MEMORYOPS_AWS_BUCKET"]
     with database_down(account):
-        for number, author in ((97, "leaver"), (98, "stayer")):
-            issue = github.issue(number=number, user={"login": author}, assignee={"login": "leaver"})
+        for number, author in enumerate((person, "stayer"), start=100 * len(person)):
+            issue = github.issue(number=number, user={"login": author}, assignee={"login": person})
             assert ok(team.deliver("issues", github.event("opened", author, issue=issue)))["spooled"]
     *_, last = account.s3.list_objects_v2(Bucket=bucket, Prefix="spool/")["Contents"]
     aside = last["Key"].replace("spool/", "quarantine/")
     account.s3.copy_object(Bucket=bucket, Key=aside, CopySource={"Bucket": bucket, "Key": last["Key"]})
-    ok(team.send_lines([{"content": "Imported."}]))
-    receipt = ok(team.post("/v1/erase", json={"actor": "leaver", "legal_basis": "Art. 17"}))
-    assert receipt["counts"]["spooled_deliveries"] == 3
+    assert erase(actor=person)["counts"]["spooled_deliveries"] == 3
     cloud.poll()
 
 
@@ -174,6 +192,7 @@ def test_a_workspaces_life_uses_only_what_the_roles_allow_and_all_of_it(cloud, t
         webhook_to_context,
         poison_to_dead_letter_to_retry,
         outage_to_spool_to_replay,
+        over_mcp,
         governance,
         upkeep,
     ):

@@ -41,7 +41,7 @@ def is_alive(process):
 class Runtime:
     def __init__(self, folder, program=PROGRAM, popen=None, **environment):
         self.folder, self.data = folder, folder / ".memoryops"
-        self._command = [program, "serve", "--port", "0"]
+        self._command = [program, "serve", "--port"]
         self._popen = popen or {}
         self._environment = os.environ | {"MEMORYOPS_ADMIN_TOKEN": ADMIN_TOKEN} | environment
         self._transport = httpx.HTTPTransport()
@@ -59,11 +59,11 @@ class Runtime:
             self.stop()
         self._transport.close()
 
-    def start(self):
+    def start(self, port=0):
         output = self.folder / "stdout"
         with output.open("w") as stdout, (self.folder / "stderr").open("a") as stderr:
             self.process = subprocess.Popen(
-                self._command,
+                [*self._command, str(port)],
                 cwd=self.folder,
                 env=self._environment,
                 stdout=stdout,

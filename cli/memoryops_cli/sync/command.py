@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,7 +16,9 @@ from memoryops_cli import api, display
 from memoryops_cli.api import ApiError
 from memoryops_cli.memory_commands import AsJson, Namespace
 from memoryops_cli.sync.folder import project_of
-from memoryops_cli.sync.mirror import Mirror, Report
+
+if TYPE_CHECKING:
+    from memoryops_cli.sync.mirror import Mirror, Report
 
 _RETRY_MS = 5000
 
@@ -29,6 +31,9 @@ def sync(
     as_json: AsJson = False,
 ) -> None:
     """Make a Markdown folder's files documents, and follow their edits, renames and deletions."""
+    # Late, since it brings in the server's models.
+    from memoryops_cli.sync.mirror import Mirror
+
     if not folder.is_dir():
         raise SetupError(f"{folder} is not a folder.")
     with api.configured(load_settings()) as client:
@@ -43,7 +48,7 @@ def sync(
             )
 
 
-def _follow(mirror: Mirror, last: Report, as_json: bool) -> None:
+def _follow(mirror: "Mirror", last: "Report", as_json: bool) -> None:
     import watchfiles
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -75,12 +80,12 @@ def _follow(mirror: Mirror, last: Report, as_json: bool) -> None:
             last = report
 
 
-def _run(mirror: Mirror) -> Report:
+def _run(mirror: "Mirror") -> "Report":
     with display.progress("Syncing") as update:
         return mirror.run(update)
 
 
-def _show(report: Report, as_json: bool) -> None:
+def _show(report: "Report", as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(report)), flush=True)
         return

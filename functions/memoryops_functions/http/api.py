@@ -8,10 +8,10 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from memoryops.core.operation import Operation
 from memoryops.platform import telemetry
-from memoryops.platform.errors import NotFound, public
+from memoryops.platform.errors import NotFound
 from memoryops_functions.http import cors
 from memoryops_functions.http.endpoints import Endpoint, use_case_endpoint
-from memoryops_functions.http.replies import error_response, reply_response, standard_headers
+from memoryops_functions.http.replies import error_response, noted, reply_response, standard_headers
 from memoryops_functions.http.requests import HttpRequest
 from memoryops_functions.invocation import Event, observed, services
 from memoryops_functions.topology import Function, Route
@@ -74,8 +74,4 @@ class Api:
         return self._failed(NotFound("route"))
 
     def _failed(self, error: Exception) -> Response[str]:
-        shown = public(error)
-        if shown.status >= 500:
-            telemetry.log_failure("A request failed", error)
-        telemetry.logger.append_keys(error_code=shown.code)
-        return error_response(shown, self._resolver.current_event.request_context.request_id)
+        return error_response(noted(error), self._resolver.current_event.request_context.request_id)

@@ -13,7 +13,8 @@ def headers(origin: str | None, allowed: Collection[str]) -> dict[str, str]:
         "Access-Control-Allow-Origin": origin if origin in allowed else "*",
         "Access-Control-Allow-Methods": "GET, POST, PUT, PATCH, DELETE",
         "Access-Control-Allow-Headers": (
-            "Authorization, Content-Type, Idempotency-Key, If-Match, X-Admin-Token, X-API-Key, X-Session-ID"
+            "Authorization, Content-Type, Idempotency-Key, If-Match, X-Admin-Token, X-API-Key, X-Session-ID,"
+            " MCP-Protocol-Version, Mcp-Method, Mcp-Name"
         ),
         "Access-Control-Expose-Headers": "ETag, Retry-After, X-Next-Cursor, X-Request-ID",
         "Access-Control-Max-Age": "600",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from http import HTTPStatus
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ _SECURITY_SCHEMES = {
 }
 _SCHEMES_FOR = {
     "api_key": ["ApiKey", "Bearer"],
+    "mcp": ["Bearer", "ApiKey"],
     "admin_token": ["AdminToken"],
     "signature": ["GitHubSignature"],
 }
@@ -81,8 +83,8 @@ class _Schemas:
 
 
 def _operation(route: Route, endpoint: Endpoint, schemas: _Schemas) -> Json:
-    success: Json = {"description": "Success."}
-    if route.status != 204:
+    success: Json = {"description": HTTPStatus(route.status).phrase}
+    if route.status not in (204, 405):
         success["content"] = _json(schemas.reply(endpoint.gives) if endpoint.gives else {"type": "object"})
     operation = {
         "operationId": endpoint.name,
@@ -93,7 +95,7 @@ def _operation(route: Route, endpoint: Endpoint, schemas: _Schemas) -> Json:
         **(_inputs(route, schemas.request(endpoint.takes)) if endpoint.takes else {}),
         "responses": {str(route.status): success, "default": {"$ref": "#/components/responses/Error"}},
     }
-    if "signature" in route.auth:
+    if {"signature", "mcp"} & {*route.auth}:
         operation["requestBody"] = {"required": True, "content": _json({"type": "object"})}
     if route.is_jsonl:
         lines = {JSONL: {"schema": {"type": "string", "description": "One JSON object on each line."}}}

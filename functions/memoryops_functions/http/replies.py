@@ -6,7 +6,15 @@ from aws_lambda_powertools.event_handler import Response
 
 from memoryops.core.paging import Lines
 from memoryops.core.schema import ErrorDetail, Reply
-from memoryops.platform.errors import MemoryOpsError, PayloadTooLarge, RateLimited, Unauthorized, Unavailable
+from memoryops.platform import telemetry
+from memoryops.platform.errors import (
+    MemoryOpsError,
+    PayloadTooLarge,
+    RateLimited,
+    Unauthorized,
+    Unavailable,
+    public,
+)
 from memoryops_functions.topology import PAYLOAD_LIMIT_BYTES
 
 JSONL = "application/x-ndjson"
@@ -38,13 +46,13 @@ def reply_response(status: int, reply: Reply | None) -> Response[str]:
         return Response(status, body="")
     if isinstance(reply, Lines):
         cursor = {"X-Next-Cursor": reply.next_cursor} if reply.next_cursor else None
-        return Response(status, JSONL, _fitting("".join(f"{line}\n" for line in reply.lines)), cursor)
+        return Response(status, JSONL, fitting("".join(f"{line}\n" for line in reply.lines)), cursor)
     version = getattr(reply, "version", None)
     etag = {"ETag": f'"{version}"'} if isinstance(version, int) else None
-    return json_response(status, _fitting(reply.model_dump_json()), etag)
+    return json_response(status, fitting(reply.model_dump_json()), etag)
 
 
-def _fitting(body: str) -> str:
+def fitting(body: str) -> str:
     # Lambda carries the body as a JSON string, in which a character takes four bytes at most.
     if (
         len(body) * 4 > _MAX_BODY_BYTES
@@ -54,7 +62,21 @@ def _fitting(body: str) -> str:
     return body
 
 
+def noted(error: Exception) -> MemoryOpsError:
+    """Logs a failure, and returns what the caller may be told of it."""
+    shown = public(error)
+    if shown.status >= 500:
+        telemetry.log_failure("A request failed", error)
+    telemetry.logger.append_keys(error_code=shown.code)
+    return shown
+
+
 def error_response(error: MemoryOpsError, request_id: str) -> Response[str]:
+    body = ErrorReply(error=ErrorDetail.of(error, request_id)).model_dump_json()
+    return json_response(error.status, body, error_headers(error))
+
+
+def error_headers(error: MemoryOpsError) -> dict[str, str]:
     headers = {}
     if isinstance(error, RateLimited):
         headers["Retry-After"] = str(error.retry_after)
@@ -62,5 +84,4 @@ def error_response(error: MemoryOpsError, request_id: str) -> Response[str]:
         headers["Retry-After"] = "1"
     elif isinstance(error, Unauthorized):
         headers["WWW-Authenticate"] = "Bearer"
-    body = ErrorReply(error=ErrorDetail.of(error, request_id)).model_dump_json()
-    return json_response(error.status, body, headers)
+    return headers

@@ -57,11 +57,14 @@ class HttpRequest:
             raise InvalidRequest(f"{name}: must be 1 to {MAX_LABEL} characters, with no control characters")
         return value
 
-    def arguments(self, model: type[BaseModel]) -> dict[str, Any]:
-        """The path, the query string, the body and the route's headers, as one object for `model`."""
+    def check_size(self) -> None:
         if len(self.body) > (limit := self.route.max_body_bytes):
             raise PayloadTooLarge(f"The body is {len(self.body):,} bytes, and the limit is {limit:,}.")
-        query = self._query(model)
+
+    def arguments(self, model: type[BaseModel]) -> dict[str, Any]:
+        """The path, the query string, the body and the route's headers, as one object for `model`."""
+        self.check_size()
+        query = self.query(model)
         if self.route.method in METHODS_WITH_BODY and (
             misplaced := query.keys() - {"workspace_id", *self.route.query}
         ):
@@ -80,7 +83,7 @@ class HttpRequest:
             return {"lines": parse_lines(self.body)}
         return parse_object(self.body) if self.body else {}
 
-    def _query(self, model: type[BaseModel]) -> dict[str, Any]:
+    def query(self, model: type[BaseModel]) -> dict[str, Any]:
         try:
             pairs = parse_qsl(self._event.get("rawQueryString", ""), keep_blank_values=True, errors="strict")
         except UnicodeDecodeError:

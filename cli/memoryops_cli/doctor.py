@@ -1,0 +1,155 @@
+"""`doctor`: checks a set-up from the outside in, and says what to fix."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import httpx
+
+from memoryops import __version__
+from memoryops.client import ApiError, Forbidden, Unauthorized
+from memoryops.client.transports import is_loopback
+from memoryops.platform.errors import SetupError
+from memoryops.platform.settings import Settings, load_settings
+from memoryops_cli import api, display
+from memoryops_cli.memory_commands import AsJson
+
+_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
+_MANY_JOBS = 1000
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    fix: str | None = None
+
+
+def doctor(as_json: AsJson = False) -> None:
+    """Check the settings, the server, the key and the workspace, and say what to fix."""
+    findings: list[Finding] = []
+    try:
+        findings.extend(_examine(load_settings()))
+    except (SetupError, ApiError) as error:
+        findings.append(Finding("set-up", "failed", str(error)))
+    if as_json:
+        display.print_json({"checks": list(map(asdict, findings))})
+    else:
+        for each in findings:
+            display.say(f"{each.status:<8}{each.check:<14}{each.detail}", _STYLES[each.status])
+            if each.fix:
+                display.say(each.fix, indent=22)
+    for each in findings:
+        if each.status == "failed":
+            raise ApiError(each.fix or each.detail)
+
+
+def _examine(settings: Settings) -> Iterator[Finding]:
+    """Each step stops at a failure that would fail all the rest."""
+    key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
+    with api.connected(settings.url, key) as client:
+        for step in (_server, _health, _key, _search, _mcp, _jobs, _integrations):
+            for finding in step(client):
+                yield finding
+                if finding.status == "failed":
+                    return
+
+
+def _server(client: api.Api) -> Iterator[Finding]:
+    url = httpx.URL(client.url)
+    try:
+        version = client.health.live()["version"]
+    except (ApiError, KeyError, TypeError) as error:
+        start = "Start it with `memoryops serve`, or set" if is_loopback(url.host) else "Set"
+        detail = (
+            str(error) if isinstance(error, ApiError) else f"{client.url} does not answer as MemoryOps does."
+        )
+        yield Finding("server", "failed", detail, f"{start} MEMORYOPS_URL to where it runs.")
+        return
+    yield Finding("server", "ok", f"MemoryOps {version} at {client.url}")
+    if version != __version__:
+        yield Finding(
+            "version", "warning", f"This command is {__version__}.", "Upgrade the older of the two."
+        )
+    if url.scheme == "http" and not is_loopback(url.host):
+        yield Finding("transport", "warning", "The key travels unencrypted.", "Use an https:// address.")
+
+
+def _health(client: api.Api) -> Iterator[Finding]:
+    checks = client.readiness()["checks"]
+    if failing := [name for name in ("database", "queue", "index") if checks[name] != "ok"]:
+        yield Finding(
+            "health", "failed", f"Failing: {', '.join(failing)}.", "The server's log has the cause."
+        )
+    else:
+        yield Finding("health", "ok", "The database, the queue and the index answer.")
+
+
+def _key(client: api.Api) -> Iterator[Finding]:
+    try:
+        yield Finding("key", "ok", f"It opens the workspace {client.workspace.get()['name']}.")
+    except Unauthorized as error:
+        fix = (
+            "Set MEMORYOPS_API_KEY to a key from `memoryops keys create`, or from the first start of `serve`."
+        )
+        yield Finding("key", "failed", str(error), fix)
+
+
+def _search(client: api.Api) -> Iterator[Finding]:
+    if degraded := client.search("doctor", limit=1, record_access=False)["degraded"]:
+        fix = (
+            "Check the embedding provider and the index. On a laptop, `memoryops setup` installs the models."
+        )
+        yield Finding("search", "failed", f"The {' and '.join(degraded)} search cannot run.", fix)
+    else:
+        yield Finding("search", "ok", "It works by keyword and by meaning.")
+
+
+def _mcp(client: api.Api) -> Iterator[Finding]:
+    asked = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    try:
+        tools = client.call("POST", "/mcp", once=False, json=asked)["result"]["tools"]
+        yield Finding("mcp", "ok", f"{len(tools)} tools for this key, at {client.url}/mcp")
+    except ApiError as error:
+        yield Finding("mcp", "warning", str(error), "Let your proxy pass POST /mcp on.")
+
+
+def _jobs(client: api.Api) -> Iterator[Finding]:
+    stats = client.workspace.stats()
+    if dead := stats["dead_letters"]:
+        yield Finding(
+            "jobs",
+            "warning",
+            f"{dead:,} failed for good.",
+            "See why with `memoryops dlq list`, then retry them.",
+        )
+    elif (pending := stats["pending_jobs"]) > _MANY_JOBS:
+        yield Finding(
+            "jobs",
+            "warning",
+            f"{pending:,} are waiting.",
+            "Until they are done, some memories are found only by keyword.",
+        )
+    else:
+        yield Finding("jobs", "ok", f"{pending:,} are waiting, and none has failed.")
+
+
+def _integrations(client: api.Api) -> Iterator[Finding]:
+    try:
+        integrations = list(client.integration.list())
+    except Forbidden:
+        return
+    for each in integrations:
+        source = each["source"]
+        if each["status"] != "active":
+            fix = f"Its secret may be wrong: `memoryops connect {source} --rotate` sets another."
+            yield Finding(
+                source, "warning", f"{each['errors_24h']:,} deliveries failed in the last day.", fix
+            )
+        elif each["last_event_at"] is None:
+            yield Finding(
+                source, "warning", "No event has come yet.", "Check the webhook's address at the service."
+            )
+        else:
+            yield Finding(source, "ok", f"{each['events_24h']:,} events in the last day.")

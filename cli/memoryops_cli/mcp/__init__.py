@@ -1,0 +1,1 @@
+"""MCP for clients that do not speak Streamable HTTP. Each message is passed on to `POST /mcp`."""

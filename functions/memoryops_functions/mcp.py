@@ -1,0 +1,24 @@
+"""MCP over Streamable HTTP, without sessions."""
+
+from aws_lambda_powertools.event_handler import Response
+
+from memoryops_functions import topology
+from memoryops_functions.http.api import Api
+from memoryops_functions.http.endpoints import plain_endpoint
+from memoryops_functions.http.requests import HttpRequest
+from memoryops_functions.rpc import server
+
+
+@plain_endpoint("mcp.call")
+def call(request: HttpRequest) -> Response[str]:
+    """Send one JSON-RPC message of MCP. `?tools=knowledge,governance,admin` adds those sets of tools."""
+    return server.answer(request)
+
+
+def _only_post(request: HttpRequest) -> Response[str]:
+    """Refused, since there are no streams and no sessions."""
+    return Response(405, body="", headers={"Allow": "POST"})
+
+
+api = Api(topology.MCP, call, plain_endpoint("mcp.listen")(_only_post), plain_endpoint("mcp.end")(_only_post))
+handler = api.handler

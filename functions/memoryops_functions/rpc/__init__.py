@@ -1,0 +1,1 @@
+"""The MCP door. The official SDK is built on a long-lived ASGI app, which a Lambda is not."""

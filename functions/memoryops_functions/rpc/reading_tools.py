@@ -1,0 +1,168 @@
+"""The core tools that read."""
+
+from typing import Self
+from uuid import UUID
+
+from pydantic import Field, model_validator
+
+from memoryops.core.caller import Reach
+from memoryops.core.fields import Id, Label, Namespace, Query, Share, UpperMoment
+from memoryops.core.paging import Cursor, Page
+from memoryops.core.schema import Reply
+from memoryops.memories import namespaces, reads, tags
+from memoryops.memories.namespaces import NamespaceCounts
+from memoryops.memories.tags import TagCount
+from memoryops.retrieval import retrieve, search, similar
+from memoryops.retrieval.models import Mode, Step
+from memoryops.retrieval.similar import Group
+from memoryops.search.visibility import Filters
+from memoryops_functions.rpc.schemas import OPAQUE, UNLISTED
+from memoryops_functions.rpc.tools import Arguments, Door, tool
+from memoryops_functions.rpc.views import Brief, Detailed, Scored
+
+
+class Scoped(Arguments):
+    namespace: Namespace | None = None
+    user_id: Label | None = None
+    agent_id: Label | None = None
+    repo: Label | None = None
+
+
+class Purposed(Arguments):
+    purpose: Label | None = None
+
+
+class Paged(Arguments):
+    limit: int = Field(20, ge=1, le=100)
+    after: Cursor | None = None
+
+
+class Filtered(Arguments):
+    filters: Filters | None = OPAQUE
+
+
+class Question(Purposed, Filtered, Scoped):
+    query: Query
+    limit: int = Field(10, ge=1, le=50)
+    min_score: Share | None = None
+    token_budget: int | None = Field(None, ge=1, le=1_000_000)
+    as_of: UpperMoment | None = None
+
+
+class Search(Purposed, Scoped):
+    query: Query
+    search_type: Mode = "hybrid"
+    limit: int = Field(20, ge=1, le=100)
+    filters: Filters | None = None
+
+
+class Hits(Reply):
+    query_id: UUID
+    memories: list[Scored]
+    degraded: list[Step] | None = UNLISTED
+    over_budget: int | None = UNLISTED
+
+
+class Get(Purposed):
+    id: Id
+
+
+class Listing(Purposed, Paged, Filtered, Scoped):
+    pass
+
+
+class Listed(Reply):
+    memories: list[Brief]
+    next_cursor: str | None
+
+
+class Likeness(Purposed, Paged):
+    id: Id | None = None
+    namespace: Namespace | None = None
+    threshold: Share | None = None
+
+    @model_validator(mode="after")
+    def _is_one_or_a_scan(self) -> Self:
+        if self.id and (self.namespace or self.after):
+            raise ValueError("id: cannot go with namespace or after, which are for a scan")
+        return self
+
+
+class Alike(Reply):
+    memories: list[Scored] | None = None
+    groups: list[Group] | None = None
+    next_cursor: str | None = None
+
+
+class TagQuery(Purposed, Paged):
+    namespace: Namespace | None = None
+    prefix: Label | None = None
+
+
+@tool(retrieve.retrieve, "reads", output_depth=2)
+def memory_retrieve(door: Door, asked: Question) -> Hits:
+    """Recall what the team knows, before you answer or act. Ask a whole question. Scores under 0.4 are
+    weak: then rephrase, or try another namespace. Heed a memory's notes."""
+    reply = door.call(retrieve.retrieve, asked.given())
+    memories = [
+        Scored.hit(
+            each,
+            each,
+            each.policy,
+            content=each.excerpt if each.truncated else each.content,
+            truncated=each.truncated or None,
+        )
+        for each in reply.memories
+    ]
+    return Hits(
+        query_id=reply.query_id,
+        memories=memories,
+        degraded=reply.degraded or None,
+        over_budget=reply.over_budget or None,
+    )
+
+
+@tool(search.search, "reads", output_depth=2)
+def memory_search(door: Door, asked: Search) -> Hits:
+    """Find memories by exact words, ids or filters. If none match, drop filters or see list_tags."""
+    reply = door.call(search.search, asked.given(search_type="mode"))
+    memories = [Scored.hit(each.memory, each, each.policy, score=each.score) for each in reply.results]
+    return Hits(query_id=reply.query_id, memories=memories, degraded=reply.degraded or None)
+
+
+@tool(reads.get, "reads")
+def memory_get(door: Door, asked: Get) -> Detailed:
+    """Read one memory whole, as when a hit was truncated."""
+    return Detailed.of(door.call(reads.get, asked.given()))
+
+
+@tool(reads.list_memories, "reads")
+def memory_list(door: Door, asked: Listing) -> Listed:
+    """Browse the newest memories, with memory_search's filters. For more, pass next_cursor as after."""
+    arguments = asked.given()
+    filters = arguments.pop("filters", {})
+    page = door.call(reads.list_memories, arguments | filters)
+    return Listed(memories=list(map(Brief.of, page.items)), next_cursor=page.next_cursor)
+
+
+@tool(similar.similar, "reads")
+def memory_similar(door: Door, asked: Likeness) -> Alike:
+    """To tidy up: find memories like id, or without id scan a namespace for duplicates."""
+    if asked.id:
+        items = door.call(similar.similar, asked.given(threshold="min_similarity")).items
+        return Alike(memories=[Scored.of(each, score=each.similarity) for each in items])
+    namespace = door.caller.confine(Reach(asked.namespace)).namespace
+    page = door.call(similar.duplicates, asked.given(namespace="name") | {"name": namespace})
+    return Alike(groups=page.items, next_cursor=page.next_cursor)
+
+
+@tool(namespaces.list_namespaces, "reads")
+def list_namespaces(door: Door, asked: Paged) -> Page[NamespaceCounts]:
+    """See which namespaces exist, with counts. Other tools use "default" unless you name one."""
+    return door.call(namespaces.list_namespaces, asked.given())
+
+
+@tool(tags.list_tags, "reads")
+def list_tags(door: Door, asked: TagQuery) -> Page[TagCount]:
+    """See the tags and entities in use, before you tag or filter."""
+    return door.call(tags.list_tags, asked.given())

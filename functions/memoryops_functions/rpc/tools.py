@@ -1,0 +1,105 @@
+"""A tool: arguments that suit a model, turned into calls of the use cases that REST calls."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NoReturn, TypeVar, get_type_hints
+
+from memoryops.core.caller import Caller, Role
+from memoryops.core.operation import Call, Operation, ReplyT
+from memoryops.core.schema import Input, Reply, validate
+from memoryops.platform.errors import InvalidRequest
+from memoryops.platform.services import Services
+from memoryops_functions.rpc.protocol import Json
+from memoryops_functions.rpc.schemas import input_schema, output_schema
+
+Effect = Literal["reads", "adds", "destroys"]
+
+_ANNOTATIONS = {
+    "reads": {"readOnlyHint": True},
+    "adds": {"readOnlyHint": False, "destructiveHint": False},
+    "destroys": {"readOnlyHint": False, "destructiveHint": True},
+}
+
+
+class Arguments(Input):
+    def given(self, **renamed: str) -> Json:
+        """For a use case, whose names may differ. The tool's own defaults are included."""
+        values = self.model_dump(mode="json", exclude_none=True)
+        return {renamed.get(name, name): value for name, value in values.items()}
+
+
+@dataclass(frozen=True)
+class Door:
+    services: Services
+    caller: Caller
+    idempotency_key: str | None
+
+    def call(self, operation: Operation[Any, ReplyT], arguments: Json) -> ReplyT:
+        key = self.idempotency_key and f"{operation.name} {self.idempotency_key}"
+        call = Call(lambda: arguments, idempotency_key=key)
+        return operation.perform(self.services, self.caller, call, lambda reply: reply)
+
+    def refuse(self, operation: Operation[Any, Any], error: InvalidRequest) -> NoReturn:
+        """Through the use case, so that it is limited, checked for its role and recorded as at any door."""
+
+        def fail() -> NoReturn:
+            raise error
+
+        operation.perform(self.services, self.caller, Call(fail), lambda reply: reply)
+        raise error
+
+
+ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)
+
+
+@dataclass(frozen=True)
+class Tool:
+    run: Callable[[Door, Any], Reply]
+    operation: Operation[Any, Any]
+    """The main one behind it, whose role it needs."""
+    effect: Effect
+    output_depth: int
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    @property
+    def role(self) -> Role:
+        return self.operation.role
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.effect == "reads"
+
+    @cached_property
+    def listing(self) -> Json:
+        return {
+            "name": self.name,
+            "description": " ".join((inspect.getdoc(self.run) or "").split()),
+            "inputSchema": input_schema(self._types["asked"]),
+            "outputSchema": output_schema(self._types["return"], self.output_depth),
+            "annotations": _ANNOTATIONS[self.effect],
+        }
+
+    def call(self, door: Door, arguments: object) -> Reply:
+        try:
+            if not isinstance(arguments, dict):
+                raise InvalidRequest("arguments: must be an object")
+            asked = validate(self._types["asked"], arguments)
+        except InvalidRequest as error:
+            door.refuse(self.operation, error)
+        return self.run(door, asked)
+
+    @cached_property
+    def _types(self) -> dict[str, Any]:
+        return get_type_hints(self.run)
+
+
+def tool(
+    operation: Operation[Any, Any], effect: Effect, output_depth: int = 1
+) -> Callable[[Callable[[Door, ArgumentsT], Reply]], Tool]:
+    """Declares a function of `(door, asked)`. Its name, docstring and annotations are what a model sees."""
+    return lambda run: Tool(run, operation, effect, output_depth)

@@ -1,0 +1,98 @@
+"""The core tools that write."""
+
+from datetime import datetime
+from typing import Annotated, Any, Self
+from uuid import UUID
+
+from pydantic import Field, model_validator
+
+from memoryops.core.fields import MAX_BATCH, Content, Id, Metadata, Share, Source, Tags
+from memoryops.core.schema import Reply, validate
+from memoryops.memories import bulk, edits, notes
+from memoryops.memories.bulk import BulkReply, Outcome
+from memoryops.memories.near_duplicates import NearDuplicate
+from memoryops.memories.notes import FailedItem, StoredItem
+from memoryops.platform.errors import InvalidRequest
+from memoryops.retrieval import feedback
+from memoryops.retrieval.feedback import Rated
+from memoryops_functions.rpc.reading_tools import Scoped
+from memoryops_functions.rpc.schemas import UNLISTED
+from memoryops_functions.rpc.tools import Arguments, Door, tool
+
+
+class Remark(Scoped):
+    content: Content | None = None
+    source: Source = "mcp"
+    tags: Tags = []
+    importance: Share = 0.5
+    supersedes: Id | None = None
+    metadata: Metadata | None = None
+
+
+class Storing(Remark):
+    items: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_BATCH)] | None = Field(
+        None, description="Many at once, each with these arguments"
+    )
+
+    @model_validator(mode="after")
+    def _is_one_or_many(self) -> Self:
+        if (self.content is None) == (self.items is None):
+            raise ValueError("content: cannot go with items" if self.items else "content: required")
+        return self
+
+
+class Stored(Reply):
+    id: UUID | None = None
+    created_at: datetime | None = None
+    status: str | None = None
+    near_duplicates: list[NearDuplicate] | None = None
+    advice: str | None = UNLISTED
+    items: list[StoredItem | FailedItem] | None = None
+
+
+class Forgetting(Arguments):
+    id: Id | None = None
+    ids: Annotated[list[Id], Field(min_length=1, max_length=MAX_BATCH)] | None = None
+
+    @model_validator(mode="after")
+    def _is_one_or_many(self) -> Self:
+        if (self.id is None) == (self.ids is None):
+            raise ValueError("id or ids: give one of them")
+        return self
+
+
+class Rating(Arguments):
+    id: Id
+    query_id: Id
+    rating: int = Field(ge=-1, le=1)
+
+
+@tool(notes.create, "adds")
+def memory_store(door: Door, asked: Storing) -> Stored:
+    """Save a lasting decision, fact or preference as content that stands alone. To correct a memory, pass
+    its id as supersedes. If near_duplicates say the same, forget the new one."""
+    if asked.items is None:
+        memory = door.call(notes.create, asked.given(importance="importance_score"))
+        return Stored(**vars(memory))
+    shared, items = asked.model_dump(exclude={"items"}), []
+    for position, item in enumerate(asked.items):
+        try:
+            items.append(validate(Remark, shared | item).given(importance="importance_score"))
+        except InvalidRequest as error:
+            door.refuse(notes.create_many, InvalidRequest(f"items.{position}.{error}"))
+    return Stored(items=door.call(notes.create_many, {"items": items}).items)
+
+
+@tool(edits.delete, "destroys")
+def memory_forget(door: Door, asked: Forgetting) -> BulkReply:
+    """Delete wrong or duplicate memories, by id or ids. A person can restore them."""
+    if asked.id is None:
+        return door.call(bulk.bulk, asked.given() | {"action": "delete"})
+    door.call(edits.delete, asked.given())
+    return BulkReply(items=[Outcome(id=asked.id, outcome="done")])
+
+
+@tool(feedback.rate, "adds")
+def memory_feedback(door: Door, asked: Rating) -> Rated:
+    """After using a hit, rate it: 1 helped, -1 misled. query_id is from that retrieval."""
+    return door.call(feedback.rate, asked.given())
