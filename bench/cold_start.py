@@ -15,6 +15,7 @@ from tests.support import github
 from tests.support.account import Account, running_moto
 from tests.support.client import ok
 from tests.support.lambda_process import LambdaProcess, Lambdas, runtime_folder
+from tests.support.mcp import call_tool
 from tests.support.opensearch import running_opensearch
 from tests.support.postgres import prepared_postgres
 from tests.support.system import client_of
@@ -85,6 +86,11 @@ def _work_at_the_limits(lambdas: Lambdas, account: Account) -> None:
     lambdas.invoke(topology.DEAD_LETTERS, {"Records": [{"messageId": "1", "body": "{}"}]})
     team.retrieve(LONGEST_TEXT[:8000], limit=100, token_budget=1_000_000, include_trace=True)
     ok(team.get("/health/ready"))
+    ok(team.get("/v1/graph"))
+    call_tool(team, "memory_retrieve", query=LONGEST_TEXT[:8000], limit=50, token_budget=1_000_000)
+    for page in team.export_pages(limit=2000):
+        ok(team.send_lines(page))
+    team.erase(memory_ids=[each["id"] for each in team.memories(sources="api")], dry_run=True)
 
 
 if __name__ == "__main__":

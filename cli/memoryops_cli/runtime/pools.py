@@ -104,7 +104,7 @@ class Pool:
         self._queues = queues
         self._warm = warm
         # A worker without models starts in milliseconds, so there is little point in keeping one.
-        self._idle_seconds = 30 if warm else 3
+        self._idle_seconds = 30 if warm or function.routes else 3
         self._slots = asyncio.Semaphore(size)
         self._workers: set[_Worker] = set()
         self._idle: list[_Worker] = []

@@ -23,10 +23,12 @@ from memoryops_cli.runtime.postgres import Postgres
 from memoryops_cli.runtime.queues import Queues
 from memoryops_cli.runtime.schedules import keep_schedule
 from memoryops_cli.runtime.worker import Environment
-from memoryops_functions.topology import SERVING_FUNCTIONS, Function
+from memoryops_functions.topology import MCP, SERVING_FUNCTIONS, SLOW_PATH, Function
 
 _TEND_SECONDS = 0.5
 _GRACE_SECONDS = 5
+# Just after the start, which their models would hold up.
+_WARMED_LATER = (MCP, SLOW_PATH)
 _MAX_METRICS_BYTES = 10_000_000
 
 
@@ -46,7 +48,7 @@ class Supervisor:
         """On leaving, requests in progress finish first, and the workers end last."""
         background: list[asyncio.Task[None]] = []
         try:
-            await asyncio.gather(*(pool.tend() for pool in self._pools))
+            await asyncio.gather(*(pool.tend() for pool in self._pools if pool.function not in _WARMED_LATER))
             background += [asyncio.create_task(work) for work in self._background_work()]
             config = uvicorn.Config(
                 self._gateway,
