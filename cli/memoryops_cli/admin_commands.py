@@ -32,7 +32,7 @@ dlq = typer.Typer(
 Bound = Annotated[str | None, typer.Option(help="Bind the key to this one.")]
 
 
-@workspaces.command("create")
+@workspaces.command("create", epilog=examples("workspaces create 'Team A'"))
 def create_workspace(name: str, as_json: AsJson = False) -> None:
     """Create a workspace, with MEMORYOPS_ADMIN_TOKEN, and show its first key."""
     settings = load_settings()
@@ -44,14 +44,14 @@ def create_workspace(name: str, as_json: AsJson = False) -> None:
         display.show(client.workspace.create(name), display.show_fields, as_json=as_json)
 
 
-@workspaces.command("show")
+@workspaces.command("show", epilog=examples("workspaces show --json"))
 def show_workspace(as_json: AsJson = False) -> None:
     """Show the key's workspace and its config."""
     with api.sdk() as client:
         display.show(client.workspace.get(), _show_workspace, as_json=as_json)
 
 
-@workspaces.command("config")
+@workspaces.command("config", epilog=examples("workspaces config purge_after_days=7"))
 def configure(
     changes: Annotated[
         list[str], typer.Argument(metavar="NAME=VALUE...", help="A value is JSON, or else text.")
@@ -59,12 +59,13 @@ def configure(
     as_json: AsJson = False,
 ) -> None:
     """Change the workspace's config."""
-    config: dict[str, Any] = dict(map(_setting, changes))
+    body = json.dumps(dict(map(_setting, changes)))
     with api.sdk() as client:
-        display.show(client.workspace.configure(**config), _show_workspace, as_json=as_json)
+        workspace = client.call("PATCH", "/v1/workspaces/me/config", once=False, content=body)
+    display.show(workspace, _show_workspace, as_json=as_json)
 
 
-@workspaces.command("delete")
+@workspaces.command("delete", epilog=examples("workspaces delete 'Team A'"))
 def delete_workspace(
     name: Annotated[str, typer.Argument(help="Its name, to confirm.")], as_json: AsJson = False
 ) -> None:
@@ -74,7 +75,7 @@ def delete_workspace(
     _done({"deleted": name}, "The workspace is deleted.", as_json)
 
 
-@keys.command("create")
+@keys.command("create", epilog=examples("keys create support-bot --role reader --namespace support"))
 def create_key(
     name: str,
     role: Annotated[Literal["reader", "proposer", "writer", "admin"], typer.Option()] = "writer",
@@ -94,7 +95,7 @@ def create_key(
         print(f"Keep this {role} key: it is not shown again. Its id is {issued['id']}.", file=sys.stderr)
 
 
-@keys.command("list")
+@keys.command("list", epilog=examples("keys list"))
 def list_keys(as_json: AsJson = False) -> None:
     """List the keys."""
     with api.sdk() as client:
@@ -102,7 +103,7 @@ def list_keys(as_json: AsJson = False) -> None:
     _list(items, ("id", "role", "last_used_at", "revoked", "name"), "There are no keys.", as_json)
 
 
-@keys.command("revoke")
+@keys.command("revoke", epilog=examples("keys revoke KEY_ID"))
 def revoke_key(key_id: str, as_json: AsJson = False) -> None:
     """Revoke a key, at once."""
     with api.sdk() as client:
@@ -110,7 +111,7 @@ def revoke_key(key_id: str, as_json: AsJson = False) -> None:
     _done({"revoked": key_id}, "The key is revoked.", as_json)
 
 
-@dlq.command("list")
+@dlq.command("list", epilog=examples("dlq list"))
 def list_dead_letters(as_json: AsJson = False) -> None:
     """List the dead letters."""
     with api.sdk() as client:
@@ -118,7 +119,7 @@ def list_dead_letters(as_json: AsJson = False) -> None:
     _list(items, ("job_id", "kind", "failed_at", "error"), "There are no dead letters.", as_json)
 
 
-@dlq.command("retry")
+@dlq.command("retry", epilog=examples("dlq retry --all"))
 def retry(
     job_ids: Annotated[list[str] | None, typer.Argument(metavar="[JOB_ID...]")] = None,
     every: Annotated[bool, typer.Option("--all", help="Retry them all.")] = False,
@@ -134,7 +135,7 @@ def retry(
     _done({"retried": ids}, f"Queued {len(ids)} again.", as_json)
 
 
-@dlq.command("discard")
+@dlq.command("discard", epilog=examples("dlq discard JOB_ID"))
 def discard(job_id: str, as_json: AsJson = False) -> None:
     """Drop a dead letter. Its memory or raw event stays."""
     with api.sdk() as client:

@@ -19,7 +19,7 @@ from memoryops.platform.settings import Settings, load_settings
 __all__ = ["Api", "ApiError", "configured", "connected", "http_client", "sdk"]
 
 _HASTY = Retries(most=2, longest_wait=5)
-_PATIENT = Retries(most=60, longest_wait=60)
+_PATIENT = Retries(most=60, longest_wait=60, most_unanswered=2)
 
 
 class Api(Resources[Blocking]):

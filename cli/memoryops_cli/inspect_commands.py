@@ -72,7 +72,8 @@ def forget(
     failed = [f"{each['id']}: {each['error']['message']}" for each in reply["items"] if each["error"]]
     if as_json:
         display.print_json(reply)
-    elif done := len(ids) - len(failed):
+    elif len(failed) < len(ids):
+        done = len({each["id"] for each in reply["items"] if each["outcome"] == "done"})
         display.say(f"Restored {done}." if undo else f"Forgot {done}. --undo brings them back.")
     if failed:
         raise api.ApiError(" ".join(failed[:5]))

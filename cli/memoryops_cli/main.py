@@ -52,7 +52,7 @@ app.add_typer(mcp, name="mcp", rich_help_panel=_DAILY)
 _add(_DATA, connect, "connect github --include 'acme/*'")
 _add(_DATA, sync, "sync docs --watch")
 _add(_DATA, archive.export, "export backup")
-importers.command("archive")(archive.import_archive)
+importers.command("archive", epilog=examples("import archive backup.zip"))(archive.import_archive)
 app.add_typer(
     importers,
     name="import",

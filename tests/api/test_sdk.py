@@ -175,3 +175,10 @@ def test_the_same_methods_serve_asyncio(network):
 
     stored, listed = asyncio.run(work())
     assert sorted(each["id"] for each in stored) == sorted(each["id"] for each in listed)
+
+
+def test_a_misspelt_option_or_address_is_refused():
+    with pytest.raises(TypeError, match="base_url"):
+        sdk.MemoryOps(base_url="http://127.0.0.1:8080")
+    with pytest.raises(sdk.InvalidRequest, match="http://"):
+        sdk.AsyncMemoryOps("localhost:8080")

@@ -97,6 +97,7 @@ def test_an_unsupported_revision_is_told_which_are(team):
     [
         (b"{", -32700, None),
         (b"\xff", -32700, None),
+        (rb'{"jsonrpc": "2.0", "id": 7, "method": "\ud83d"}', -32700, 7),
         (b"[]", -32600, None),
         (b'{"jsonrpc": "2.0", "id": true, "method": "ping"}', -32600, None),
         (b'{"jsonrpc": "1.0", "id": 7, "method": "ping"}', -32600, 7),

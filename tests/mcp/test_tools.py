@@ -172,11 +172,6 @@ def test_errors_equal_those_of_rest(team):
         ("memory_store", {}, "content"),
         ("memory_store", {"content": "a", "importance": 1.5}, "importance"),
         ("memory_store", {"content": "a", "tags": "a"}, "tags"),
-        (
-            "memory_store",
-            {"items": [{"content": "a"}, {"content": "b", "importance": -1}]},
-            "items.1.importance",
-        ),
         ("memory_similar", {"threshold": 0.1}, "threshold"),
         ("memory_forget", {}, "id or ids"),
     ],
@@ -193,3 +188,20 @@ def test_the_rate_limit_and_idempotency_are_those_of_rest(team):
     team.configure(rate_limits={"memory": 1})
     error = json.loads(ok(post(team, store))["result"]["content"][0]["text"])["error"]
     assert (error["code"], error["retry_after_seconds"] > 0) == ("rate_limited", True)
+
+
+def test_each_item_of_a_batch_fares_alone_and_says_if_it_is_a_draft(team):
+    items = [{"content": "Fine.", "namespace": None}, {"content": "Bad.", "importance": 3}]
+    stored, failed = call_tool(team.new_key(role="proposer"), "memory_store", namespace="b", items=items)[
+        "items"
+    ]
+    assert (stored["status"], failed["error"]["message"].startswith("importance")) == ("draft", True)
+    assert team.contents(namespace="b", include_drafts=True) == {"Fine."}
+
+
+def test_a_long_text_is_cut_in_lists_and_whole_when_asked_for(team):
+    (long,) = team.remember_many(["The pool is full. " * 1000])
+    for tool, arguments in (("memory_search", {"query": "pool"}), ("memory_list", {"limit": 5.0})):
+        (shown,) = call_tool(team, tool, **arguments)["memories"]
+        assert (shown["truncated"], len(shown["content"]) <= 4000) == (True, True)
+    assert len(call_tool(team, "memory_get", id=long)["content"]) == 18_000

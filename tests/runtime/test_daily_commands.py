@@ -33,7 +33,7 @@ def test_search_show_trace_forget_and_stats(team, command, output):
     query_id = output("search", "pool", "--json")["query_id"]
     assert re.search(rf"(?s)query +pool\n.*{memory_id} .* returned", output("trace", query_id))
 
-    assert "Forgot 1" in output("forget", memory_id)
+    assert [output("forget", memory_id, memory_id)[:8] for _ in range(2)] == ["Forgot 1", "Forgot 0"]
     assert re.search(r"memories +0\ndeleted +1\n", output("stats"))
     assert team.workspace_id in one_error_line(command("forget", "--undo", memory_id, team.workspace_id))
     assert output("stats", "--json")["memories"] == 1
@@ -80,6 +80,7 @@ def test_the_doctor_says_what_to_fix(shared_runtime, tmp_path):
     for environment, fix in [
         ({"MEMORYOPS_URL": shared_runtime.url}, "Set MEMORYOPS_API_KEY"),
         ({"MEMORYOPS_URL": f"{shared_runtime.url}/wrong"}, "memoryops serve"),
+        ({"MEMORYOPS_URL": "localhost:8080"}, "must start with http://"),
         ({"MEMORYOPS_PORT": "high"}, "Bad setting port"),
     ]:
         result = run("doctor", "--json", cwd=tmp_path, **environment)

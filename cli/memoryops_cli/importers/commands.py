@@ -27,7 +27,7 @@ Namespace = Annotated[
 Status = Callable[[str], None]
 
 
-@app.command("git")
+@app.command("git", epilog=display.examples("import git ."))
 def import_git(
     clone: Annotated[Path, typer.Argument(help="A clone. Its current branch is read.")],
     repo: Annotated[str | None, typer.Option(help="Its name. The default is its origin's.")] = None,
@@ -38,7 +38,7 @@ def import_git(
     _import("git", lambda _: git.commits(clone, repo), namespace, as_json)
 
 
-@app.command("github")
+@app.command("github", epilog=display.examples("import github acme/api"))
 def import_github(
     repo: Annotated[str, typer.Argument(metavar="OWNER/REPO")],
     api_url: Annotated[str, typer.Option(help="For GitHub Enterprise.")] = "https://api.github.com",
@@ -67,7 +67,7 @@ def import_github(
     _import("github", read, namespace, as_json)
 
 
-@app.command("slack")
+@app.command("slack", epilog=display.examples("import slack export.zip"))
 def import_slack(
     export: Annotated[Path, typer.Argument(help="The export's zip, or its folder.")],
     private: Annotated[bool, typer.Option("--private", help="Import private channels too.")] = False,
@@ -78,7 +78,7 @@ def import_slack(
     _import("slack", lambda _: slack.records(export, private=private), namespace, as_json)
 
 
-@app.command("jira")
+@app.command("jira", epilog=display.examples("import jira issues.csv --timezone Europe/Paris"))
 def import_jira(
     file: Annotated[Path, typer.Argument(help="A CSV export.")],
     date_order: Annotated[

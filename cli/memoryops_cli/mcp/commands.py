@@ -57,6 +57,7 @@ def serve(
 
 @app.command(epilog=display.examples("mcp config claude-code > .mcp.json", "mcp config vscode --stdio"))
 def config(
+    context: typer.Context,
     client: Annotated[Editor, typer.Argument()],
     tools: Tools = "",
     over_stdio: Annotated[
@@ -64,6 +65,7 @@ def config(
     ] = False,
 ) -> None:
     """Print an editor's set-up."""
+    tools = tools or (context.parent.params["tools"] if context.parent else "")
     display.print_json(setup_for(client, load_settings().url, _sets(tools), stdio=over_stdio))
     key = "It asks for the key." if client == "vscode" else "Start it with MEMORYOPS_API_KEY set."
     print(f"Put this in your project's {HABITS[client].file}. {key}", file=sys.stderr)

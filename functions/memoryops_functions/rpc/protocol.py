@@ -1,5 +1,7 @@
 """MCP's messages and revisions. The stdio server shares this, so it imports nothing heavy."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -57,7 +59,9 @@ class Message:
         try:
             fields = parse_value(body, "The message")
         except InvalidRequest as error:
-            raise RpcError(PARSE_ERROR, str(error)) from None
+            unread = RpcError(PARSE_ERROR, str(error))
+            unread.request_id = _id_in(body)
+            raise unread from None
         if not isinstance(fields, dict):
             raise RpcError(INVALID_REQUEST, "A message must be one JSON object. Batches are not served.")
         if "method" not in fields and fields.keys() & {"result", "error"}:
@@ -117,4 +121,13 @@ def _fault(fields: Json, params: object) -> RpcError | None:
         return RpcError(INVALID_REQUEST, 'A message needs "jsonrpc": "2.0", and a method.')
     if not isinstance(params, dict) or not isinstance(params.get("_meta") or {}, dict):
         return RpcError(INVALID_PARAMS, "params and its _meta must be objects.")
+    return None
+
+
+def _id_in(body: bytes) -> str | int | None:
+    """Of JSON that we refuse, as for half an emoji. Without it, a stdio client would wait for ever."""
+    with suppress(ValueError, RecursionError, AttributeError):
+        given = json.loads(body).get("id")
+        if type(given) is int or (isinstance(given, str) and given.isprintable()):
+            return given
     return None

@@ -18,7 +18,7 @@ from memoryops.retrieval.similar import Group
 from memoryops.search.visibility import Filters
 from memoryops_functions.rpc.schemas import OPAQUE, UNLISTED
 from memoryops_functions.rpc.tools import Arguments, Door, tool
-from memoryops_functions.rpc.views import Brief, Detailed, Scored
+from memoryops_functions.rpc.views import Brief, Detailed, Scored, brief
 
 
 class Scoped(Arguments):
@@ -79,7 +79,7 @@ class Listed(Reply):
 class Likeness(Purposed, Paged):
     id: Id | None = None
     namespace: Namespace | None = None
-    threshold: Share | None = None
+    threshold: float | None = Field(None, ge=0.5, le=1)
 
     @model_validator(mode="after")
     def _is_one_or_a_scan(self) -> Self:
@@ -124,9 +124,12 @@ def memory_retrieve(door: Door, asked: Question) -> Hits:
 
 @tool(search.search, "reads", output_depth=2)
 def memory_search(door: Door, asked: Search) -> Hits:
-    """Find memories by exact words, ids or filters. If none match, drop filters or see list_tags."""
+    """Search by words or a ticket key, with filters. If none match, drop filters or see list_tags."""
     reply = door.call(search.search, asked.given(search_type="mode"))
-    memories = [Scored.hit(each.memory, each, each.policy, score=each.score) for each in reply.results]
+    memories = [
+        Scored.hit(each.memory, each, each.policy, score=each.score, **brief(each.memory, each.excerpt))
+        for each in reply.results
+    ]
     return Hits(query_id=reply.query_id, memories=memories, degraded=reply.degraded or None)
 
 
@@ -142,7 +145,9 @@ def memory_list(door: Door, asked: Listing) -> Listed:
     arguments = asked.given()
     filters = arguments.pop("filters", {})
     page = door.call(reads.list_memories, arguments | filters)
-    return Listed(memories=list(map(Brief.of, page.items)), next_cursor=page.next_cursor)
+    return Listed(
+        memories=[Brief.of(each, **brief(each)) for each in page.items], next_cursor=page.next_cursor
+    )
 
 
 @tool(similar.similar, "reads")
@@ -150,7 +155,7 @@ def memory_similar(door: Door, asked: Likeness) -> Alike:
     """To tidy up: find memories like id, or without id scan a namespace for duplicates."""
     if asked.id:
         items = door.call(similar.similar, asked.given(threshold="min_similarity")).items
-        return Alike(memories=[Scored.of(each, score=each.similarity) for each in items])
+        return Alike(memories=[Scored.of(each, score=each.similarity, **brief(each)) for each in items])
     namespace = door.caller.confine(Reach(asked.namespace)).namespace
     page = door.call(similar.duplicates, asked.given(namespace="name") | {"name": namespace})
     return Alike(groups=page.items, next_cursor=page.next_cursor)

@@ -88,7 +88,7 @@ class Tool:
         try:
             if not isinstance(arguments, dict):
                 raise InvalidRequest("arguments: must be an object")
-            asked = validate(self._types["asked"], arguments)
+            asked = validate(self._types["asked"], {name: _whole(each) for name, each in arguments.items()})
         except InvalidRequest as error:
             door.refuse(self.operation, error)
         return self.run(door, asked)
@@ -103,3 +103,8 @@ def tool(
 ) -> Callable[[Callable[[Door, ArgumentsT], Reply]], Tool]:
     """Declares a function of `(door, asked)`. Its name, docstring and annotations are what a model sees."""
     return lambda run: Tool(run, operation, effect, output_depth)
+
+
+def _whole(value: object) -> object:
+    """To JSON Schema 5.0 is an integer, and some models write it so."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value

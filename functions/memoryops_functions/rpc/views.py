@@ -11,6 +11,15 @@ from memoryops.retrieval.standing import Standing
 from memoryops.search.visibility import Kind, MemoryType
 from memoryops_functions.rpc.schemas import UNLISTED
 
+_LONGEST_LISTED = 4000
+
+
+def brief(memory: Memory, excerpt: str | None = None) -> dict[str, Any]:
+    """For a list that has no token budget, which a few long texts would otherwise flood."""
+    if len(memory.content) <= _LONGEST_LISTED:
+        return {}
+    return {"content": excerpt or memory.content[:_LONGEST_LISTED], "truncated": True}
+
 
 class Brief(Reply):
     id: UUID
@@ -26,6 +35,7 @@ class Brief(Reply):
     url: str | None = UNLISTED
     superseded_by: UUID | None = None
     ual: str | None = UNLISTED
+    truncated: bool | None = UNLISTED
 
     @classmethod
     def of(cls, memory: Memory, **more: Any) -> Self:
@@ -34,7 +44,6 @@ class Brief(Reply):
 
 class Scored(Brief):
     score: float
-    truncated: bool | None = None
     notes: list[str] | None = None
     """That it is outdated, disputed, or true only for a time."""
     policy: Decision | None = None

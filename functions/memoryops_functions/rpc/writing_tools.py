@@ -7,29 +7,27 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from memoryops.core.fields import MAX_BATCH, Content, Id, Metadata, Share, Source, Tags
-from memoryops.core.schema import Reply, validate
+from memoryops.core.schema import Reply
 from memoryops.memories import bulk, edits, notes
 from memoryops.memories.bulk import BulkReply, Outcome
 from memoryops.memories.near_duplicates import NearDuplicate
 from memoryops.memories.notes import FailedItem, StoredItem
-from memoryops.platform.errors import InvalidRequest
 from memoryops.retrieval import feedback
 from memoryops.retrieval.feedback import Rated
 from memoryops_functions.rpc.reading_tools import Scoped
 from memoryops_functions.rpc.schemas import UNLISTED
 from memoryops_functions.rpc.tools import Arguments, Door, tool
 
+_RENAMED = {"importance": "importance_score"}
 
-class Remark(Scoped):
+
+class Storing(Scoped):
     content: Content | None = None
     source: Source = "mcp"
     tags: Tags = []
     importance: Share = 0.5
     supersedes: Id | None = None
     metadata: Metadata | None = None
-
-
-class Storing(Remark):
     items: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_BATCH)] | None = Field(
         None, description="Many at once, each with these arguments"
     )
@@ -72,20 +70,20 @@ def memory_store(door: Door, asked: Storing) -> Stored:
     """Save a lasting decision, fact or preference as content that stands alone. To correct a memory, pass
     its id as supersedes. If near_duplicates say the same, forget the new one."""
     if asked.items is None:
-        memory = door.call(notes.create, asked.given(importance="importance_score"))
+        memory = door.call(notes.create, asked.given(**_RENAMED))
         return Stored(**vars(memory))
-    shared, items = asked.model_dump(exclude={"items"}), []
-    for position, item in enumerate(asked.items):
-        try:
-            items.append(validate(Remark, shared | item).given(importance="importance_score"))
-        except InvalidRequest as error:
-            door.refuse(notes.create_many, InvalidRequest(f"items.{position}.{error}"))
-    return Stored(items=door.call(notes.create_many, {"items": items}).items)
+    shared = asked.model_copy(update={"items": None}).given(**_RENAMED)
+    own = (
+        {_RENAMED.get(name, name): value for name, value in item.items() if value is not None}
+        for item in asked.items
+    )
+    batch = door.call(notes.create_many, {"items": [shared | item for item in own]})
+    return Stored(items=batch.items)
 
 
 @tool(edits.delete, "destroys")
 def memory_forget(door: Door, asked: Forgetting) -> BulkReply:
-    """Delete wrong or duplicate memories, by id or ids. A person can restore them."""
+    """Delete wrong or duplicate memories, by id or ids. It can be undone. Not for facts or chunks."""
     if asked.id is None:
         return door.call(bulk.bulk, asked.given() | {"action": "delete"})
     door.call(edits.delete, asked.given())

@@ -40,7 +40,7 @@ class Call(Generic[ReplyT]):
                 self.path,
             )
             headers = {
-                header: str(value)
+                header: quote(str(value), safe='"*/')
                 for name, header in _HEADERS.items()
                 if (value := rest.pop(name, None)) is not None
             }

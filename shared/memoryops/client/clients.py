@@ -63,10 +63,14 @@ class AsyncMemoryOps(Resources[Awaiting]):
 
 
 def _connection(url: str | None, api_key: str | None, options: Options) -> dict[str, Any]:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"There is no option {min(unknown)!r}.")
     try:
         address = httpx.URL(url or os.environ.get("MEMORYOPS_URL") or DEFAULT_URL)
     except httpx.InvalidURL as error:
         raise InvalidRequest(f"The URL cannot be read: {error}.") from None
+    if address.scheme not in ("http", "https"):
+        raise InvalidRequest("The URL must start with http:// or https://.")
     given = {
         "X-API-Key": api_key or os.environ.get("MEMORYOPS_API_KEY"),
         "X-Admin-Token": options.get("admin_token"),

@@ -8,14 +8,14 @@ import httpx
 from memoryops.client.errors import RateLimited, Unavailable, Unreachable, error_of, origin_of
 
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
-# However patient the caller, a server that is not there is soon reported.
-_MOST_UNANSWERED = 2
 
 
 @dataclass(frozen=True)
 class Retries:
     most: int = 3
     longest_wait: float = 60
+    most_unanswered: int | None = None
+    """A lower limit for a server that gives no answer at all."""
 
     def wait_after(
         self, request: httpx.Request, outcome: httpx.Response | httpx.RequestError, tried: int
@@ -27,7 +27,7 @@ class Retries:
         else:
             reason = str(outcome) or type(outcome).__name__
             error = Unreachable(f"Cannot reach {origin_of(request.url)}: {reason}. Check MEMORYOPS_URL.")
-            is_passing, most = True, min(self.most, _MOST_UNANSWERED)
+            is_passing, most = True, self.most_unanswered or self.most
         # A POST has an idempotency key, or only reads. A second edit or delete would answer differently.
         is_safe = (
             request.method not in ("PATCH", "DELETE")

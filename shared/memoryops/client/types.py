@@ -2082,6 +2082,7 @@ class StoredItem(TypedDict):
     duplicates_checked: bool
     """False if the check was not asked for, or could not run in time."""
     id: str
+    status: Literal["approved", "draft", "rejected"]
 
 
 class StoredMemory(TypedDict):

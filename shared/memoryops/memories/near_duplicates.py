@@ -50,6 +50,8 @@ def find_near_duplicates(tx: Transaction, memories: Sequence[Memory]) -> dict[UU
 
 
 def way_out(memory: Memory, closest: NearDuplicate) -> str:
+    if memory.status == "draft":
+        return f"This draft is much like {closest.id}. A reviewer will decide: do not propose it again."
     return (
         f"This was stored as {memory.id}, and is much like {closest.id}. If it says nothing new, delete it."
         f" If it corrects that one, delete it and store it again with supersedes: {closest.id}."

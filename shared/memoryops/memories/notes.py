@@ -15,7 +15,7 @@ from memoryops.core.schema import ErrorDetail, Reply, Request, validate
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories import governing, store
-from memoryops.memories.models import Memory, NewMemory, ScopedRequest, versions_of
+from memoryops.memories.models import Memory, NewMemory, ScopedRequest, Status, versions_of
 from memoryops.memories.near_duplicates import NearDuplicate, find_near_duplicates, way_out
 from memoryops.platform.errors import Conflict, InvalidRequest, MemoryOpsError, NotFound
 from memoryops.platform.queue import Priority
@@ -62,6 +62,7 @@ class Batch(Request):
 
 class StoredItem(Advice):
     id: UUID
+    status: Status
 
 
 class FailedItem(Reply):
@@ -107,7 +108,7 @@ def create_many(tx: Transaction, caller: Caller, request: Batch) -> BatchReply:
     priority: Priority = "interactive" if len(admitted) <= _INTERACTIVE_BATCH else "bulk"
     stored = _store(tx, caller, list(admitted.values()), priority)
     for position, (memory, advice) in zip(admitted, stored, strict=True):
-        outcomes[position] = StoredItem(id=memory.id, **dict(advice))
+        outcomes[position] = StoredItem(id=memory.id, status=memory.status, **dict(advice))
     tx.subject = Subject("memory", versions=versions_of([memory for memory, _ in stored]))
     return BatchReply(items=[outcomes[position] for position in sorted(outcomes)])
 

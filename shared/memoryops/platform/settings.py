@@ -22,6 +22,12 @@ Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute(
 ProviderUrl = Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$")]
 
 
+def _with_scheme(url: str) -> str:
+    if not url.lower().startswith(("http://", "https://")):
+        raise ValueError("MEMORYOPS_URL must start with http:// or https://")
+    return url
+
+
 class LocalModel(BaseModel, frozen=True, extra="forbid"):
     """How an ONNX embedding model is used, as its card says."""
 
@@ -65,7 +71,7 @@ class Settings(BaseSettings):
     background_workers: int | None = Field(None, ge=1, le=64)
 
     # Client commands.
-    url: str = "http://127.0.0.1:8080"
+    url: Annotated[str, AfterValidator(_with_scheme)] = "http://127.0.0.1:8080"
     api_key: SecretStr | None = None
 
     @property
@@ -88,6 +94,7 @@ def load_settings(**options: Any) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         reason = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        reason = reason.removeprefix("Value error, ")
         raise SetupError(f"Bad setting {problem['loc'][0]}: {reason}.") from None
 
 
