@@ -3,52 +3,55 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 SET ?= $(firstword $(wildcard ../shared/data/retrieval/locomo.jsonl.xz) tests/data/team.jsonl)
+CONSOLE := cli/memoryops_cli/console/index.html
 CDK := infra/node_modules/.bin/cdk
 CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROFILE)) $(ARGS)
 
-# The CDK's own Node.js, since the machine may have none, or one that is too old.
+# Our own Node.js, since the machine may have none, or one that is too old.
 export PATH := $(CURDIR)/.venv/node:$(PATH)
 export CDK_DISABLE_CLI_TELEMETRY := true
 
-.PHONY: run setup demo synth deploy destroy smoke test trust test-install lint format openapi lock audit wheel bench bench-footprint
+.PHONY: chromium try-console run setup demo synth deploy destroy smoke test trust test-install lint format openapi lock audit wheel bench bench-footprint
 
-run: .venv/.runtime  ## Install what is missing, then serve. ARGS="--port 9000" passes options on.
+run: try-console  ## Install what is missing, then serve. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryops serve $(ARGS)
 
-setup: .venv/.runtime  ## Install the packages, PostgreSQL and the models.
+setup: try-console  ## Install the packages, PostgreSQL and the models, and build the console.
 	@$(BIN)/memoryops setup
 
 demo: .venv/.runtime  ## Send a sample week to a throwaway runtime and ask it three questions.
 	@exec $(BIN)/memoryops demo
 
-synth: .venv/.cdk  ## Build the layers and the template. STAGE=dev and PROFILE=small choose which.
+synth: .venv/.cdk $(CONSOLE)  ## Build the layers and the template. STAGE=dev and PROFILE=small choose which.
 	AWS_EC2_METADATA_DISABLED=true $(CDK) synth --quiet $(CDK_OPTIONS)
 
-deploy: .venv/.cdk  ## Deploy to the AWS account of your credentials.
+deploy: .venv/.cdk $(CONSOLE)  ## Deploy to the AWS account of your credentials.
 	$(CDK) deploy $(CDK_OPTIONS)
 
-destroy: .venv/.cdk  ## Delete the stack. Its data stores are kept.
+destroy: .venv/.cdk $(CONSOLE)  ## Delete the stack. Its data stores are kept.
 	$(CDK) destroy $(CDK_OPTIONS)
 
 smoke: .venv/.runtime  ## Run the main path against MEMORYOPS_URL, in a throwaway workspace.
 	@$(BIN)/memoryops smoke
 
-test: lint setup .venv/.mcp  ## Run the checks and the tests.
+test: lint setup .venv/.mcp $(CONSOLE) chromium  ## Run the checks and the tests.
 	$(BIN)/pytest --cov --numprocesses 2 --dist loadfile $(ARGS)
 
 trust: setup .venv/.dev  ## Run the scenarios behind the promises of docs/governance.md.
 	$(BIN)/pytest --verbose tests/trust
 
-test-install: .venv/.dev setup  ## Run the main path from a wheel and from a git install.
+test-install: .venv/.dev setup $(CONSOLE)  ## Run the main path from a wheel and from a git install.
 	$(BIN)/pytest -m install
 
-lint: .venv/.dev
+lint: .venv/.dev .venv/.console
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	cd console && npm run --silent check
 
-format: .venv/.dev
+format: .venv/.dev .venv/.console
+	cd console && npm run --silent format
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
@@ -64,7 +67,7 @@ lock: $(BIN)/uv  ## Pin the dependencies again. ARGS=--upgrade moves them on.
 audit: $(BIN)/uv  ## Look the pinned dependencies up in the vulnerability database.
 	$(BIN)/uv tool run pip-audit --strict --disable-pip --no-deps --requirement requirements/dev.txt
 
-wheel: $(BIN)/uv
+wheel: $(CONSOLE)
 	$(BIN)/uv build --wheel
 
 bench: setup .venv/.dev  ## Compare with Mem0 on a labelled set: SET=locomo.jsonl.xz.
@@ -88,8 +91,26 @@ $(BIN)/uv: requirements/uv.txt
 	$(INSTALL) --requirement $<
 	@touch $@
 
-.venv/.cdk: infra/package-lock.json .venv/.dev
+.venv/.node: .venv/.runtime
 	node=$$($(BIN)/python -m infra.node) && ln -sfn "$$node" .venv/node
+	@touch $@
+
+.venv/.console: console/package-lock.json .venv/.node
+	cd console && npm ci --silent
+	@touch $@
+
+$(CONSOLE): .venv/.console $(shell find console/src console/public -type f ! -name schema.d.ts) console/index.html console/vite.config.js
+	cd console && npm run --silent build
+
+try-console: .venv/.runtime
+	@$(MAKE) --silent $(CONSOLE) || echo "The console could not be built. The API works without it."
+
+chromium:
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null || \
+		{ apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium >/dev/null; } || \
+		echo "Install Chromium, or the console's browser tests are skipped."
+
+.venv/.cdk: infra/package-lock.json .venv/.dev .venv/.node
 	cd infra && npm ci --silent
 	@touch $@
 

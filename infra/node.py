@@ -1,4 +1,4 @@
-"""Prints the folder of a Node.js that the CDK supports, installed if need be."""
+"""Prints the folder of a Node.js for the CDK and the console, installed if need be."""
 
 from memoryops.platform.settings import Settings
 from memoryops_cli.runtime.downloads import install_programs

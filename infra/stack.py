@@ -4,6 +4,7 @@ from aws_cdk import Aws, CfnOutput, Duration, Stack, triggers
 from constructs import Construct
 
 from infra.api import Api
+from infra.console import Console
 from infra.database import Database, Proxy, Rotation
 from infra.functions import Functions
 from infra.monitoring import Monitoring
@@ -55,6 +56,7 @@ class MemoryOpsStack(Stack):
 
         api = Api(self, options, functions.by_function)
         monitoring = Monitoring(self, resources, api, functions.by_function)
+        CfnOutput(self, "ConsoleUrl", value=Console(self, api.url).url, description="Sign in with an API key")
         self._outputs(storage, api, monitoring)
         acknowledge_cdk_dependencies(self)
 

@@ -14,6 +14,7 @@ import typer
 
 from memoryops.platform.errors import SetupError
 from memoryops.platform.settings import Settings, load_settings
+from memoryops_cli import console_files
 from memoryops_cli.display import print_json, say
 from memoryops_cli.memory_commands import AsJson
 
@@ -122,6 +123,7 @@ def _greeting(settings: Settings, running: "Running") -> str:
     lines = [
         "",
         f"MemoryOps is serving at {running.url}",
+        *([f"  Console      {running.url}{console_files.PREFIX}"] if console_files.is_built() else []),
         f"  Workspace    {running.workspace_id}",
         f"  Data         {settings.data_dir}",
         f"  Admin token  {token}",

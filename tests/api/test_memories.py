@@ -256,3 +256,8 @@ def test_a_correction_hides_nothing_from_those_who_cannot_see_it_or_before_its_t
     )
     team.remember("limit 50", supersedes=shared, occurred_at="2999-01-01")
     assert team.found("limit", as_of="2998-01-01") == ["limit 20"]
+
+
+def test_a_list_can_be_of_one_thread(team):
+    team.remember_many([{"content": name, "thread": name} for name in ("a", "b")])
+    assert team.contents(thread="a") == {"a"}

@@ -215,3 +215,12 @@ def test_another_unit_or_name_is_no_duplicate(team, pair):
     for text in pair:
         team.remember(text)
     assert {hit["content"] for hit in team.retrieve(pair[0])["memories"]} == set(pair)
+
+
+def test_a_trace_can_show_its_candidates_texts_as_far_as_they_can_still_be_read(team):
+    kept, deleted = team.remember_many(["The pool is full.", "The pool is empty."])
+    path = f"/v1/retrieve/trace/{team.retrieve('pool')['query_id']}"
+    ok(team.delete(f"/v1/memory/{deleted}"))
+    for asked, text in ((True, "The pool is full."), (False, None)):
+        candidates = ok(team.get(path, params={"include_content": asked}))["candidates"]
+        assert {each["memory_id"]: each["content"] for each in candidates} == {kept: text, deleted: None}

@@ -7,9 +7,10 @@ import pytest
 
 from infra.options import read_options
 from memoryops.platform.errors import SetupError
+from memoryops_cli import console_files
 from memoryops_functions import topology
 from tests.support.account import listed
-from tests.support.template import run_synth, synthesize
+from tests.support.template import ROOT, run_synth, synthesize
 
 # A changed id makes CloudFormation build an empty replacement, and abandon the one that holds the data.
 DATA_STORES = {
@@ -248,7 +249,7 @@ def test_the_other_options(tmp_path, standard):
     assert reranking == [topology.RETRIEVE]
     for resource in ("secret:openai", "foundation-model/amazon.titan", "inference-profile/us.some.model"):
         allowed = [each for each in topology.FUNCTIONS if resource in str(template.statements(each))]
-        assert allowed == [topology.RETRIEVE, topology.MEMORY, topology.SLOW_PATH]
+        assert allowed == [topology.RETRIEVE, topology.MEMORY, topology.MCP, topology.SLOW_PATH]
     assert (
         "MEMORYOPS_AWS_PROVIDER_KEYS__OPENAI" in template.function(topology.ADMIN)["Environment"]["Variables"]
     )
@@ -280,3 +281,27 @@ def test_a_stages_options_reach_no_other_stage():
 def test_a_bad_option_is_named(options, cause):
     with pytest.raises(SetupError, match=cause):
         read_options(options.get)
+
+
+def test_the_console_is_private_in_s3_and_shares_its_address_with_an_uncached_api(small):
+    config = small.only("CloudFront::Distribution")["DistributionConfig"]
+    assert any("OriginAccessControlId" in origin for origin in config["Origins"])
+    caching_disabled = "4135ea2d-6df8-44a3-9df3-4b5a84be39ad"
+    assert {each["PathPattern"]: each["CachePolicyId"] for each in config["CacheBehaviors"]} == dict.fromkeys(
+        ["/v1/*", "/health*"], caching_disabled
+    )
+    assert console_files.CONTENT_SECURITY_POLICY in str(small.only("CloudFront::ResponseHeadersPolicy"))
+
+    code = small.only("CloudFront::Function")["FunctionCode"]
+    script = f"""{code}; for (const uri of process.argv.slice(1)) {{
+        const answer = handler({{request: {{uri}}}}); console.log(answer.uri ?? answer.statusCode) }}"""
+    paths = ["/", "/console/", "/console/memory/7", "/console/assets/a.js"]
+    shown = subprocess.run(
+        [ROOT / ".venv/node/node", "-e", script, *paths], capture_output=True, text=True, check=True
+    )
+    assert shown.stdout.split() == [
+        "307",
+        "/console/index.html",
+        "/console/index.html",
+        "/console/assets/a.js",
+    ]

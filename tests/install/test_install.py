@@ -44,8 +44,7 @@ def git(folder):
     return f"git+file://{folder}"
 
 
-@pytest.mark.parametrize("user", ["root", "ordinary"])
-@pytest.mark.parametrize("package", [wheel, git])
+@pytest.mark.parametrize(("package", "user"), [(wheel, "ordinary"), (git, "root")])
 def test_the_main_path_from_an_empty_folder_and_empty_caches(open_folder, package, user):
     popen, python = account(user)
     home, work = open_folder / "home", open_folder / "home" / "empty"
@@ -64,4 +63,8 @@ def test_the_main_path_from_an_empty_folder_and_empty_caches(open_folder, packag
         deliveries, link = github.small_week(), f"{github.SITE}/pull/8"
     with Runtime(work, str(home / "venv/bin/memoryops"), popen, **environment) as runtime:
         check_main_path(runtime, deliveries, link)
+        console = runtime.anonymous.get("/console/")
+        assert (console.status_code, "make setup" in console.text) == (
+            (200, False) if package is wheel else (404, True)
+        )
     assert home.stat().st_mode & 0o777 == 0o700

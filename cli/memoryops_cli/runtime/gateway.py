@@ -1,11 +1,13 @@
-"""API Gateway, locally: an ASGI app that only turns requests into events and results into responses."""
+"""API Gateway, locally: it turns requests into events, and serves the console as CloudFront would."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from memoryops.platform.errors import MemoryOpsError, PayloadTooLarge
 from memoryops.platform.ids import new_id
 from memoryops.platform.telemetry import Stopwatch
+from memoryops_cli import console_files
 from memoryops_cli.runtime.events import Router
 from memoryops_cli.runtime.pools import TOO_LARGE, Pool
 from memoryops_functions.http.api import log_request
@@ -25,6 +27,11 @@ class Gateway:
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         watch, request_id = Stopwatch(), str(new_id())
         method, path = scope["method"], _text(scope["raw_path"])
+        if method in ("GET", "HEAD") and (path in ("/", "/console") or path.startswith(console_files.PREFIX)):
+            may_compress = b"gzip" in dict(scope["headers"]).get(b"accept-encoding", b"")
+            page = await asyncio.to_thread(console_files.page_at, path, may_compress=may_compress)
+            await _respond(send, page.status, standard_headers(request_id) | page.headers, page.body)
+            return
         try:
             body = await _read_body(receive)
             if body is None:
@@ -36,7 +43,7 @@ class Gateway:
             headers_out = response.headers | standard_headers(request_id)
             result = {"statusCode": error.status, "headers": headers_out, "body": response.body}
             log_request(method, path, error.status, watch, request_id=request_id, error_code=error.code)
-        await _respond(send, result)
+        await _respond(send, result["statusCode"], result["headers"], result["body"].encode())
 
     async def request(
         self,
@@ -63,12 +70,11 @@ async def _read_body(receive: Receive) -> bytes | None:
     return None
 
 
-async def _respond(send: Send, result: Message) -> None:
-    body = result["body"].encode()
-    headers = [(name.encode(), value.encode()) for name, value in result["headers"].items()]
-    if result["statusCode"] != 204:
+async def _respond(send: Send, status: int, given: Mapping[str, str], body: bytes) -> None:
+    headers = [(name.encode(), value.encode()) for name, value in given.items()]
+    if status != 204:
         headers.append((b"Content-Length", str(len(body)).encode()))
-    await send({"type": "http.response.start", "status": result["statusCode"], "headers": headers})
+    await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})
 
 

@@ -127,7 +127,10 @@ def _inputs(route: Route, schema: Json) -> Json:
         parameters += [_parameter(name, "query", field, name in required) for name, field in fields.items()]
     elif fields:
         body = schema | {"properties": fields, "required": [name for name in required if name in fields]}
-        return {"parameters": parameters, "requestBody": {"required": True, "content": _json(body)}}
+        return {
+            "parameters": parameters,
+            "requestBody": {"required": bool(body["required"]), "content": _json(body)},
+        }
     return {"parameters": parameters}
 
 

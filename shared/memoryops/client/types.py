@@ -1275,6 +1275,12 @@ class KeyCreateOptions(TypedDict, total=False):
     expires_at: str | date | None
 
 
+class KeyInUse(TypedDict):
+    role: Literal["reader", "proposer", "writer", "admin"]
+    namespace: str | None
+    """The one that it is bound to."""
+
+
 class KeyListOptions(TypedDict, total=False):
     after: str | None
     """The `next_cursor` of the page before."""
@@ -1498,6 +1504,7 @@ class MemoryListOptions(TypedDict, total=False):
     limit: int | None
     sort: Literal["importance_score", "decay_score", "updated_at", "created_at", "occurred_at"] | None
     direction: Literal["asc", "desc"] | None
+    thread: str | None
     include_drafts: bool | None
     """Also list what proposer keys wrote."""
     deleted: bool | None
@@ -1844,6 +1851,7 @@ class RetrievalTraceOptions(TypedDict, total=False):
     """A record that lists purposes is shown only for those."""
     jurisdiction: str | None
     """For strict mode. The default is the workspace's."""
+    include_content: bool | None
 
 
 class RetrieveReply(TypedDict):
@@ -2219,6 +2227,8 @@ class TracedCandidate(TypedDict):
         Literal["below_min_score", "duplicate", "token_budget", "limit", "no_longer_visible"] | None
     )
     duplicate_of: str | None
+    content: str | None
+    """With `include_content`: the start of its text, as it is now."""
 
 
 class Unmerged(TypedDict):
@@ -2263,6 +2273,7 @@ class Workspace(TypedDict):
     embedding_model: str
     """The one that serves. After a change, the old one until all have moved."""
     created_at: str
+    key: KeyInUse
 
 
 class WorkspaceConfig(TypedDict):

@@ -22,7 +22,7 @@ from memoryops.ingest.effects import (
 )
 from memoryops.ingest.reading import Reading
 from memoryops.ingest.sieve import Json
-from memoryops.ledger.entries import Subject, Verb
+from memoryops.ledger.entries import Subject
 from memoryops.memories import erased
 from memoryops.memories.models import Memory, versions_of
 from memoryops.pipeline.runner import Job
@@ -98,11 +98,13 @@ def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) 
         states.lock(tx, event, state)
     told: list[Memory] = []
     for effect in effects:
+        audit = Audit(
+            tx.services, caller, "event.interpret", "ADD" if isinstance(effect, Activity) else "DELETE"
+        )
         if memories := _carry_out(tx, caller, event, effect):
             told += memories
             tx.subject = Subject("event", event.id, versions_of(memories), namespace)
-            verb: Verb = "ADD" if isinstance(effect, Activity) else "DELETE"
-            Audit(tx.services, caller, "event.interpret", verb).record(tx)
+            audit.record(tx)
     for state in stated:
         states.record(tx, caller.actor, event, state, told[:2])
     return True

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import Id, Moment, Share
+from memoryops.core.fields import Id, Label, Moment, Share
 from memoryops.core.operation import operation
 from memoryops.core.paging import Direction, Order, Page, PageRequest, fetch_page
 from memoryops.core.transaction import Transaction
@@ -22,6 +22,7 @@ class GetRequest(MemoryRead):
 class ListRequest(PageRequest, Filters, ScopedRead):
     sort: Literal["importance_score", "decay_score", "updated_at", "created_at", "occurred_at"] = "created_at"
     direction: Direction = "desc"
+    thread: Label | None = None
     include_drafts: bool = Field(False, description="Also list what proposer keys wrote.")
     deleted: bool = Field(False, description="List the deleted memories instead. It needs the writer role.")
 
@@ -47,9 +48,10 @@ def list_memories(tx: Transaction, caller: Caller, request: ListRequest) -> Page
     order = Order(
         {request.sort: Moment if request.sort.endswith("_at") else Share, "id": Id}, request.direction
     )
-    rows, cursor = fetch_page(
-        tx, request, order, f"SELECT * FROM memories m WHERE {visibility.where}", **visibility.values
+    select = f"SELECT * FROM memories m WHERE {visibility.where}" + " AND thread = %(thread)s" * bool(
+        request.thread
     )
+    rows, cursor = fetch_page(tx, request, order, select, thread=request.thread, **visibility.values)
     memories = [store.to_memory(row) for row in rows]
     tx.subject = Subject("memory", None, versions_of(memories), reach.namespace, reach.user_id)
     return Page[Memory](items=memories, next_cursor=cursor)

@@ -82,6 +82,9 @@ class TracedCandidate(Reply):
     included: bool
     exclusion_reason: Exclusion | None
     duplicate_of: UUID | None
+    content: str | None = Field(
+        None, description="With `include_content`: the start of its text, as it is now."
+    )
 
 
 class TraceSummary(Reply):

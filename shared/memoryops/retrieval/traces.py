@@ -1,7 +1,7 @@
 """Stored traces: what a query considered, and what became of each candidate."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Self
 from uuid import UUID
@@ -14,17 +14,20 @@ from memoryops.core.operation import operation
 from memoryops.core.policy import PERMITTED, PurposeRequest
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
+from memoryops.memories import store
+from memoryops.memories.models import PREVIEW_CHARACTERS, versions_of
 from memoryops.platform.errors import NotFound
 from memoryops.platform.session import Prepared, Row
 from memoryops.retrieval.models import Exclusion, ScoreBreakdown, Trace, TracedCandidate, TraceSummary
 from memoryops.retrieval.scoring import Scored, Signals, in_points
-from memoryops.search.visibility import MEMORIES_BY_IDS
+from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
 
 KEPT_FOR = timedelta(days=30)
 
 
 class TraceRequest(PurposeRequest):
     query_id: Id
+    include_content: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,9 +104,13 @@ def get(tx: Transaction, caller: Caller, request: TraceRequest) -> Trace:
         trace = StoredTrace(TraceSummary.model_validate_json(row["trace"]), row["candidates"]).in_full()
     ids = [each.memory_id for each in trace.candidates]
     denied = set(tx.column(f"SELECT id FROM {MEMORIES_BY_IDS} WHERE NOT {PERMITTED}", ids=ids))
-    return trace.model_copy(
-        update={"candidates": [each for each in trace.candidates if each.memory_id not in denied]}
-    )
+    candidates = [each for each in trace.candidates if each.memory_id not in denied]
+    if request.include_content:
+        memories = store.load(tx, ids, Visibility(caller.reach, superseded=True))
+        texts = {each.id: each.content[:PREVIEW_CHARACTERS] for each in memories}
+        candidates = [each.model_copy(update={"content": texts.get(each.memory_id)}) for each in candidates]
+        tx.subject = replace(tx.subject, versions=versions_of(memories))
+    return trace.model_copy(update={"candidates": candidates})
 
 
 def expire(tx: Transaction) -> None:

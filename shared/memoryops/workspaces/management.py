@@ -9,7 +9,7 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 from pydantic import Field
 
-from memoryops.core.caller import Caller
+from memoryops.core.caller import Caller, Role
 from memoryops.core.config import Bucket, RateLimits, WorkspaceConfig, read_config
 from memoryops.core.fields import Label
 from memoryops.core.idempotency import SECRET_NOT_KEPT
@@ -47,6 +47,11 @@ class CreatedWorkspace(Reply):
     api_key: str = Field(description="An admin key, shown only here.")
 
 
+class KeyInUse(Reply):
+    role: Role
+    namespace: str | None = Field(description="The one that it is bound to.")
+
+
 class Workspace(Reply):
     id: UUID
     workspace_id: UUID
@@ -56,6 +61,7 @@ class Workspace(Reply):
         description="The one that serves. After a change, the old one until all have moved."
     )
     created_at: datetime
+    key: KeyInUse
 
 
 class ConfigChange(WorkspaceConfig, Request):
@@ -92,7 +98,7 @@ def create(tx: Transaction, caller: Caller, request: NewWorkspace) -> CreatedWor
 def get(tx: Transaction, caller: Caller, request: Request) -> Workspace:
     """Get the key's workspace, with the config in force."""
     tx.subject = Subject("workspace", tx.workspace_id)
-    return _current(tx)
+    return _current(tx, caller)
 
 
 @operation("workspace.configure", "UPDATE", role="admin")
@@ -126,7 +132,7 @@ def configure(tx: Transaction, caller: Caller, request: ConfigChange) -> Workspa
     old, new = before.model_dump(mode="json"), after.model_dump(mode="json")
     diff = {name: {"from": old[name], "to": new[name]} for name in change if old[name] != new[name]}
     tx.subject = Subject("workspace", tx.workspace_id, diff=diff)
-    return _current(tx)
+    return _current(tx, caller)
 
 
 @operation("workspace.delete", "DELETE", role="admin")
@@ -170,13 +176,14 @@ def _outgoing(tx: Transaction, serving: EmbeddingChoice, config: WorkspaceConfig
     return None if objection else serving
 
 
-def _current(tx: Transaction) -> Workspace:
+def _current(tx: Transaction, caller: Caller) -> Workspace:
     row = live_workspace(tx)
     config = read_config(row["config"])
     factor = tx.services.settings.rate_limit_factor
     limits = RateLimits(**{bucket: config.rate_limits.limit(bucket, factor) for bucket in get_args(Bucket)})
     in_force = config.model_copy(update={"rate_limits": limits})
-    return Workspace.model_validate(row | {"id": tx.workspace_id, "config": in_force})
+    key = KeyInUse(role=caller.role, namespace=caller.reach.namespace)
+    return Workspace.model_validate(row | {"id": tx.workspace_id, "config": in_force, "key": key})
 
 
 def _merged(stored: dict[str, Any], change: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,16 @@
+import js from "@eslint/js";
+import hooks from "eslint-plugin-react-hooks";
+import ts from "typescript-eslint";
+
+export default ts.config({ ignores: ["src/api/schema.d.ts"] }, js.configs.recommended, ts.configs.strict, {
+  plugins: { "react-hooks": hooks },
+  rules: {
+    "react-hooks/rules-of-hooks": "error",
+    "react-hooks/exhaustive-deps": "error",
+    "no-restricted-globals": ["error", "localStorage", "sessionStorage"],
+    "no-restricted-syntax": [
+      "error",
+      { selector: "JSXAttribute[name.name='dangerouslySetInnerHTML']", message: "Users' text stays text." },
+    ],
+  },
+});

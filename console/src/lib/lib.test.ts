@@ -1,0 +1,78 @@
+import { expect, test } from "vitest";
+
+import type { Schemas } from "@/api/client";
+import { decayCurve } from "@/lib/decay";
+import { DAY_MS } from "@/lib/format";
+import { allows } from "@/lib/roles";
+import { partsOf } from "@/lib/scores";
+import { splitAround, webAddress } from "@/lib/text";
+import { lanesOf } from "@/lib/timeline";
+import { signedHeaders } from "@/lib/webhooks";
+
+test.each(["javascript:alert(1)", " JavaScript:alert(1)", "java\tscript:x", "data:text/html,x", "/v1/erase"])(
+  "%j is no link",
+  (url) => {
+    expect(webAddress(url)).toBeUndefined();
+  },
+);
+
+test("a web address is a link", () => {
+  expect(webAddress("https://example.com/a b")).toBe("https://example.com/a%20b");
+});
+
+test("phrases are found in any case and spacing, and are not patterns", () => {
+  expect(splitAround("The C++  pool (x)", ["c++ pool", ".*", ""])).toEqual(["The ", "C++  pool", " (x)"]);
+  expect(splitAround("text", [" "])).toEqual(["text"]);
+});
+
+test("a score's parts are in proportion, and add up to it", () => {
+  const signals = {
+    semantic_similarity: 0.75,
+    keyword: 0.25,
+    relevance: 0.5,
+    thread: 0.5,
+    exact: 0,
+    link: 0,
+    answer: 0,
+    rerank: 0,
+  };
+  expect(partsOf(0.5, signals as Schemas["ScoreBreakdown"])).toEqual([
+    ["Meaning", 0.1875],
+    ["Keywords", 0.0625],
+    ["Thread", 0.25],
+  ]);
+});
+
+test("decay starts again at the last use, and halves in a half-life", () => {
+  const used = Date.parse("2026-02-01");
+  const curve = decayCurve(
+    { importance_score: 0.8, created_at: "2026-01-01", last_accessed_at: "2026-02-01" },
+    30,
+    used,
+  );
+  expect([curve[0], curve[12]]).toEqual([
+    { time: used, score: 0.8 },
+    { time: used + 30 * DAY_MS, score: 0.4 },
+  ]);
+});
+
+test("each role has the rights of the one before", () => {
+  expect([allows("admin", "writer"), allows("proposer", "writer"), allows(null, "reader")]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test("a signature is the HMAC of RFC 4231's second case", async () => {
+  expect(await signedHeaders("linear", "Jefe", "what do ya want for nothing?", new Date())).toEqual({
+    "Linear-Signature": "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843",
+  });
+});
+
+test("facts share a lane unless they overlap", () => {
+  const first = { valid_from: "2026-01-01", valid_to: "2026-03-01" };
+  const beside = { valid_from: "2026-02-01", valid_to: null };
+  const next = { valid_from: "2026-03-01", valid_to: null };
+  expect(lanesOf([next, beside, first])).toEqual([[first, next], [beside]]);
+});

@@ -1,0 +1,84 @@
+import { useDeadLetters, useDiscard, useIntegrations, useRetry } from "@/api/integrations";
+import { DataTable } from "@/components/DataTable";
+import { Page } from "@/components/Layout";
+import { Empty, Listed, Loaded } from "@/components/States";
+import { Muted, Time } from "@/components/Text";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Confirm } from "@/components/ui/dialog";
+import { words } from "@/lib/format";
+import type { Source } from "@/lib/webhooks";
+
+import { GUIDES } from "./guides";
+import { SourceCard } from "./SourceCard";
+
+export default function Integrations() {
+  const integrations = useIntegrations();
+  return (
+    <Page title="Integrations" about="Where your team's activity comes from.">
+      <Loaded query={integrations}>
+        {(connected) => (
+          <div className="grid gap-4 lg:grid-cols-2">
+            {(Object.keys(GUIDES) as Source[]).map((source) => (
+              <SourceCard
+                key={source}
+                source={source}
+                integration={connected.find((each) => each.source === source)}
+              />
+            ))}
+          </div>
+        )}
+      </Loaded>
+      <DeadLetters />
+    </Page>
+  );
+}
+
+function DeadLetters() {
+  const [retry, discard] = [useRetry(), useDiscard()];
+  return (
+    <Card flush title="Dead letters">
+      <Listed
+        query={useDeadLetters()}
+        empty={<Empty title="No job has failed">One that fails four times waits here for a week.</Empty>}
+      >
+        {(letters) => (
+          <DataTable
+            items={letters}
+            idOf={({ job_id }) => job_id}
+            columns={[
+              {
+                name: "Job",
+                isMain: true,
+                cell: ({ kind, error }) => (
+                  <>
+                    <p>{words(kind)}</p>
+                    <Muted>{error}</Muted>
+                  </>
+                ),
+              },
+              { name: "Failed", isExtra: true, cell: ({ failed_at }) => <Time at={failed_at} /> },
+              {
+                name: "Actions",
+                cell: ({ job_id }) => (
+                  <div className="flex gap-2">
+                    <Button size="sm" onClick={() => retry.mutate(job_id)}>
+                      Retry
+                    </Button>
+                    <Confirm
+                      action="Discard"
+                      title="Discard this job?"
+                      onConfirm={() => discard.mutate(job_id)}
+                    >
+                      Its memory or raw event stays.
+                    </Confirm>
+                  </div>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Listed>
+    </Card>
+  );
+}

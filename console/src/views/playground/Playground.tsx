@@ -1,0 +1,113 @@
+import { useNavigate } from "react-router";
+
+import type { Schemas } from "@/api/client";
+import { useRetrieval } from "@/api/retrieval";
+import { Filters, Page } from "@/components/Layout";
+import { Empty, Loaded } from "@/components/States";
+import { Code, Muted } from "@/components/Text";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Input, Select } from "@/components/ui/fields";
+import { count } from "@/lib/format";
+import { submitted } from "@/lib/forms";
+import { useUrlState } from "@/state/url";
+
+import { TraceView } from "./TraceView";
+
+export default function Playground() {
+  const [state, change] = useUrlState({
+    q: "",
+    budget: "1000",
+    limit: "10",
+    mode: "hybrid",
+    min_score: "0",
+    user_id: "",
+    purpose: "",
+    as_of: "",
+  });
+  const purpose = state.purpose || undefined;
+  const retrieval = useRetrieval({
+    query: state.q,
+    token_budget: Number(state.budget),
+    limit: Number(state.limit),
+    mode: state.mode as Schemas["Trace"]["mode"],
+    min_score: Number(state.min_score),
+    user_id: state.user_id || undefined,
+    as_of: state.as_of || undefined,
+    purpose,
+  });
+  function ask(next: typeof state) {
+    if (state.q && JSON.stringify(next) === JSON.stringify(state)) void retrieval.refetch();
+    else change(next);
+  }
+  return (
+    <Page
+      title="Playground"
+      about="Ask as an agent would, and see exactly what it is told."
+      actions={<OpenTrace />}
+    >
+      <Filters values={state} onChange={ask}>
+        <Input
+          label="Question"
+          name="q"
+          placeholder="Why did we choose PostgreSQL?"
+          className="basis-[calc(100%-7rem)]!"
+          autoFocus
+        />
+        <Button type="submit" variant="default" className="w-24">
+          Ask
+        </Button>
+        <Input label="Token budget" name="budget" type="number" min={1} />
+        <Input label="Most memories" name="limit" type="number" min={1} max={100} />
+        <Input label="Least score" name="min_score" type="number" min={0} max={1} step="any" />
+        <Select label="Mode" name="mode" options={["hybrid", "keyword", "vector"]} />
+        <Input label="User" name="user_id" placeholder="any" />
+        <Input label="Purpose" name="purpose" placeholder="none" />
+        <Input label="As of" name="as_of" type="date" />
+      </Filters>
+      {state.q ? (
+        <Loaded query={retrieval}>
+          {({ query_id, memories, context, total_tokens }) => (
+            <TraceView
+              queryId={query_id}
+              purpose={purpose}
+              reasons={Object.fromEntries(memories.map((each) => [each.id, each.why_retrieved]))}
+            >
+              <Card
+                title="The exact context"
+                actions={
+                  <Muted>
+                    {count(total_tokens)} of {count(Number(state.budget))} tokens
+                  </Muted>
+                }
+              >
+                {context ? (
+                  <Code label="The context">{context}</Code>
+                ) : (
+                  <Empty title="It would be told nothing">Raise the budget, or lower the least score.</Empty>
+                )}
+              </Card>
+            </TraceView>
+          )}
+        </Loaded>
+      ) : (
+        <Empty title="Ask a question">
+          Or paste an agent's query id above, to see why it was told what it was.
+        </Empty>
+      )}
+    </Page>
+  );
+}
+
+function OpenTrace() {
+  const navigate = useNavigate();
+  return (
+    <form
+      className="flex items-end gap-2"
+      onSubmit={submitted((field) => void navigate(`/traces/${encodeURIComponent(field("id").trim())}`))}
+    >
+      <Input label="A past query's id" name="id" required />
+      <Button type="submit">Open</Button>
+    </form>
+  );
+}

@@ -1,0 +1,166 @@
+import { ChevronDown, ThumbsDown, ThumbsUp } from "lucide-react";
+import { type ReactNode, useState } from "react";
+
+import type { Schemas } from "@/api/client";
+import { useRate, useTrace } from "@/api/retrieval";
+import { Empty, Loaded } from "@/components/States";
+import { Legend, MemoryLink, Muted } from "@/components/Text";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { shortId, words } from "@/lib/format";
+import { PARTS, partsOf } from "@/lib/scores";
+import { cn } from "@/lib/utils";
+
+type Candidate = Schemas["TracedCandidate"];
+
+const LEFT_OUT = {
+  below_min_score: "Under the least score",
+  duplicate: "Says the same as a better one",
+  token_budget: "Did not fit the budget",
+  limit: "Past the most memories",
+  no_longer_visible: "Changed during the query",
+};
+
+interface Props {
+  queryId: string;
+  purpose?: string;
+  /** By memory id. Only a fresh retrieval has them. */
+  reasons?: Record<string, string>;
+  children: ReactNode;
+}
+
+export const TraceView = ({ queryId, purpose, reasons, children }: Props) => (
+  <Loaded query={useTrace(queryId, purpose)}>
+    {({ candidates, degraded }) => {
+      const used = new Set<string>(
+        candidates.flatMap((each) => partsOf(each.score, each.score_breakdown).map(([part]) => part)),
+      );
+      const rows = (included: boolean) =>
+        candidates
+          .filter((each) => each.included === included)
+          .map((each) => (
+            <Row key={each.memory_id} candidate={each} queryId={queryId} reason={reasons?.[each.memory_id]} />
+          ));
+      const [returned, leftOut] = [rows(true), rows(false)];
+      return (
+        <div
+          className={cn("grid items-start gap-4", children && "xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]")}
+        >
+          <div className="min-w-0 space-y-4">
+            {degraded.map((leg) => (
+              <Badge key={leg} tone="warning">
+                The {leg} step could not run
+              </Badge>
+            ))}
+            <Card
+              flush
+              title={`Returned (${returned.length})`}
+              actions={
+                <Legend
+                  colours={Object.fromEntries(Object.entries(PARTS).filter(([part]) => used.has(part)))}
+                />
+              }
+            >
+              {returned.length ? (
+                <ol className="divide-y">{returned}</ol>
+              ) : (
+                <Empty title="Nothing was returned" />
+              )}
+            </Card>
+            {leftOut.length > 0 && (
+              <Card flush title={`Left out (${leftOut.length})`}>
+                <ol className="divide-y">{leftOut}</ol>
+              </Card>
+            )}
+            <Muted>Query id: {queryId}</Muted>
+          </div>
+          {children && <div className="min-w-0 xl:sticky xl:top-6">{children}</div>}
+        </div>
+      );
+    }}
+  </Loaded>
+);
+
+function Row({ candidate, queryId, reason }: { candidate: Candidate; queryId: string; reason?: string }) {
+  const { memory_id: id, score, score_breakdown: signals, exclusion_reason: exclusion, content } = candidate;
+  const [isOpen, setOpen] = useState(false);
+  const parts = partsOf(score, signals);
+  return (
+    <li className="space-y-1.5 px-4 py-3">
+      {content === null ? (
+        <Muted>Memory …{shortId(id)} has been deleted since.</Muted>
+      ) : (
+        <MemoryLink id={id} text={content} />
+      )}
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <span className="w-8 font-medium tabular-nums">{score.toFixed(2)}</span>
+        <div
+          role="img"
+          aria-label={parts.map(([part, share]) => `${part} ${share.toFixed(2)}`).join(", ") || "No signal"}
+          className={cn(
+            "flex h-2 w-48 gap-px overflow-hidden rounded-full bg-muted max-sm:w-28",
+            exclusion && "opacity-60",
+          )}
+        >
+          {parts.map(([part, share]) => (
+            <div
+              key={part}
+              title={`${part} ${share.toFixed(2)}`}
+              style={{ width: `${100 * share}%`, background: PARTS[part] }}
+            />
+          ))}
+        </div>
+        {exclusion && <Badge tone={exclusion === "limit" ? "plain" : "warning"}>{LEFT_OUT[exclusion]}</Badge>}
+        <div className="ml-auto flex">
+          {content !== null && <Rating id={id} queryId={queryId} />}
+          <Button
+            variant="ghost"
+            size="icon"
+            aria-label="All signals"
+            aria-expanded={isOpen}
+            onClick={() => setOpen(!isOpen)}
+          >
+            <ChevronDown className={cn(isOpen && "rotate-180")} />
+          </Button>
+        </div>
+      </div>
+      {reason && <p className="verbatim text-xs text-muted-foreground">{reason}</p>}
+      {isOpen && (
+        <dl className="grid grid-cols-2 gap-x-6 gap-y-1 rounded-md bg-muted p-3 text-xs sm:grid-cols-3">
+          {Object.entries(signals).map(
+            ([name, value]) =>
+              value !== 0 && (
+                <div key={name} className="flex justify-between gap-2">
+                  <dt className="text-muted-foreground">{words(name)}</dt>
+                  <dd className="tabular-nums">{value.toFixed(2)}</dd>
+                </div>
+              ),
+          )}
+        </dl>
+      )}
+    </li>
+  );
+}
+
+function Rating({ id, queryId }: { id: string; queryId: string }) {
+  const rate = useRate(id, queryId);
+  const given = rate.data?.rating;
+  return (
+    [
+      [1, "It helped", ThumbsUp],
+      [-1, "It misled", ThumbsDown],
+    ] as const
+  ).map(([rating, name, Icon]) => (
+    <Button
+      key={name}
+      variant="ghost"
+      size="icon"
+      aria-label={name}
+      aria-pressed={given === rating}
+      onClick={() => rate.mutate(given === rating ? 0 : rating)}
+    >
+      <Icon />
+    </Button>
+  ));
+}
