@@ -12,7 +12,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.models import Memory, MemoryRead, ScopedRead, versions_of
-from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
+from memoryops.search.visibility import BY_INDEX_OF_TIMES, PLAIN_KINDS, Filters, Visibility
 
 
 class GetRequest(MemoryRead):
@@ -48,9 +48,11 @@ def list_memories(tx: Transaction, caller: Caller, request: ListRequest) -> Page
     order = Order(
         {request.sort: Moment if request.sort.endswith("_at") else Share, "id": Id}, request.direction
     )
-    select = f"SELECT * FROM memories m WHERE {visibility.where}" + " AND thread = %(thread)s" * bool(
-        request.thread
-    )
+    select = f"SELECT * FROM memories m WHERE {visibility.where}"
+    if request.thread:
+        select += " AND thread = %(thread)s"
+    elif request.sort == "occurred_at":
+        select += f" AND {BY_INDEX_OF_TIMES}"
     rows, cursor = fetch_page(tx, request, order, select, thread=request.thread, **visibility.values)
     memories = [store.to_memory(row) for row in rows]
     tx.subject = Subject("memory", None, versions_of(memories), reach.namespace, reach.user_id)

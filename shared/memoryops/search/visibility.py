@@ -48,6 +48,9 @@ class Filters(Input):
     pinned: bool | None = None
 
 
+# Always true. The index of times is open only to a query that says so.
+BY_INDEX_OF_TIMES = "isfinite(m.occurred_at)"
+
 _CONDITIONS = {
     "namespace": "m.namespace = %(namespace)s",
     "agent_id": "(m.agent_id = %(agent_id)s OR m.agent_id IS NULL)",
@@ -58,8 +61,7 @@ _CONDITIONS = {
     "memory_type": "m.memory_type = %(memory_type)s",
     "kinds": "m.kind = ANY(%(kinds)s)",
     "sources": "m.source = ANY(%(sources)s)",
-    # The index of times is open only to a query that says isfinite().
-    "since": "m.occurred_at >= %(since)s AND isfinite(m.occurred_at)",
+    "since": f"m.occurred_at >= %(since)s AND {BY_INDEX_OF_TIMES}",
     "until": "m.occurred_at <= %(until)s",
     "min_importance": "m.importance_score >= %(min_importance)s",
     "pinned": "m.pinned = %(pinned)s",
