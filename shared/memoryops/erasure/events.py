@@ -63,8 +63,9 @@ def sift_all(tx: Transaction) -> tuple[Counter[str], bool]:
     """For as long as a request can wait. Also says whether a job goes on with the rest."""
     counts, watch, after = Counter[str](), telemetry.Stopwatch(), None
     tx.execute(
-        """DELETE FROM jobs WHERE id IN (SELECT id FROM jobs
-               WHERE workspace_id = %(workspace_id)s AND kind = 'sift_events' FOR UPDATE SKIP LOCKED)"""
+        """DELETE FROM jobs WHERE id IN (
+               SELECT id FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = 'sift_events'
+               FOR UPDATE SKIP LOCKED)"""
     )
     while after := _sift_batch(tx, after, counts):
         if watch.elapsed_ms > INLINE_MS:

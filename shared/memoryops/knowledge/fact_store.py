@@ -146,7 +146,7 @@ class FactStore:
                       {", ".join(f"s.{name}" for name in Span._fields)}
                     FROM unnest(%(ids)s::uuid[]) wanted, {memory_by_id("wanted")},
                          LATERAL (SELECT * FROM fact_spans
-                         WHERE fact_id = m.id AND retired_at IS NULL OFFSET 0) s"""
+                                  WHERE fact_id = m.id AND retired_at IS NULL OFFSET 0) s"""
             ),
             ids=list(ids),
         )

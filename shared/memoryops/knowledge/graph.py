@@ -51,8 +51,8 @@ _POINTING_AT = """
           WHERE own.memory_id = ANY(%(ids)s) AND own.is_subject
     UNION SELECT f.memory_id FROM entity_names n
           JOIN facts f ON n.key IN (f.subject_key, f.object_key) AND n.workspace_id = f.workspace_id
-          WHERE n.entity_id = ANY(%(ids)s || ARRAY(SELECT id FROM memories
-          WHERE superseded_by = ANY(%(ids)s)))"""
+          WHERE n.entity_id = ANY(
+              %(ids)s || ARRAY(SELECT id FROM memories WHERE superseded_by = ANY(%(ids)s)))"""
 
 
 class GraphRequest(ScopedRead):

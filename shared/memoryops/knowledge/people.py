@@ -77,10 +77,10 @@ def _news(tx: Transaction, namespace: str, person: Person) -> tuple[UUID | None,
     """The account's entity, and which of its names that lacks. One that somebody deleted learns nothing."""
     row = tx.first(
         Prepared(
-            f"""SELECT m.id, m.deleted_because, ARRAY(SELECT key FROM entity_names
-                WHERE entity_id = m.id) AS keys
-                FROM (SELECT * FROM entity_names
-                WHERE key = %(key)s OFFSET 0) n, {memory_by_id("n.entity_id")}
+            f"""SELECT m.id, m.deleted_because,
+                       ARRAY(SELECT key FROM entity_names WHERE entity_id = m.id) AS keys
+                FROM (SELECT * FROM entity_names WHERE key = %(key)s OFFSET 0) n,
+                     {memory_by_id("n.entity_id")}
                 WHERE m.workspace_id = %(workspace_id)s AND m.namespace = %(namespace)s
                   AND m.source_events <> '{{}}'
                   AND m.deleted_because IS DISTINCT FROM 'namespace' ORDER BY m.id LIMIT 1"""

@@ -30,8 +30,8 @@ WITHDRAWN = """coalesce((m.metadata ->> 'cited')::integer > (
       AND (m.kind <> 'cognitive' OR NOT EXISTS (
           SELECT FROM memory_versions v
           WHERE v.memory_id = e.id AND v.replaced_at > l.created_at AND v.content <> e.content
-            AND strpos(lower(e.content), lower(coalesce(m.metadata ->> 'evidence_excerpt',
-            v.content))) = 0))), false)"""
+            AND strpos(lower(e.content), lower(coalesce(m.metadata ->> 'evidence_excerpt', v.content))) = 0))
+    ), false)"""
 
 
 class NewRecord(ScopedRead):

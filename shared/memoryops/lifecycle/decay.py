@@ -28,8 +28,8 @@ BATCH = 1000
 
 # Each is for a row of `memories m`. The score is capped and rounded against underflow.
 _SCORE = """round(importance_score::numeric * power(0.5::float8, least(60, greatest(0,
-    extract(epoch FROM %(at)s - greatest(created_at, last_accessed_at)) / %(half_life)s)))::numeric,
-      12)::float8"""
+    extract(epoch FROM %(at)s - greatest(created_at, last_accessed_at)) / %(half_life)s
+    )))::numeric, 12)::float8"""
 _EXPIRED = f"""deleted_at IS NULL AND (expires_at <= %(at)s
     OR (governance ->> 'retain_until')::timestamptz <= %(at)s AND NOT {HELD})"""
 _DECAYS = f"""deleted_at IS NULL AND ({_EXPIRED}) IS NOT TRUE

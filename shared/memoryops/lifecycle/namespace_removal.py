@@ -55,8 +55,8 @@ def delete(tx: Transaction, caller: Caller, request: NamespaceDeletion) -> Delet
         raise Conflict(f"The namespace {name} is not empty. Add force=true to delete what it holds too.")
     tx.execute(
         f"""WITH documents AS (UPDATE documents SET deleted_at = %(now)s, held = NULL WHERE {_THIS})
-            UPDATE namespaces SET deleted_at = greatest(%(now)s, (SELECT max(updated_at) FROM memories
-            WHERE {_THIS}))
+            UPDATE namespaces
+            SET deleted_at = greatest(%(now)s, (SELECT max(updated_at) FROM memories WHERE {_THIS}))
             WHERE workspace_id = %(workspace_id)s AND name = %(name)s""",
         name=name,
     )

@@ -33,11 +33,11 @@ _TABLES = (
 DUE = f"""m.deleted_at + %(kept_for)s <= %(at)s AND NOT {HELD}
     AND (m.revision = m.indexed_revision OR NOT %(has_opensearch)s)
     AND NOT EXISTS (
-        SELECT FROM links l, LATERAL (SELECT deleted_because FROM memories
-        WHERE id = l.source_id OFFSET 0) citing
+        SELECT FROM links l,
+             LATERAL (SELECT deleted_because FROM memories WHERE id = l.source_id OFFSET 0) citing
         WHERE l.target_id = m.id AND coalesce(citing.deleted_because, 'merged') = 'merged'
-          AND (m.deleted_because, l.relation) IN (('merged', 'merged_from'), ('pruned',
-          'derived_from')) OFFSET 0)"""
+          AND (m.deleted_because, l.relation) IN (('merged', 'merged_from'), ('pruned', 'derived_from'))
+        OFFSET 0)"""
 
 
 def values(tx: Transaction, config: WorkspaceConfig, at: datetime) -> dict[str, Any]:
