@@ -49,7 +49,7 @@ def test_stored_text_stays_text_on_a_terminal(memoryops):
         (["ask", "x"], {"MEMORYOPS_API_KEY": ""}, "Set MEMORYOPS_API_KEY"),
         (["ask", "x"], {"MEMORYOPS_API_KEY": "wrong"}, "The API key is not valid"),
         (["ask", "x"], {"MEMORYOPS_API_KEY": "é"}, "not an API key"),
-        (["ask", "x"], {"MEMORYOPS_URL": "nonsense"}, "Check MEMORYOPS_URL"),
+        (["ask", "x"], {"MEMORYOPS_URL": "nonsense"}, "MEMORYOPS_URL must start with http"),
         (["ask", "x", "--mode", "psychic"], {}, "mode: "),
         (["remember", "x", "--importance", "2"], {}, "importance_score: "),
         (["remember", "-"], {"stdin": b"caf\xe9"}, "not UTF-8"),
