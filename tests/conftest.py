@@ -7,6 +7,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+from argon2 import PasswordHasher
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
@@ -17,6 +18,7 @@ from memoryops.platform.migrations import migrate
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.settings import Settings
+from memoryops.workspaces import credentials
 from memoryops_cli.runtime import downloads
 from tests.support.client import ADMIN_TOKEN
 from tests.support.opensearch import running_opensearch
@@ -91,7 +93,14 @@ def new_database(server):
 
 
 @pytest.fixture
-def system(settings, new_database, embedder, tmp_path):
+def key_hasher():
+    """Argon2id at its least cost. At the real one, making and checking keys would take a third of the run."""
+    return PasswordHasher(memory_cost=8, time_cost=1, parallelism=1)
+
+
+@pytest.fixture
+def system(settings, new_database, embedder, key_hasher, tmp_path, monkeypatch):
+    monkeypatch.setattr(credentials, "_hasher", key_hasher)
     system = System(settings.model_copy(update={"data_dir": tmp_path}), new_database(), embedder)
     yield system
     system.close()

@@ -51,6 +51,7 @@ def test_every_route_admits_exactly_the_roles_it_should(system, team):
         refused(call(system.anonymous, route), 401, "unauthorized")
 
 
+@pytest.mark.parametrize("key_hasher", [credentials._hasher], ids=["real"])
 def test_a_key_is_a_writer_by_default_and_is_stored_only_as_argon2id(system, team):
     issued = ok(team.post(f"{ME}/keys", json={"name": "ci"}), 201)
     assert issued["role"] == "writer"
