@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memoryops.documents import front_matter
 from memoryops.documents.sections import CHUNK_CHARACTERS, Markdown
 
 PIECES = [
@@ -71,7 +72,7 @@ def test_front_matter_gives_the_title_tags_and_notes(front):
         "---\ntitle: open",
         "---\n- open\n---",
         "+++\nopen\n+++",
-        "---\nopen: " + "[" * 5000 + "\n---",
+        "---\nopen:\n" + "- " * 5000 + "\n---",
     ],
     ids=range(5),
 )
@@ -87,3 +88,12 @@ def test_front_matter_cannot_run_code_expand_or_spell_what_cannot_be_stored():
         f'---\nk0: &k0 [x]\n{bomb}title: "a\\0b\\ud800"\nrun: !!python/object/apply:os.getcwd []\n---\n'
     )
     assert (markdown.title, markdown.front_matter.notes) == ("a b?", "k0: x")
+
+
+def test_front_matter_with_too_many_brackets_is_not_parsed():
+    def with_lists(count):
+        return "---\ntitle: Plan\nsteps: [" + "[]," * (count - 1) + "]\n---\nText"
+
+    assert front_matter.split(with_lists(400)).title == "Plan"
+    unread = front_matter.split(with_lists(401))
+    assert (unread.body, "opens over 400 brackets" in unread.warning) == (with_lists(401), True)

@@ -18,6 +18,8 @@ _BLOCK = re.compile(
 )
 _UNCLOSED = re.compile(r"---[ \t]*\n[\w-]+:|\+\+\+[ \t]*\n")
 _MAX_CHARACTERS = 20_000
+# YAML's scanner takes quadratic time over nested ones.
+_MAX_BRACKETS = 400
 _SETTING = re.compile(r"(?i)true|false|null|[\d.]*")
 
 
@@ -36,6 +38,8 @@ def split(text: str) -> FrontMatter:
     block = _BLOCK.match(text, endpos=_MAX_CHARACTERS)
     if block is None:
         return _unread(text, "has no end") if _UNCLOSED.match(text) else FrontMatter(text)
+    if block[2].count("[") + block[2].count("{") > _MAX_BRACKETS:
+        return _unread(text, f"opens over {_MAX_BRACKETS} brackets")
     try:
         # The base loader makes only strings, lists and maps.
         fields = tomllib.loads(block[2]) if block[1] == "+++" else yaml.load(block[2], yaml.BaseLoader) or {}
