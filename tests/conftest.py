@@ -94,7 +94,7 @@ def new_database(server):
 
 @pytest.fixture
 def key_hasher():
-    """Argon2id at its least cost. At the real one, making and checking keys would take a third of the run."""
+    """Argon2id at its least cost. At the real one, each test would spend up to a second on its keys."""
     return PasswordHasher(memory_cost=8, time_cost=1, parallelism=1)
 
 
