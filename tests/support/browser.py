@@ -56,8 +56,9 @@ class Console:
         return self.page
 
     def click(self, name, role="button"):
-        dialog = self.page.get_by_role("dialog")
-        (dialog if dialog.count() else self.page).get_by_role(role, name=name, exact=True).click()
+        """In the open dialog, if there is one. That is asked at each try, since one may be closing."""
+        front = self.page.locator("dialog[open], body:not(:has(dialog[open]))")
+        front.get_by_role(role, name=name, exact=True).click()
 
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
