@@ -11,7 +11,7 @@ CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROF
 export PATH := $(CURDIR)/.venv/node:$(PATH)
 export CDK_DISABLE_CLI_TELEMETRY := true
 
-.PHONY: chromium try-console run setup demo synth deploy destroy smoke test trust test-install lint format openapi lock audit wheel bench bench-footprint
+.PHONY: chromium try-console run setup demo synth deploy destroy smoke test trust test-install lint format openapi lock audit wheel bench bench-footprint chaos load
 
 run: try-console  ## Install what is missing, then serve. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryops serve $(ARGS)
@@ -76,6 +76,12 @@ bench: setup .venv/.dev  ## Compare with Mem0 on a labelled set: SET=locomo.json
 bench-footprint: setup .venv/.cdk  ## Measure the footprint and the cold starts.
 	$(BIN)/python -m bench.footprint
 	$(BIN)/python -m bench.cold_start
+
+chaos: setup .venv/.dev  ## Write while everything breaks, and check that nothing acknowledged is lost.
+	$(BIN)/python -m bench.chaos $(ARGS)
+
+load: setup .venv/.dev  ## Hold mixed traffic over 20 workspaces, one of them flooding, at two sizes.
+	$(BIN)/python -m bench.load $(ARGS)
 
 $(BIN)/uv: requirements/uv.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "MemoryOps needs Python 3.11 or later: try make PYTHON=python3.13")'
