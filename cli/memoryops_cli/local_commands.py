@@ -21,9 +21,11 @@ from memoryops_cli.memory_commands import AsJson
 if TYPE_CHECKING:
     from memoryops_cli.runtime.launch import Running
 
+DataOption = Annotated[Path | None, typer.Option(help="The data folder. The default is ./.memoryops.")]
+
 
 def serve(
-    data: Annotated[Path | None, typer.Option(help="The data folder. The default is ./.memoryops.")] = None,
+    data: DataOption = None,
     port: Annotated[int | None, typer.Option(help="The default is 8080; 0 takes any free port.")] = None,
     host: Annotated[str | None, typer.Option(help="The default is 127.0.0.1.")] = None,
 ) -> None:

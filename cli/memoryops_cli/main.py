@@ -11,6 +11,7 @@ from memoryops.platform.errors import MemoryOpsError
 from memoryops_cli import admin_commands, inspect_commands, local_commands, memory_commands
 from memoryops_cli.api import ApiError
 from memoryops_cli.archive import commands as archive
+from memoryops_cli.backup.commands import backup, restore
 from memoryops_cli.connect import connect
 from memoryops_cli.demo.smoke import smoke
 from memoryops_cli.display import examples, plain
@@ -69,6 +70,8 @@ app.add_typer(admin_commands.dlq, name="dlq", rich_help_panel=_ADMIN)
 
 _add(_RUNNING, local_commands.serve, "serve --port 9000 --data ~/memoryops")
 _add(_RUNNING, doctor, "doctor")
+_add(_RUNNING, backup, "backup memoryops.zip")
+_add(_RUNNING, restore, "restore memoryops.zip --data ~/restored")
 _add(_RUNNING, local_commands.setup, "setup")
 _add(_RUNNING, local_commands.demo, "demo")
 _add(_RUNNING, local_commands.evaluate, "eval questions.jsonl --mode keyword")

@@ -11,6 +11,11 @@ from memoryops.platform.blobs import write_private
 from memoryops.platform.errors import SetupError
 
 
+class FolderInUse(SetupError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"Another `memoryops serve` is using {path}. Stop it, or pass --data.")
+
+
 @dataclass(frozen=True)
 class DataFolder:
     path: Path
@@ -45,7 +50,7 @@ def locked_data_folder(path: Path) -> Iterator[DataFolder]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise SetupError(f"Another `memoryops serve` is using {path}. Stop it, or pass --data.") from None
+            raise FolderInUse(path) from None
         yield DataFolder(path)
 
 

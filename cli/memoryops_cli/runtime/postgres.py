@@ -20,6 +20,8 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from memoryops.platform.blobs import write_private
 from memoryops.platform.errors import SetupError
 
+ADDRESS_FILE = "database-url"
+
 _USER = "memoryops"
 _PORT = 5432  # It only names the socket's file.
 _PATIENCE_SECONDS = 120
@@ -164,7 +166,7 @@ def running_postgres(programs: Path, folder: Path) -> Iterator[Postgres]:
     # Not in the data folder: a socket's path may be only about a hundred bytes long.
     with tempfile.TemporaryDirectory(prefix="memoryops-", dir="/tmp") as sockets:
         postgres = Postgres(programs, folder, Path(sockets))
-        address = folder / "database-url"
+        address = folder / ADDRESS_FILE
         try:
             postgres.start()
             if address.exists():  # A runtime that was killed left its folder of sockets.

@@ -13,7 +13,7 @@ from uuid import UUID
 import psycopg
 from psycopg.rows import dict_row
 
-from memoryops.platform.errors import Unavailable
+from memoryops.platform.errors import SetupError, Unavailable, first_line
 from memoryops.platform.session import STATEMENT_TIMEOUT, Connection, Row
 
 # AWS silently forgets a connection that is idle for 350 s, and a frozen process sends no keep-alives.
@@ -49,6 +49,18 @@ def connect(url: str, *, prepare: bool = False) -> Connection:
         connect_timeout=2,
         tcp_user_timeout=3000,
     )
+
+
+@contextmanager
+def setting_up(what: str) -> Iterator[None]:
+    """Turns the database's complaint into one line for whoever runs the program."""
+    try:
+        yield
+    except psycopg.Error as error:
+        # The driver's own complaint about a malformed URL quotes it, password included.
+        is_about_url = isinstance(error, psycopg.ProgrammingError) and not error.sqlstate
+        reason = "MEMORYOPS_DATABASE_URL is not a PostgreSQL URL" if is_about_url else first_line(error)
+        raise SetupError(f"Cannot {what}: {reason}.") from None
 
 
 class Database:

@@ -2,10 +2,8 @@
 
 from importlib.resources import files
 
-import psycopg
-
-from memoryops.platform.database import connect
-from memoryops.platform.errors import SetupError, first_line
+from memoryops.platform.database import connect, setting_up
+from memoryops.platform.errors import SetupError
 
 # The oldest schema version whose program can still work on ours. Migrations only add, so it seldom moves;
 # it is what lets a failed deploy roll back.
@@ -20,29 +18,22 @@ def scripts() -> dict[int, str]:
 def migrate(url: str) -> list[int]:
     """Brings the database up to date, wholly or not at all, and returns the versions applied."""
     known = scripts()
-    try:
-        with connect(url) as connection, connection.transaction():
-            connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('memoryops migrations', 0))")
-            connection.execute(
-                "CREATE TABLE IF NOT EXISTS schema_migrations"
-                " (version integer PRIMARY KEY, oldest_reader integer,"
-                " applied_at timestamptz NOT NULL DEFAULT now())"
+    with setting_up("prepare the database"), connect(url) as connection, connection.transaction():
+        connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('memoryops migrations', 0))")
+        connection.execute(
+            "CREATE TABLE IF NOT EXISTS schema_migrations"
+            " (version integer PRIMARY KEY, oldest_reader integer,"
+            " applied_at timestamptz NOT NULL DEFAULT now())"
+        )
+        rows = connection.execute("SELECT * FROM schema_migrations")
+        applied = {row["version"]: row["oldest_reader"] or row["version"] for row in rows}
+        if max(applied.values(), default=0) > max(known):
+            raise SetupError(
+                f"The database has schema version {max(applied)} and this program reads up to"
+                f" {max(known)}: upgrade MemoryOps."
             )
-            rows = connection.execute("SELECT * FROM schema_migrations")
-            applied = {row["version"]: row["oldest_reader"] or row["version"] for row in rows}
-            if max(applied.values(), default=0) > max(known):
-                raise SetupError(
-                    f"The database has schema version {max(applied)} and this program reads up to"
-                    f" {max(known)}: upgrade MemoryOps."
-                )
-            missing = [version for version in known if version not in applied]
-            for version in missing:
-                connection.execute(known[version])
-                connection.execute("INSERT INTO schema_migrations VALUES (%s, %s)", [version, OLDEST_READER])
-            return missing
-    except psycopg.ProgrammingError as error:
-        # The driver's own complaint about a malformed URL quotes it, password included.
-        reason = first_line(error) if error.sqlstate else "MEMORYOPS_DATABASE_URL is not a PostgreSQL URL"
-        raise SetupError(f"Cannot prepare the database: {reason}.") from None
-    except psycopg.Error as error:
-        raise SetupError(f"Cannot prepare the database: {first_line(error)}.") from None
+        missing = [version for version in known if version not in applied]
+        for version in missing:
+            connection.execute(known[version])
+            connection.execute("INSERT INTO schema_migrations VALUES (%s, %s)", [version, OLDEST_READER])
+        return missing

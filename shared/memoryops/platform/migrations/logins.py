@@ -1,11 +1,21 @@
-"""The login that the functions use. It can take the application's role, and do nothing else."""
+"""Roles, which belong to the server and so are no part of a dump."""
 
 from psycopg import sql
 
 from memoryops.platform.database import connect
+from memoryops.platform.session import Connection
+
+
+def ensure_role(connection: Connection) -> None:
+    """The application's role, as the first migration makes it."""
+    if connection.execute("SELECT 1 FROM pg_roles WHERE rolname = 'memoryops_app'").fetchone() is None:
+        connection.execute("CREATE ROLE memoryops_app NOLOGIN")
+    if connection.execute("SELECT 1 WHERE pg_has_role('memoryops_app', 'SET')").fetchone() is None:
+        connection.execute("GRANT memoryops_app TO CURRENT_USER")
 
 
 def ensure_login(owner_url: str, user: str, password: str) -> None:
+    """The login that the functions use. It can take the application's role, and do nothing else."""
     with connect(owner_url) as connection, connection.transaction():
         name = sql.Identifier(user)
         if connection.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", [user]).fetchone() is None:

@@ -1,0 +1,86 @@
+"""Makes a new data folder from a backup. It never writes over an installation."""
+
+import os
+import shutil
+import zlib
+from pathlib import Path, PurePosixPath
+from zipfile import BadZipFile, ZipFile
+
+from pydantic import ValidationError
+
+from memoryops.platform.errors import SetupError
+from memoryops.platform.settings import Settings
+from memoryops_cli.backup import dumps
+from memoryops_cli.backup.contents import DATABASE, FILES, FOLDERS, FORMAT, KEYS, MANIFEST, Manifest
+from memoryops_cli.runtime import downloads
+from memoryops_cli.runtime.data_folder import locked_data_folder
+from memoryops_cli.runtime.postgres import running_postgres
+
+_MOST_MANIFEST_BYTES = 10_000
+
+
+def restore_backup(settings: Settings, file: Path) -> Manifest:
+    try:
+        with ZipFile(file) as backup:
+            manifest = _checked(backup, file)
+            _restore(settings, backup)
+            return manifest
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValidationError):
+        raise SetupError(f"{file} is damaged, or was not made by `memoryops backup`.") from None
+
+
+def _checked(backup: ZipFile, file: Path) -> Manifest:
+    names = set(backup.namelist())
+    if MANIFEST not in names:
+        raise SetupError(f"{file} is not a backup. For what `export` made, use `memoryops import archive`.")
+    with backup.open(MANIFEST) as entry:
+        manifest = Manifest.model_validate_json(entry.read(_MOST_MANIFEST_BYTES))
+    if manifest.format > FORMAT:
+        raise SetupError(f"{file} was made by MemoryOps {manifest.version}: upgrade to that.")
+    if not names >= {DATABASE, *KEYS} or backup.testzip():
+        raise BadZipFile
+    if strange := sorted(name for name in names - {MANIFEST, DATABASE} if not _belongs(name)):
+        raise SetupError(f"{file} holds {strange[0]!r}, which is no part of a backup.")
+    return manifest
+
+
+def _belongs(name: str) -> bool:
+    parts = PurePosixPath(name).parts
+    return name in FILES or (len(parts) > 1 and parts[0] in FOLDERS and ".." not in parts)
+
+
+def _restore(settings: Settings, backup: ZipFile) -> None:
+    folder = settings.data_dir
+    programs = downloads.install_postgres(settings)
+    with locked_data_folder(folder):
+        if any((folder / name).exists() for name in ("postgres", *FILES, *FOLDERS)):
+            raise SetupError(f"{folder} already holds an installation. Move it away, or pass --data.")
+        # Inside the folder, which may be a volume of its own.
+        staging = folder / "restoring"
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir(mode=0o700)
+        try:
+            _unpack(backup, staging)
+            _load_database(settings, programs, backup, staging)
+            os.sync()
+            for each in staging.iterdir():
+                each.rename(folder / each.name)
+        finally:
+            shutil.rmtree(staging)
+
+
+def _unpack(backup: ZipFile, folder: Path) -> None:
+    umask = os.umask(0o077)
+    try:
+        backup.extractall(folder, filter(_belongs, backup.namelist()))
+    finally:
+        os.umask(umask)
+
+
+def _load_database(settings: Settings, programs: Path, backup: ZipFile, folder: Path) -> None:
+    with backup.open(DATABASE) as dumped:
+        if settings.database_url is not None:
+            dumps.load(programs, settings.database_url.get_secret_value(), dumped)
+        else:
+            with running_postgres(programs, folder) as postgres:
+                dumps.load(programs, postgres.url, dumped)
