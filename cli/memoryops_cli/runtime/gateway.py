@@ -10,6 +10,7 @@ from memoryops.platform.telemetry import Stopwatch
 from memoryops_cli import console_files
 from memoryops_cli.runtime.events import Router
 from memoryops_cli.runtime.pools import TOO_LARGE, Pool
+from memoryops_cli.runtime.refusals import Refusals, credentials
 from memoryops_functions.http.api import log_request
 from memoryops_functions.http.replies import error_response, standard_headers
 from memoryops_functions.topology import PAYLOAD_LIMIT_BYTES
@@ -23,6 +24,7 @@ class Gateway:
     def __init__(self, pools: Iterable[Pool]) -> None:
         self._pools = {pool.function: pool for pool in pools}
         self._router = Router(self._pools)
+        self._refusals = Refusals()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         watch, request_id = Stopwatch(), str(new_id())
@@ -55,7 +57,12 @@ class Gateway:
         request_id: str,
     ) -> Any:
         function, event = self._router.route(method, path, query, headers, body, request_id)
-        return await self._pools[function].invoke(event)
+        if refusal := self._refusals.repeat_for(event):
+            log_request(method, path, refusal["statusCode"], Stopwatch(), request_id=request_id)
+            return refusal
+        result = await self._pools[function].invoke(event, caller=credentials(event) or path)
+        self._refusals.note(event, result)
+        return result
 
 
 async def _read_body(receive: Receive) -> bytes | None:

@@ -8,13 +8,14 @@ import os
 import signal
 import socket
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from typing import Any
 
 from memoryops.platform.errors import MemoryOpsError, PayloadTooLarge, Unavailable
 from memoryops.platform.telemetry import logger
 from memoryops_cli.runtime.frames import HEADER, Kind, encode
+from memoryops_cli.runtime.slots import Slots
 from memoryops_cli.runtime.worker import Environment, work
 from memoryops_functions.topology import PAYLOAD_LIMIT_BYTES, Function
 
@@ -23,8 +24,6 @@ QueueCall = Callable[[Kind, Any], None]
 TOO_LARGE = f"The request is larger than the {PAYLOAD_LIMIT_BYTES:,} bytes that a function can receive."
 
 _START_SECONDS = 60
-# API Gateway waits no longer than this.
-_QUEUEING_SECONDS = 30
 
 _processes = multiprocessing.get_context("forkserver")
 
@@ -105,23 +104,16 @@ class Pool:
         self._warm = warm
         # A worker without models starts in milliseconds, so there is little point in keeping one.
         self._idle_seconds = 30 if warm or function.routes else 3
-        self._slots = asyncio.Semaphore(size)
+        self._slots = Slots(size)
         self._workers: set[_Worker] = set()
         self._idle: list[_Worker] = []
 
-    async def invoke(self, event: dict[str, Any]) -> Any:
+    async def invoke(self, event: dict[str, Any], caller: Hashable = None) -> Any:
         frame = encode(Kind.INVOKE, event)
         if len(frame) - HEADER.size > PAYLOAD_LIMIT_BYTES:
             raise PayloadTooLarge(TOO_LARGE)
-        try:
-            async with asyncio.timeout(_QUEUEING_SECONDS):
-                await self._slots.acquire()
-        except TimeoutError:
-            raise Unavailable("The service is too busy. Try again shortly.") from None
-        try:
+        async with self._slots.taken_by(caller):
             kind, payload = await self._run(frame)
-        finally:
-            self._slots.release()
         if kind != Kind.RESULT or len(payload) > PAYLOAD_LIMIT_BYTES:
             raise MemoryOpsError("The function failed, or its answer was too large.")
         return json.loads(payload)

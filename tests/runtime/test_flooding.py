@@ -1,0 +1,61 @@
+import asyncio
+import json
+
+from memoryops.platform.errors import RateLimited
+from memoryops_cli.runtime import refusals
+from memoryops_cli.runtime.gateway import Gateway
+from memoryops_cli.runtime.slots import Slots
+from memoryops_functions import topology
+from memoryops_functions.http.replies import error_response, standard_headers
+
+
+def test_a_caller_does_not_wait_behind_the_whole_of_a_flood():
+    served, slots = [], Slots(2)
+
+    async def call(caller):
+        async with slots.taken_by(caller):
+            served.append(caller)
+            await asyncio.sleep(0)
+
+    async def flood():
+        await asyncio.gather(*map(call, ["flooder"] * 50 + ["neighbour"]))
+
+    asyncio.run(flood())
+    assert (served.index("neighbour"), len(served)) == (2, 51)
+
+
+class RefusingPool:
+    def __init__(self, function, asked):
+        self.function, self._asked = function, asked
+
+    async def invoke(self, event, caller):
+        self._asked.append(request_id := event["requestContext"]["requestId"])
+        response = error_response(RateLimited("Used up.", 40), request_id)
+        headers = response.headers | standard_headers(request_id)
+        return {"statusCode": 429, "headers": headers, "body": response.body}
+
+
+def test_a_refusal_is_repeated_briefly_and_only_to_the_same_key_on_the_same_route(monkeypatch):
+    monkeypatch.setattr(refusals, "_HELD_SECONDS", 0)
+    asked = []
+    gateway = Gateway(RefusingPool(function, asked) for function in topology.SERVING_FUNCTIONS)
+
+    def ask(request_id, path="/v1/retrieve", **headers):
+        return gateway.request("POST", path, "", ({"X-API-Key": "mine"} | headers).items(), b"", request_id)
+
+    async def flood():
+        await ask("first")
+        repeated = await ask("again")
+        await ask("other route", "/v1/memory")
+        await ask("other key", **{"X-API-Key": "yours"})
+        await ask("other page", Origin="https://example.test")
+        for _ in range(2):
+            await ask("webhook", "/v1/ingest/github/w")
+        await asyncio.sleep(0.01)
+        await ask("later")
+        return repeated
+
+    repeated = asyncio.run(flood())
+    assert asked == ["first", "other route", "other key", "other page", "webhook", "webhook", "later"]
+    assert (repeated["headers"]["Retry-After"], repeated["headers"]["X-Request-ID"]) == ("40", "again")
+    assert json.loads(repeated["body"])["error"]["request_id"] == "again"
