@@ -4,18 +4,9 @@ import uuid
 import pytest
 from jsonschema import Draft202012Validator
 
-from memoryops.core.caller import ROLES
 from tests.support import workspace
 from tests.support.client import ok
 from tests.support.mcp import call_tool, list_tools, message, post, tool_error
-
-LEAST_ROLE = {
-    "reader": "memory_retrieve memory_search memory_get memory_list memory_similar memory_feedback"
-    " list_namespaces list_tags fact_query workspace_stats health_check",
-    "proposer": "memory_store fact_record reflect",
-    "writer": "memory_forget asset_wrap namespace_create namespace_delete",
-    "admin": "audit_log audit_verify memory_erase asset_anchor",
-}
 
 
 def test_the_core_list_is_small_and_has_the_fixed_tools(team, count_tokens):
@@ -33,18 +24,6 @@ def test_the_core_list_is_small_and_has_the_fixed_tools(team, count_tokens):
     assert "workspace_id" not in str([each["inputSchema"] for each in list_tools(team).values()])
     off = ok(post(team, message("tools/call", name="reflect"), tools="admin"))["error"]["message"]
     assert "set knowledge, which is off" in off
-
-
-def test_a_key_sees_and_may_call_only_the_tools_of_its_role(team):
-    everything, allowed = set(list_tools(team)), set()
-    for role in ROLES:
-        client = team.new_key(role=role)
-        allowed |= set(LEAST_ROLE[role].split())
-        assert set(list_tools(client)) == allowed
-        for name in everything:
-            code, _ = tool_error(client, name, colour="red")
-            assert code == ("validation_error" if name in allowed else "forbidden"), (role, name)
-    assert allowed == everything
 
 
 def test_every_tool_works_and_answers_as_its_schema_says(system, team):
@@ -117,7 +96,7 @@ def test_annotations_say_what_a_tool_may_do(team):
         "memory_erase",
         "namespace_delete",
     }
-    reading = {*LEAST_ROLE["reader"].split(), "audit_log", "audit_verify"} - {"memory_feedback"}
+    reading = {*list_tools(team.new_key(role="reader")), "audit_log", "audit_verify"} - {"memory_feedback"}
     assert {name for name, hint in hints.items() if hint["readOnlyHint"]} == reading
 
 

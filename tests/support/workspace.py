@@ -1,7 +1,10 @@
 """A workspace with something of every kind in it."""
 
+import uuid
+
 from tests.support import github, slack
-from tests.support.client import ok
+from tests.support.client import ME, ok, refused
+from tests.support.system import FaultyEmbedder
 
 QUESTIONS = ["why do exports time out?", "what is the pool's limit?", "how do I roll back?", "who is José?"]
 
@@ -44,3 +47,61 @@ def fill(system, team):
 def answers(team):
     replies = [team.retrieve(question, record_access=False)["memories"] for question in QUESTIONS]
     return [[(hit["content"], round(hit["score"], 4)) for hit in hits] for hits in replies]
+
+
+def fill_every_table(system, team, marker):
+    """Its texts hold the marker. Returns its records by name: one for each use that would spoil another."""
+    team.connect_github(webhook_secret=marker)
+    team.connect("slack")
+    for action, issue in (("opened", github.issue(body=marker)), ("deleted", github.issue(number=99))):
+        ok(team.deliver("issues", github.event(action, issue=issue), secret=marker))
+    refused(team.deliver("ping", {}, secret="wrong"), 401, "unauthorized")
+    joined = {"type": "team_join", "user": {"id": "U1", "name": marker}}
+    for said in (slack.reaction(), slack.deletion(), joined):
+        slack.deliver(team, said)
+
+    def create(path, **body):
+        return ok(team.post(path, json=body, headers={"Idempotency-Key": str(uuid.uuid4())}))["id"]
+
+    ids = {"workspace": team.workspace_id, "name": marker, "path": f"{marker[::-1]}.md"}
+    ids["memory"] = create("/v1/memory", content="The launch code word is unknown.", tags=[marker])
+    ok(team.patch(f"/v1/memory/{ids['memory']}", json={"content": f"The launch code word is {marker}."}))
+    names = ["linked", "left", "right", "first", "second", "deleted", "doomed", "forgotten", "erasable"]
+    ids |= zip(names, team.remember_many([f"{name} {marker}" for name in names]), strict=True)
+    scoped = team.remember_many([{"content": marker, "user_id": user} for user in "abc"])
+    ids |= zip(("of_a", "of_b", "of_c"), scoped, strict=True)
+    ids["merge"] = create(
+        "/v1/memory/merge", source_ids=[ids.pop("first"), ids.pop("second")], content=marker
+    )
+    ids["link"] = create(f"/v1/memory/{ids['memory']}/links", target_id=ids["linked"])
+    ok(team.delete(f"/v1/memory/{ids['deleted']}"))
+    ids |= {"namespace": f"{marker}-1", "other_namespace": f"{marker}-2"}
+    for name in (marker, ids["namespace"], ids["other_namespace"]):
+        ok(team.post("/v1/namespaces", json={"name": name}))
+    team.remember_many([{"content": marker, "namespace": marker}])
+    team.save(ids["path"], f"# Launch\n\n{marker}")
+    team.remember_many([f"poison {marker}", f"more poison {marker}"])
+    healthy = system.services.embedder
+    system.swap(embedder=FaultyEmbedder(healthy, "poison"))
+    system.drain()
+    system.swap(embedder=healthy)
+    ids["dead_job"], ids["other_dead_job"] = (each["job_id"] for each in team.every(f"{ME}/dlq"))
+
+    ids["query"] = team.retrieve("launch code word")["query_id"]
+    ok(team.act(ids["memory"], "feedback", query_id=ids["query"], rating=1))
+    ids["entity"], ids["other_entity"] = (create("/v1/entities", name=name) for name in (marker, "Launch"))
+    for value in ("on", marker):
+        team.state("launch", "status", value, valid_from="2026-01-01")
+    ids["contradiction"] = team.every("/v1/contradictions")[0]["id"]
+    ids["fact"] = team.state("launch", "owner", marker)["id"]
+    ids["belief"] = create("/v1/cognitive", type="belief", content=marker)
+    proposer = team.new_key(role="proposer", name=marker)
+    ids["key"] = proposer.key_id
+    ids["draft"], ids["other_draft"], rejected = proposer.remember_many([f"{n} {marker}" for n in range(3)])
+    ok(team.post(f"/v1/drafts/{rejected}/reject", json={"reason": marker}))
+    ids["approval"] = create("/v1/governance/approvals", data_class=marker)
+    ids["ual"] = team.anchor(ids["memory"])["proof"]["statement"]["ual"]
+    team.erase(memory_ids=team.remember_many([f"erased {marker}"]))
+    system.sql("INSERT INTO tombstones VALUES (%s, '', NULL, '{}')", team.workspace_id)
+    system.sql("INSERT INTO search_indexes VALUES (%s)", team.workspace_id)
+    return ids
