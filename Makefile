@@ -11,7 +11,7 @@ CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROF
 export PATH := $(CURDIR)/.venv/node:$(PATH)
 export CDK_DISABLE_CLI_TELEMETRY := true
 
-.PHONY: chromium try-console run setup demo synth deploy destroy smoke test trust test-install lint format openapi lock audit wheel bench bench-footprint chaos load
+.PHONY: chromium try-console run setup demo synth deploy destroy smoke test trust test-install lint format openapi baseline lock audit wheel bench bench-footprint chaos load
 
 run: try-console  ## Install what is missing, then serve. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryops serve $(ARGS)
@@ -59,6 +59,9 @@ openapi: .venv/.dev  ## Rewrite the committed OpenAPI file from the code, and th
 	$(BIN)/python -m memoryops_functions.http.openapi
 	$(BIN)/python -m memoryops_functions.http.sdk
 	$(BIN)/ruff format --quiet shared/memoryops/client
+
+baseline: setup openapi  ## For a release: record what it promises, and keep a database and an archive of it.
+	$(BIN)/pytest --quiet tests/compatibility/record.py
 
 lock: $(BIN)/uv  ## Pin the dependencies again. ARGS=--upgrade moves them on.
 	$(COMPILE) $(ARGS) --output-file requirements/runtime.txt
