@@ -121,3 +121,13 @@ def test_a_webhook_outlives_a_database_that_hangs(runtime):
     assert [receipt["spooled"] for receipt in receipts] == [True, True]
     eventually(lambda: team.stats()["memories"] == 2)
     eventually(lambda: not [path for path in (runtime.data / "blobs" / "spool").rglob("*") if path.is_file()])
+
+
+def test_metrics_that_cannot_be_written_fail_no_request(runtime):
+    team, metrics, full = runtime.team, runtime.data / "metrics.jsonl", runtime.data / "full"
+    full.symlink_to("/dev/full")
+    full.replace(metrics)
+    assert team.retrieve("anything")["memories"] == []
+    metrics.unlink()
+    team.retrieve("anything")
+    assert "RetrievalDuration" in metrics.read_text()

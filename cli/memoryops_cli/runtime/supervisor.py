@@ -2,13 +2,10 @@
 
 import asyncio
 import json
-import os
-import shutil
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
-from pathlib import Path
 
 import uvicorn
 
@@ -16,7 +13,7 @@ from memoryops.platform import telemetry
 from memoryops.platform.errors import SetupError
 from memoryops.platform.ids import new_id
 from memoryops.platform.settings import Settings
-from memoryops_cli.runtime import capacity
+from memoryops_cli.runtime import capacity, metrics_file
 from memoryops_cli.runtime.gateway import Gateway
 from memoryops_cli.runtime.pools import Pool
 from memoryops_cli.runtime.postgres import Postgres
@@ -29,7 +26,6 @@ _TEND_SECONDS = 0.5
 _GRACE_SECONDS = 5
 # Just after the start, which their models would hold up.
 _WARMED_LATER = (MCP, SLOW_PATH)
-_MAX_METRICS_BYTES = 10_000_000
 
 
 class Supervisor:
@@ -95,7 +91,7 @@ class Supervisor:
                 yield from (self._queues.feed(function.queues, pool.invoke) for _ in range(pool.size - 1))
             if function.schedule:
                 yield keep_schedule(function.schedule, pool.invoke, folder / f"{function.name}.last-run")
-        yield _repeat(partial(asyncio.to_thread, _rotate, self._environment.metrics_file))
+        yield _repeat(partial(asyncio.to_thread, metrics_file.rotate, self._environment.metrics_file))
         yield _repeat(self._revive_postgres)
 
     async def _revive_postgres(self) -> None:
@@ -131,10 +127,3 @@ async def _repeat(chore: Callable[[], Awaitable[None]]) -> None:
         except Exception as error:
             telemetry.log_failure("The runtime failed at a chore, and will try again", error)
             await asyncio.sleep(5)
-
-
-def _rotate(file: Path) -> None:
-    # Copied and emptied, since the workers hold it open.
-    if file.exists() and file.stat().st_size > _MAX_METRICS_BYTES:
-        shutil.copyfile(file, file.with_suffix(".1.jsonl"))
-        os.truncate(file, 0)

@@ -28,6 +28,7 @@ from memoryops.platform.services import Services
 from memoryops.platform.settings import Settings
 from memoryops.platform.vault import FolderVault
 from memoryops_cli.runtime.frames import HEADER, Kind, encode
+from memoryops_cli.runtime.metrics_file import MetricsFile
 from memoryops_functions.invocation import load_handler
 from memoryops_functions.topology import Function
 
@@ -99,7 +100,7 @@ def work(channel: socket.socket, function: Function, environment: Environment) -
     if not function.routes:
         os.nice(10)
     # Powertools prints metrics for CloudWatch to pick up. Logs go to standard error.
-    sys.stdout = environment.metrics_file.open("a", buffering=1)
+    sys.stdout = MetricsFile(environment.metrics_file)
     services = environment.services(_RuntimeQueue(channel))
     handler = load_handler(function, services)
     with suppress(ConnectionError), channel, channel.makefile("rb") as incoming:
