@@ -1,6 +1,5 @@
 """Live traffic during a back-fill of 10,000 records: `python -m bench.ingest`."""
 
-import random
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +7,7 @@ from pathlib import Path
 from statistics import quantiles
 
 from bench.tables import table
+from bench.texts import text
 from memoryops.core.fields import MAX_BATCH
 from tests.support import github, jira, linear, slack
 from tests.support.client import eventually, ok
@@ -16,12 +16,6 @@ from tests.support.runtime import Runtime
 RECORDS = 10_000
 RATE, SECONDS = 50, 20
 NOTES = 20
-WORDS = Path(__file__).parents[1].joinpath("docs", "architecture.md").read_text().split()
-
-
-def text(seed, words):
-    start = random.Random(seed).randrange(len(WORDS) - words)
-    return " ".join(WORDS[start : start + words])
 
 
 def main():

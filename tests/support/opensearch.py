@@ -4,6 +4,7 @@ import hashlib
 import os
 import pwd
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -97,13 +98,13 @@ cluster.routing.allocation.disk.threshold_enabled: false
         eventually(lambda: self._process.poll() is not None or self._is_ready(), seconds=300)
         assert self._process.poll() is None, log.read_text()[-3000:]
 
-    def stop(self):
-        self._process.terminate()
+    def stop(self, with_signal=signal.SIGTERM):
+        self._process.send_signal(with_signal)
         self._process.wait(60)
 
-    def documents(self, workspace_id):
-        """Those that are not tombstones."""
-        query = {"query": {"exists": {"field": "namespace"}}}
+    def documents(self, workspace_id, term=None):
+        """Those that have the term, or else all that are not tombstones."""
+        query = {"query": {"term": {"terms": term}} if term else {"exists": {"field": "namespace"}}}
         return self.http.post(f"/{alias(workspace_id)}/_count", json=query).json()["count"]
 
     def has_word(self, workspace_id, word):

@@ -41,7 +41,7 @@ def is_alive(process):
 class Runtime:
     def __init__(self, folder, program=PROGRAM, popen=None, **environment):
         self.folder, self.data = folder, folder / ".memoryops"
-        self._command = [program, "serve", "--port"]
+        self._command = [*(program if isinstance(program, list) else [program]), "serve", "--port"]
         self._popen = popen or {}
         self._environment = os.environ | {"MEMORYOPS_ADMIN_TOKEN": ADMIN_TOKEN} | environment
         self._transport = httpx.HTTPTransport()

@@ -1,0 +1,126 @@
+"""The things that go wrong. Each returns whether it happened, once it is over."""
+
+import errno
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import psutil
+
+from bench.chaos.unruly_queue import SWITCH
+
+
+class Faults:
+    def __init__(self, runtime, opensearch, provider, random):
+        self._runtime, self._opensearch, self._provider, self._random = runtime, opensearch, provider, random
+        self._port = runtime.anonymous.base_url.port
+        self._restarter = ThreadPoolExecutor(1)
+        self._restart = self._restarter.submit(lambda: None)
+
+    def round(self):
+        """Each kind at least once, in any order."""
+        faults = [
+            *[self.kill_a_worker] * 4,
+            *[self.double_and_shuffle_jobs] * 2,
+            self.kill_the_runtime,
+            self.kill_postgresql,
+            self.kill_opensearch,
+            self.hang_the_provider,
+            self.fill_the_disk,
+        ]
+        return self._random.sample(faults, len(faults))
+
+    def end(self):
+        self._restarter.shutdown()
+        self._restart.result()
+
+    def kill_a_worker(self):
+        """One that is at work, if any is."""
+        workers = [each for each in self._runtime.descendants() if _is_worker(each, self._runtime)]
+        busy = [each for each in workers if _status(each) == psutil.STATUS_RUNNING]
+        return bool(workers) and _kill(self._random.choice(busy or workers))
+
+    def kill_the_runtime(self):
+        """With all that it started, or alone, so that its workers and its database are left behind."""
+        family = self._runtime.descendants() if self._random.random() < 0.5 else []
+        self._runtime.stop(signal.SIGKILL)
+        for process in family:
+            _kill(process)
+        self._runtime.start(self._port)
+        return True
+
+    def kill_postgresql(self):
+        """All its processes, or any one, which makes the rest recover from the log."""
+        processes = [each for each in self._runtime.descendants() if _name(each) == "postgres"]
+        if processes and self._random.random() < 0.5:
+            processes = [self._random.choice(processes)]
+        return any(list(map(_kill, processes)))
+
+    def kill_opensearch(self):
+        """It takes a while to start, and other faults come meanwhile."""
+        if not self._restart.done():
+            return False
+        self._restart.result()
+        self._opensearch.stop(signal.SIGKILL)
+        self._restart = self._restarter.submit(self._opensearch.start)
+        return True
+
+    def double_and_shuffle_jobs(self):
+        switch = self._runtime.folder / SWITCH
+        switch.touch()
+        time.sleep(self._random.uniform(2, 5))
+        switch.unlink()
+        return True
+
+    def hang_the_provider(self):
+        self._provider.asked.clear()
+        self._provider.may_answer.clear()
+        time.sleep(self._random.uniform(4, 8))
+        self._provider.may_answer.set()
+        return bool(self._provider.asked)
+
+    def fill_the_disk(self):
+        ballast = self._runtime.data / "ballast"
+        with ballast.open("wb", buffering=0) as file:
+            until = time.monotonic() + self._random.uniform(3, 6)
+            while time.monotonic() < until:  # Again and again, since PostgreSQL frees space too.
+                _fill(file)
+                time.sleep(0.05)
+        ballast.unlink()
+        return True
+
+
+def _fill(file):
+    for size in (2**26, 2**20, 2**12):
+        try:
+            while True:
+                os.posix_fallocate(file.fileno(), os.fstat(file.fileno()).st_size, size)
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+
+
+def _is_worker(process, runtime):
+    """They are the children of the process that they are forked from."""
+    with suppress(psutil.NoSuchProcess):
+        return process.name() != "postgres" and process.ppid() != runtime.process.pid
+    return False
+
+
+def _name(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.name()
+
+
+def _status(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status()
+
+
+def _kill(process):
+    with suppress(psutil.NoSuchProcess):
+        process.kill()
+        return True
+    return False

@@ -1,0 +1,151 @@
+"""Clients that write, edit, delete and erase, and keep a record of what they were promised."""
+
+import random
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+import httpx
+
+from bench.texts import text
+from tests.support import github
+
+_PATIENCE_SECONDS = 300
+_LETTERS = "bcdfghjkmnpqrtvwxz"  # No stemmer changes a word of these.
+MARKER = f"zq[{_LETTERS}]{{10}}"
+
+
+@dataclass
+class Promise:
+    """One memory, as the acknowledged operations have left it."""
+
+    marker: str
+    """A word of its text, which is in no other memory and in no query."""
+    is_note: bool
+    id: str | None = None
+    version: int = 0
+    state: str = "live"
+    requests: list[Callable] = field(default_factory=list)
+
+    @property
+    def handle(self):
+        """Another word of its text, to search for."""
+        return self.marker[::-1]
+
+    @property
+    def words(self):
+        return f"{self.marker} {self.handle} edition {self.version}."
+
+
+class Writer:
+    """It repeats each request until it is answered, so the right end state is never in doubt."""
+
+    def __init__(self, team, seed):
+        self.team = team
+        self.promises = []
+        self.acknowledged = Counter()
+        self.retried = Counter()
+        self.surprises = []
+        self._random = random.Random(seed)
+
+    def step(self):
+        live = [each for each in self.promises[-50:] if each.state == "live"]
+        if not live or self._random.random() < 0.35:
+            self._create()
+        elif self._random.random() < 0.15:
+            self._repeat(self._random.choice(self.promises[-200:]))
+        else:
+            actions = {self._write: 12, self._read: 3, self._delete: 2, self._erase: 2}
+            (action,) = self._random.choices(list(actions), list(actions.values()))
+            action(self._random.choice(live))
+
+    def _create(self):
+        marker = "zq" + "".join(self._random.choices(_LETTERS, k=10))
+        self.promises.append(Promise(marker, is_note=self._random.random() < 0.5))
+        self._write(self.promises[-1])
+
+    def _write(self, promise):
+        promise.version += 1
+        content = f"{promise.words} {text(promise.words, 12)}"
+        if not promise.is_note:
+            self._deliver(promise, "created" if promise.version == 1 else "edited", content)
+        elif promise.version == 1:
+            body = {"content": content, "check_duplicates": self._random.random() < 0.2}
+            promise.id = self._call(promise, "memory.create", "POST", "/v1/memory", body).get("id")
+        else:
+            self._call(promise, "memory.edit", "PATCH", f"/v1/memory/{promise.id}", {"content": content})
+
+    def _delete(self, promise):
+        promise.state = "deleted"
+        if promise.is_note:
+            self._call(promise, "memory.delete", "DELETE", f"/v1/memory/{promise.id}")
+        else:
+            self._deliver(promise, "deleted", promise.words)
+
+    def _erase(self, promise):
+        # A comment's memory is not there yet if its webhook was spooled.
+        if memory_id := promise.id or next(iter(self._read(promise)), None):
+            promise.state = "erased"
+            body = {"memory_ids": [memory_id], "legal_basis": "GDPR Art. 17"}
+            self._call(promise, "erasure.erase", "POST", "/v1/erase", body)
+
+    def _read(self, promise):
+        reply = self._until_answered(
+            partial(self.team.post, "/v1/memory/search", json={"query": promise.handle, "limit": 10})
+        )
+        results = self._expect_success(promise, "search", reply).get("results", [])
+        return [each["memory"]["id"] for each in results if promise.marker in each["memory"]["content"]]
+
+    def _repeat(self, promise):
+        """An old request again, as after a lost answer. It must change nothing."""
+        self._until_answered(self._random.choice(promise.requests))
+        self.acknowledged["repeat"] += 1
+
+    def _deliver(self, promise, action, content):
+        edited = datetime.fromisoformat(github.CREATED) + timedelta(minutes=promise.version - 1)
+        number = int.from_bytes(promise.marker.encode()) % (2**53 - 111)
+        comment = github.comment(content, id=number, updated_at=edited.astimezone(UTC).isoformat())
+        payload = github.event(action, issue=github.issue(number=number % 40), comment=comment)
+        self._send(promise, "webhook", partial(self.team.deliver, "issue_comment", payload))
+
+    def _call(self, promise, action, method, path, body=None):
+        once = {
+            "POST": {"Idempotency-Key": str(uuid.uuid4())},
+            "PATCH": {"If-Match": str(promise.version - 1)},
+        }
+        request = partial(self.team.request, method, path, json=body, headers=once.get(method))
+        return self._send(promise, action, request, if_done={"PATCH": 409, "DELETE": 404}.get(method))
+
+    def _send(self, promise, action, request, if_done=None):
+        """`if_done` is how a second try is refused if the first went through."""
+        promise.requests.append(request)
+        retries = self.retried.total()
+        reply = self._until_answered(request)
+        if reply.status_code == if_done and self.retried.total() > retries:
+            reply = httpx.Response(204)
+        return self._expect_success(promise, action, reply)
+
+    def _expect_success(self, promise, action, reply):
+        if not reply.is_success:
+            self.surprises.append(f"{action} of {promise.marker} was refused: {reply.text}")
+            return {}
+        self.acknowledged[action] += 1
+        return reply.json() if reply.content else {}
+
+    def _until_answered(self, request):
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                reply = request()
+            except httpx.TransportError:
+                self.retried["no answer"] += 1
+            else:
+                if reply.status_code < 500 and reply.status_code != 429:
+                    return reply
+                self.retried[str(reply.status_code)] += 1
+            time.sleep(0.25)
+        raise TimeoutError(f"The service has not answered for {_PATIENCE_SECONDS} seconds.")

@@ -1,0 +1,117 @@
+"""Mixed traffic over 20 workspaces, of which one floods in every other minute: `make load`."""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median, quantiles
+
+from bench.load.traffic import MIX, Tenant, note, send
+from bench.load.watching import watching
+from bench.tables import table
+from memoryops.core.config import DEFAULT_RATE_LIMITS
+from memoryops.core.fields import MAX_BATCH
+from tests.support.client import eventually
+from tests.support.runtime import Runtime
+
+WORKSPACES = 20
+FLOOD_CONNECTIONS = 32
+WARM_UP_SECONDS = 30
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[500, 5000], help="memories a workspace")
+    parser.add_argument("--rate", type=int, default=100, help="requests a second, besides the flood")
+    parser.add_argument("--flood", type=int, default=200, help="requests a second")
+    parser.add_argument("--seconds", type=int, default=600, help="at each size")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, Runtime(Path(folder)) as runtime:
+        tenants = [Tenant(runtime.anonymous.new_workspace()) for _ in range(WORKSPACES)]
+        for tenant in tenants:
+            tenant.team.connect_github()
+        *others, flooder = tenants
+        flooder.team.configure(rate_limits=DEFAULT_RATE_LIMITS)
+        failures = 0
+        for size in options.sizes:
+            _grow(runtime, tenants, size)
+            _offer(others, options.rate // 2, WARM_UP_SECONDS, seed=f"warm {size}")
+            failures += _measure(runtime, others, flooder, size, options)
+    sys.exit(bool(failures))
+
+
+def _grow(runtime, tenants, size):
+    for tenant in tenants:
+        while missing := min(size - len(tenant.ids), MAX_BATCH):
+            tenant.ids += tenant.team.remember_many([note(random.random()) for _ in range(missing)])
+    with runtime.database() as database:
+        eventually(lambda: time.sleep(1) or not database.execute("SELECT 1 FROM jobs").fetchone(), 3600)
+        database.execute("VACUUM ANALYZE")  # Or else autovacuum does it in mid-measurement.
+
+
+def _offer(tenants, rate, seconds, seed, *, connections=200, when=lambda _: True):
+    """Requests arrive at random, whether or not the earlier ones have been answered."""
+    dice, began, elapsed, sent = random.Random(seed), time.monotonic(), 0.0, []
+    with ThreadPoolExecutor(connections) as threads:
+        while (elapsed := elapsed + dice.expovariate(rate)) < seconds:
+            if when(elapsed):
+                (kind,) = dice.choices(list(MIX), list(MIX.values()))
+                time.sleep(max(0, began + elapsed - time.monotonic()))
+                sent.append(threads.submit(send, dice.choice(tenants), kind, dice.random(), began + elapsed))
+    return [each.result() for each in sent]
+
+
+def _measure(runtime, others, flooder, size, options):
+    def is_flooded(elapsed):
+        return elapsed // min(60, options.seconds / 2) % 2 == 1
+
+    began = time.monotonic()
+    with watching(runtime) as readings, ThreadPoolExecutor(1) as thread:
+        arguments = [flooder], options.flood, options.seconds, f"flood {size}"
+        flooding = thread.submit(_offer, *arguments, connections=FLOOD_CONNECTIONS, when=is_flooded)
+        samples = _offer(others, options.rate, options.seconds, seed=size)
+        seconds = time.monotonic() - began
+    flood = flooding.result()
+    calm, flooded = ([each for each in samples if is_flooded(each.due - began) == on] for on in (False, True))
+    rows = [[kind, *(_latency(each, kind) for each in (calm, flooded))] for kind in [*MIX, "all"]]
+    print(f"\n{WORKSPACES} workspaces of {size:,} memories at the start\n")
+    print(table(["p50 / p95, ms", "Calm", "Beside the flood"], rows), end="\n\n")
+    print(table(["Measure", "Result"], _summary(samples, flood, readings, seconds)), flush=True)
+    return sum(not 200 <= each.status < 300 for each in samples) + sum(
+        not 200 <= each.status < 500 for each in flood
+    )
+
+
+def _latency(samples, kind):
+    cuts = quantiles([each.ms for each in samples if kind in (each.kind, "all")], n=20)
+    return f"{cuts[9]:.0f} / {cuts[18]:.0f}"
+
+
+def _summary(samples, flood, readings, seconds):
+    def statuses(each):
+        counts = Counter(
+            sample.status if sample.status >= 300 else sample.status // 100 * 100 for sample in each
+        )
+        return ", ".join(f"{status}: {count:,}" for status, count in sorted(counts.items()))
+
+    def by_fifth(name):
+        size = max(1, len(readings) // 5)
+        fifths = (readings[at : at + size] for at in range(0, len(readings) - size + 1, size))
+        return " → ".join(f"{median(getattr(each, name) for each in fifth):,.0f}" for fifth in fifths)
+
+    return [
+        ["Requests a second, besides the flood", f"{len(samples) / seconds:.1f}"],
+        ["Their statuses", statuses(samples)],
+        ["The flood's statuses", statuses(flood)],
+        ["Jobs waiting, by fifth of the run", by_fifth("jobs")],
+        ["Memory of the Python processes, MB", by_fifth("python_mb")],
+        ["Memory of PostgreSQL, MB", by_fifth("postgres_mb")],
+    ]
+
+
+if __name__ == "__main__":
+    main()
