@@ -11,7 +11,7 @@ CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROF
 export PATH := $(CURDIR)/.venv/node:$(PATH)
 export CDK_DISABLE_CLI_TELEMETRY := true
 
-.PHONY: chromium try-console run setup demo synth deploy destroy smoke test trust test-install lint format openapi baseline lock audit wheel bench bench-footprint chaos load
+.PHONY: chromium try-console run setup demo synth deploy destroy smoke test trust fuzz test-install lint format openapi baseline lock audit wheel bench bench-footprint chaos load
 
 run: try-console  ## Install what is missing, then serve. ARGS="--port 9000" passes options on.
 	@exec $(BIN)/memoryops serve $(ARGS)
@@ -39,6 +39,9 @@ test: lint setup .venv/.mcp $(CONSOLE) chromium  ## Run the checks and the tests
 
 trust: setup .venv/.dev  ## Run the scenarios behind the promises of docs/governance.md.
 	$(BIN)/pytest --verbose tests/trust
+
+fuzz: setup .venv/.dev  ## Send 50,000 generated requests. REQUESTS=5000 and SEED=2 choose how many, and which.
+	FUZZ_REQUESTS=$(or $(REQUESTS),50000) FUZZ_SEED=$(or $(SEED),1) $(BIN)/pytest --quiet --show-capture=no tests/fuzz/test_requests.py
 
 test-install: .venv/.dev setup $(CONSOLE)  ## Run the main path from a wheel and from a git install.
 	$(BIN)/pytest -m install
