@@ -1,0 +1,89 @@
+"""Each release's database and archive open whole in this version. The clock stands where it stood then."""
+
+import json
+import shutil
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+
+from memoryops.platform.migrations import migrate, scripts
+from memoryops_cli.api import Api
+from memoryops_cli.archive import importing, reading
+from tests.compatibility import stored
+from tests.support import github
+from tests.support.client import ok
+from tests.support.system import System
+
+
+def each_stored(kind):
+    files = sorted(stored.STORED.glob(f"*-{kind}-*.zip"))
+    assert files
+    return pytest.mark.parametrize("file", files, ids=lambda file: file.stem)
+
+
+def unpack(file, folder):
+    shutil.unpack_archive(file, folder)
+    return json.loads((folder / stored.FACTS).read_bytes())
+
+
+def assert_same_replies(team, replies):
+    for path, then in replies.items():
+        assert stored.cut_to(then, ok(team.get(path))) == then, path
+
+
+def assert_still_found(team, first_hits):
+    """The ranking may change a little."""
+    for question, mode, hit in first_hits:
+        assert hit in team.found(question, mode=mode, limit=5), (question, mode)
+
+
+@each_stored("database")
+def test_a_released_database_is_migrated_read_searched_and_written(
+    file, settings, new_database, embedder, tmp_path
+):
+    facts, url = unpack(file, tmp_path), new_database("")
+    stored.run_postgres_program(
+        settings, "psql", "-X1q", "-v", "ON_ERROR_STOP=1", "-f", tmp_path / stored.DUMP, url
+    )
+    then = int(file.stem.rpartition("-")[2])
+    assert migrate(url) == [version for version in scripts() if version > then]
+
+    settings = settings.model_copy(update={"data_dir": tmp_path / stored.DATA_FOLDER})
+    with closing(System(settings, url, embedder)) as system:
+        system.now = datetime.fromisoformat(facts["now"])
+        teams = [system.anonymous.using(each["throwaway_key"], each["id"]) for each in facts["workspaces"]]
+        for team, its in zip(teams, facts["workspaces"], strict=True):
+            assert_same_replies(team, its["replies"])
+
+        system.advance(minutes=10)
+        system.sweep()
+        system.drain()
+        for team, its in zip(teams, facts["workspaces"], strict=True):
+            assert_still_found(team, its["first_hits"])
+            assert team.verify()["verified"]
+
+        team = teams[0]
+        assert team.found("a playful cat", mode="vector")[0] == "Our kitten purrs."
+        assert len(team.found("walrus", mode="keyword")) == 1
+        before = team.stats()["memories"]
+        for delivery in github.small_week():
+            ok(team.deliver(*delivery))
+        team.remember("Written by a later version.")
+        assert team.stats().items() >= {"memories": before + 1, "dead_letters": 0}.items()
+        assert team.verify()["verified"]
+
+
+@each_stored("archive")
+def test_a_released_archive_is_verified_imported_read_and_searched(file, system, tmp_path):
+    facts = unpack(file, tmp_path / "unpacked")
+    system.now = datetime.fromisoformat(facts["now"])
+    team = system.anonymous.new_workspace()
+    with reading.opened(file) as archive:
+        ledger = archive.check()
+        assert (ledger.verified, ledger.checked) == (True, facts["entries"])
+        outcome = importing.rebuild(Api(team), archive, print)
+        assert (outcome.imported, outcome.skipped) == (sum(archive.manifest.counts.values()), 0)
+    system.drain()
+    assert_same_replies(team, facts["replies"])
+    assert_still_found(team, facts["first_hits"])
