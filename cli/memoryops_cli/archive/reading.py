@@ -2,11 +2,9 @@
 
 import base64
 import hashlib
-import lzma
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,14 +24,11 @@ from memoryops.ledger.statements import Signed
 from memoryops.platform.errors import InvalidRequest, SetupError
 from memoryops.platform.local_keys import is_signed_by
 from memoryops.portability.catalogue import read_line
-from memoryops_cli.archive import manifest
+from memoryops_cli.archive import manifest, zips
 from memoryops_cli.archive.history_file import HistoryFile, opened_history
 from memoryops_cli.archive.manifest import Manifest
-
-Node = Path | zipfile.Path
-
-# RuntimeError is an encrypted zip, or one that is packed in an unknown way.
-_UNREADABLE = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+from memoryops_cli.archive.zips import Node
+from memoryops_functions.topology import PAYLOAD_LIMIT_BYTES
 
 
 class Damaged(SetupError):
@@ -71,7 +66,10 @@ class Archive:
 
     def lines(self) -> Iterator[bytes]:
         with (self.root / manifest.RECORDS).open("rb") as file:
-            yield from file
+            while line := file.readline(PAYLOAD_LIMIT_BYTES + 1):
+                if len(line) > PAYLOAD_LIMIT_BYTES:
+                    raise Damaged(f"{manifest.RECORDS} has a line of over {PAYLOAD_LIMIT_BYTES:,} bytes")
+                yield line
 
     @contextmanager
     def history(self) -> Iterator[HistoryFile]:
@@ -119,10 +117,10 @@ def opened(path: Path) -> Iterator[Archive]:
         if path.is_dir():
             yield _find(path, path)
         else:
-            with zipfile.ZipFile(path) as packed:
+            with zips.opened(path) as packed:
                 yield _find(zipfile.Path(packed), path)
-    except _UNREADABLE as error:
-        raise SetupError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    except zips.UNREADABLE as error:
+        raise SetupError(f"Cannot read {path}: {zips.reason(error)}.") from None
 
 
 def sha256_of_file(node: Node) -> str:
@@ -135,7 +133,7 @@ def sha256_of_file(node: Node) -> str:
 
 def read_manifest(root: Node) -> Manifest:
     try:
-        fields = parse_object((root / manifest.FILE).read_bytes(), manifest.FILE)
+        fields = parse_object(zips.read_whole(root / manifest.FILE), manifest.FILE)
     except InvalidRequest as error:
         raise Damaged(str(error)) from None
     if fields.get("format") != manifest.FORMAT:

@@ -3,26 +3,37 @@
 import json
 import unicodedata
 import zipfile
-import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from memoryops.platform.errors import SetupError
 from memoryops.platform.text import decode_text
+from memoryops_cli.archive import zips
+from memoryops_cli.archive.zips import Node
 from memoryops_cli.importers.upload import Problem, Record
-
-Node = Path | zipfile.Path
 
 _NAME_FIELDS = ("display_name", "real_name")
 
 
 def records(export: Path, *, private: bool) -> Iterator[Record | Problem]:
+    try:
+        if export.is_dir():
+            yield from _records(_root(export, export), private)
+        else:
+            with zips.opened(export) as packed:
+                yield from _records(_root(zipfile.Path(packed), export), private)
+    except zips.UNREADABLE as error:
+        raise SetupError(f"Cannot read {export}: {zips.reason(error)}.") from None
+
+
+def _records(root: Node, private: bool) -> Iterator[Record | Problem]:
     """Users and channels first, so that their names are known. Direct messages are never read."""
-    root = _root(export)
     for user in (*_listed(root / "users.json"), *_listed(root / "org_users.json")):
         # Only the names: a profile also holds a phone number and an e-mail address.
-        profile = {name: (user.get("profile") or {}).get(name) for name in _NAME_FIELDS}
+        given = user["profile"] if isinstance(user.get("profile"), dict) else {}
+        profile = {name: given.get(name) for name in _NAME_FIELDS}
         yield Record("users.json", {"id": user.get("id"), "name": user.get("name"), "profile": profile})
     channels = [*_listed(root / "channels.json"), *(_listed(root / "groups.json") if private else [])]
     yield from (
@@ -35,33 +46,38 @@ def records(export: Path, *, private: bool) -> Iterator[Record | Problem]:
         for each in _listed(root / listing)
         for spelling in _spellings(str(each.get("name") or each.get("id")))
     }
-    for folder in _children(root):
-        if folder.name in ids:
-            for day in _days(folder):
-                yield from _messages(day, f"{folder.name}/{day.name}", ids[folder.name])
-        elif folder.name not in withheld and folder.is_dir() and any(_days(folder)):
-            yield Problem(folder.name, "No list of channels names this folder.")
+    for folder, days in _days(root).items():
+        if folder in ids:
+            for day in days:
+                yield from _messages(root / folder / day, f"{folder}/{day}", ids[folder])
+        elif folder not in withheld:
+            yield Problem(folder, "No list of channels names this folder.")
 
 
-def _root(export: Path) -> Node:
-    try:
-        top: Node = export if export.is_dir() else zipfile.Path(export)
-        # Zipping a folder puts the export one level down.
-        for folder in (top, *_children(top)):
-            if (folder / "channels.json").is_file():
-                return folder
-    except (OSError, zipfile.BadZipFile) as error:
-        raise SetupError(f"Cannot read {export}: {getattr(error, 'strerror', None) or error}.") from None
+def _root(top: Node, export: Path) -> Node:
+    # Zipping a folder puts the export one level down.
+    below: list[Node] = [each for each in top.iterdir() if _is_shown(each.name)]
+    for root in (top, *sorted(below, key=lambda each: each.name)):
+        if (root / "channels.json").is_file():
+            return root
     raise SetupError(f"{export} is not a Slack export: it has no channels.json.")
 
 
-def _children(folder: Node) -> list[Node]:
-    children: list[Node] = list(folder.iterdir()) if folder.is_dir() else []
-    return sorted((child for child in children if not child.name.startswith((".", "__"))), key=str)
+def _days(root: Node) -> dict[str, list[str]]:
+    """By folder. All at once, since listing one folder of a zip goes through all of its names."""
+    if isinstance(root, Path):
+        names = [f"{file.parent.name}/{file.name}" for file in root.glob("*/*.json")]
+    else:
+        names = [name.removeprefix(root.at) for name in root.root.namelist() if name.startswith(root.at)]
+    days = defaultdict(list)
+    for folder, _, day in sorted(name.partition("/") for name in names):
+        if day.endswith(".json") and "/" not in day and _is_shown(folder) and _is_shown(day):
+            days[folder].append(day)
+    return days
 
 
-def _days(folder: Node) -> Iterator[Node]:
-    return (child for child in _children(folder) if child.name.endswith(".json"))
+def _is_shown(name: str) -> bool:
+    return not name.startswith((".", "__"))
 
 
 def _spellings(name: str) -> set[str]:
@@ -79,9 +95,9 @@ def _messages(day: Node, where: str, channel: object) -> Iterator[Record | Probl
 
 def _listed(file: Node) -> list[dict[str, Any]]:
     try:
-        listed = json.loads(decode_text(file.read_bytes())) if file.is_file() else []
-    except (OSError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise SetupError(f"Cannot read {file.name}: {error}.") from None
+        listed = json.loads(decode_text(zips.read_whole(file))) if file.is_file() else []
+    except (ValueError, *zips.UNREADABLE) as error:
+        raise SetupError(f"Cannot read {file.name}: {zips.reason(error)}.") from None
     if not (isinstance(listed, list) and all(isinstance(each, dict) for each in listed)):
         raise SetupError(f"{file.name} is not a list of objects.")
     return listed
