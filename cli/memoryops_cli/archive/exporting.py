@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from memoryops import __version__
+from memoryops.core.strict_json import MAX_LINES
 from memoryops.governance.audit import Proof
 from memoryops.ledger.heads import link_of
 from memoryops.ledger.sealing import BATCH
 from memoryops.platform.errors import SetupError
-from memoryops.portability.exporting import MAX_LINES
 from memoryops_cli.api import Api
 from memoryops_cli.archive import manifest, vault
 from memoryops_cli.archive.history_file import write_history

@@ -18,6 +18,8 @@ _YEAR_FIRST = re.compile(r"\d{4}")
 _SERIAL = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-])")
 _EPOCH = re.compile(r"(\d{10})(?:\d{3})?")
+# The parser takes quadratic time over a long number.
+_LONGEST = 100
 # Two, since the parser fills in whatever a text leaves out.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 
@@ -55,6 +57,8 @@ class Calendar:
         return None
 
     def _parse(self, text: str) -> datetime:
+        if len(text) > _LONGEST:
+            raise ValueError(text)
         if _SERIAL.fullmatch(text):  # A spreadsheet's count of days.
             return datetime(1899, 12, 30) + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))  # noqa: DTZ001
         if epoch := _EPOCH.fullmatch(text):

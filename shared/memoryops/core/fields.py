@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from pydantic import AfterValidator, BeforeValidator, Field, Strict, StringConstraints
@@ -21,6 +21,12 @@ DEFAULT_NAMESPACE = "default"
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _NAMESPACE = re.compile(r"[^\W_]([\w.-]{0,62}[^\W_])?")
+_MANY_MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30})")
+
+
+def normalized(text: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
+    """A run of combining marks is taken in pieces, since sorting a long one takes quadratic time."""
+    return "".join(unicodedata.normalize(form, piece) for piece in _MANY_MARKS.split(text))
 
 
 def _without_nul(value: str) -> str:
@@ -39,7 +45,7 @@ def _line(value: str) -> str:
     if CONTROL_CHARACTERS.search(_text(value)):
         raise ValueError("must be one line, with no control characters")
     # One spelling, so that "José" matches however its accent was typed.
-    return unicodedata.normalize("NFC", value).strip()
+    return normalized(value).strip()
 
 
 def _tag(value: str) -> str:

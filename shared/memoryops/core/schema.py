@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, ValidationError, model_validator
+from pydantic_core import CoreSchema
 
 from memoryops.core.fields import Id
 from memoryops.core.strict_json import dotted
@@ -11,6 +12,7 @@ from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import InvalidRequest, MemoryOpsError
 
 _PROBLEMS_SHOWN = 5
+_MOST_FIELDS = 100
 _WORDING = {"extra_forbidden": "unknown field", "missing": "required", "model_type": "must be an object"}
 
 
@@ -18,6 +20,27 @@ class Input(BaseModel):
     """Unknown fields, wrong types and values out of range are refused: never dropped or coerced."""
 
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True)
+
+    # Both of these keep a body with a million faults from filling the memory with a report of each.
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, given: object) -> object:
+        if isinstance(given, dict) and len(given) > _MOST_FIELDS:
+            raise ValueError(f"has {len(given):,} fields, and most are unknown")
+        return given
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler, /) -> CoreSchema:
+        _stop_lists_at_first_fault(schema := handler(source))
+        return schema
+
+
+def _stop_lists_at_first_fault(schema: Any) -> None:
+    if schema["type"] == "list":
+        schema["fail_fast"] = True
+    inner = (schema.get("schema"), schema.get("items_schema"), *schema.get("fields", {}).values())
+    for each in filter(None, inner):
+        _stop_lists_at_first_fault(each)
 
 
 class Request(Input):

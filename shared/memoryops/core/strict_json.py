@@ -7,9 +7,10 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from memoryops.platform.errors import InvalidRequest
+from memoryops.platform.errors import InvalidRequest, PayloadTooLarge
 
 MAX_NESTING = 100
+MAX_LINES = 2000
 NO_NUL = "must not contain a NUL character"
 
 _TOO_DEEP = f"nests deeper than {MAX_NESTING} levels."
@@ -42,10 +43,10 @@ def parse_line(line: bytes, number: int) -> dict[str, Any]:
 
 def parse_lines(body: bytes) -> list[dict[str, Any] | None]:
     """JSONL. A blank line is None, so that the others keep their numbers."""
-    return [
-        parse_line(line, number) if line.strip() else None
-        for number, line in enumerate(body.removeprefix(codecs.BOM_UTF8).splitlines(), start=1)
-    ]
+    lines = list(map(bytes.strip, body.removeprefix(codecs.BOM_UTF8).splitlines()))
+    if (count := len(lines) - lines.count(b"")) > MAX_LINES:
+        raise PayloadTooLarge(f"The body has {count:,} lines, and the limit is {MAX_LINES:,}.")
+    return [parse_line(line, number) if line else None for number, line in enumerate(lines, start=1)]
 
 
 def unstorable(value: object, path: Path = ()) -> Iterator[tuple[Path, str]]:
@@ -78,5 +79,5 @@ def _nesting(value: dict[str, Any]) -> int:
     while level:
         depth += 1
         members = (container.values() if isinstance(container, dict) else container for container in level)
-        level = [member for group in members for member in group if isinstance(member, dict | list)]
+        level = [member for group in members for member in group if isinstance(member, (dict, list))]
     return depth

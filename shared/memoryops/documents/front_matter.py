@@ -2,14 +2,13 @@
 
 import re
 import tomllib
-import unicodedata
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
 import yaml
 
-from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL, MAX_TAG, MAX_TAGS
+from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL, MAX_TAG, MAX_TAGS, normalized
 from memoryops.core.redaction import redact
 from memoryops.search.visibility import pasteable
 
@@ -20,6 +19,8 @@ _UNCLOSED = re.compile(r"---[ \t]*\n[\w-]+:|\+\+\+[ \t]*\n")
 _MAX_CHARACTERS = 20_000
 # YAML's scanner takes quadratic time over nested ones.
 _MAX_BRACKETS = 400
+# As does TOML's over the parts of a key.
+_MAX_DOTS = 400
 _SETTING = re.compile(r"(?i)true|false|null|[\d.]*")
 
 
@@ -40,10 +41,12 @@ def split(text: str) -> FrontMatter:
         return _unread(text, "has no end") if _UNCLOSED.match(text) else FrontMatter(text)
     if block[2].count("[") + block[2].count("{") > _MAX_BRACKETS:
         return _unread(text, f"opens over {_MAX_BRACKETS} brackets")
+    if block[1] == "+++" and block[2].count(".") > _MAX_DOTS:
+        return _unread(text, f"has over {_MAX_DOTS} dots")
     try:
         # The base loader makes only strings, lists and maps.
         fields = tomllib.loads(block[2]) if block[1] == "+++" else yaml.load(block[2], yaml.BaseLoader) or {}
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         return _unread(text, f"is not valid {'TOML' if block[1] == '+++' else 'YAML'}")
     if not isinstance(fields, dict):
         return _unread(text, "is not a list of fields")
@@ -78,4 +81,4 @@ def _words(value: Any) -> list[str]:
 def _clean(value: str) -> str:
     """An escape can spell a NUL, half of a character, or a secret."""
     whole = value.encode(errors="replace").decode()
-    return redact(" ".join(CONTROL_CHARACTERS.sub(" ", unicodedata.normalize("NFC", whole)).split()))
+    return redact(" ".join(CONTROL_CHARACTERS.sub(" ", normalized(whole)).split()))

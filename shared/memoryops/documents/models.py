@@ -1,13 +1,12 @@
 """A document's name and shape."""
 
 import hashlib
-import unicodedata
 from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from memoryops.core.fields import CONTROL_CHARACTERS, Line, Namespace, Text
+from memoryops.core.fields import CONTROL_CHARACTERS, Line, Namespace, Text, normalized
 from memoryops.core.redaction import redact
 from memoryops.core.schema import Reply, Request
 
@@ -17,7 +16,7 @@ _MAX_PATH_BYTES = 1024
 
 
 def _path(value: str) -> str:
-    path = unicodedata.normalize("NFC", value)
+    path = normalized(value)
     if CONTROL_CHARACTERS.search(path) or "\\" in path:
         raise ValueError("must have no backslash or control character")
     if any(part.strip() in ("", ".", "..") for part in path.split("/")):

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from memoryops.core.fields import MAX_CONTENT, MAX_LABEL
+from memoryops.core.markdown import markdown_parser
 from memoryops.documents import front_matter
 from memoryops.platform.errors import PayloadTooLarge
 from memoryops.platform.models.passages import split_passages
@@ -22,8 +23,20 @@ MAX_CHUNKS = 10_000
 _LONGEST_BLOCK = MAX_CONTENT - 4000
 _CODE = ("fence", "code_block")
 _ANCHOR = re.compile(r" \{#[\w-]+\}$")
+_TOO_MANY = f"content: has more than {MAX_CHUNKS:,} sections"
 
-_parser = MarkdownIt("commonmark").enable("table").disable("inline")
+
+def _count_headings(state: StateBlock, *_: object) -> bool:
+    """A rule that matches nothing. It stops the parser at the limit, and not seconds later."""
+    if state.level == 0 and state.tokens and state.tokens[-1].type == "heading_close":
+        state.env["headings"] = state.env.get("headings", 0) + 1
+        if state.env["headings"] > MAX_CHUNKS:
+            raise PayloadTooLarge(_TOO_MANY)
+    return False
+
+
+_parser = markdown_parser().disable("inline")
+_parser.block.ruler.before("table", "count_headings", _count_headings)
 
 
 @dataclass(frozen=True)
@@ -75,7 +88,7 @@ class Markdown:
             is_bare = headings and not texts and len(following.headings) <= len(headings)
             chunks += [Chunk(headings, text) for text in ([""] if is_bare else texts)]
         if len(chunks) > MAX_CHUNKS:
-            raise PayloadTooLarge(f"content: has more than {MAX_CHUNKS:,} sections")
+            raise PayloadTooLarge(_TOO_MANY)
         return chunks
 
     @cached_property

@@ -1,10 +1,10 @@
 """The evidence check: what a draft says must be in a source that it cites."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from memoryops.core.caller import Reach
+from memoryops.core.fields import normalized
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import people
 from memoryops.memories import links, store
@@ -56,4 +56,4 @@ def _said(source: Memory) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(normalized(text, "NFKC").casefold().split())

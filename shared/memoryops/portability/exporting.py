@@ -11,6 +11,7 @@ from memoryops.core.fields import Text
 from memoryops.core.operation import operation
 from memoryops.core.paging import Cursor, Lines, Order, cursor_after, read_cursor
 from memoryops.core.schema import Request
+from memoryops.core.strict_json import MAX_LINES
 from memoryops.core.transaction import Transaction
 from memoryops.governance.audit import Seq
 from memoryops.ledger import sealing
@@ -19,7 +20,6 @@ from memoryops.platform.session import Row
 from memoryops.portability.catalogue import TYPES
 from memoryops.portability.line import Line
 
-MAX_LINES = 2000
 # So that any page can be sent back as it is, through whatever limits a body to 2 MB.
 MAX_BYTES = 1_900_000
 

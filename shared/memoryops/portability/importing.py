@@ -19,12 +19,11 @@ from memoryops.memories import erased, notes, store
 from memoryops.memories.entities import filter_keys
 from memoryops.memories.models import Memory, versions_of
 from memoryops.memories.notes import Note
-from memoryops.platform.errors import Conflict, InvalidRequest, PayloadTooLarge
+from memoryops.platform.errors import Conflict, InvalidRequest
 from memoryops.platform.session import Row
 from memoryops.portability import identity
 from memoryops.portability.catalogue import TYPES, read_line
 from memoryops.portability.document_lines import Document
-from memoryops.portability.exporting import MAX_LINES
 from memoryops.portability.line import Line, Mark
 from memoryops.portability.memory_lines import MemoryLine, Succession
 
@@ -46,8 +45,6 @@ class Imported(Reply):
 def import_lines(tx: Transaction, caller: Caller, request: ImportRequest) -> Imported:
     """Add a page of an export, or notes, one on each line. If any line is bad, none is stored."""
     given = {number: line for number, line in enumerate(request.lines, start=1) if line is not None}
-    if len(given) > MAX_LINES:
-        raise PayloadTooLarge(f"The body has {len(given):,} lines, and the limit is {MAX_LINES:,}.")
     by_kind: defaultdict[type, list[Any]] = defaultdict(list)
     for line in (read_line(fields, number) for number, fields in given.items()):
         by_kind[type(line)].append(line)

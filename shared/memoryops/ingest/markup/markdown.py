@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from memoryops.core.markdown import markdown_parser
 from memoryops.ingest.markup.common import link, tidy
 
-_parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("reference")
+_parser = markdown_parser().enable("strikethrough").disable("reference")
 _parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
 
 # A longer text is a pasted log, and would keep a webhook waiting.
