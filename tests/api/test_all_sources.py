@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import uuid
 
 import pytest
 
@@ -12,6 +13,8 @@ from memoryops.platform.database import Database
 from tests.support import github, jira, linear, slack
 from tests.support.client import ME, ok, refused
 from tests.support.damage import damaged
+from tests.support.mcp import call_tool
+from tests.support.traces import places_with
 
 SECRET = "ghp_" + "Zx81Qm4Lp0" * 4
 SERVICES = {"slack": (slack, 200), "jira": (jira, 202), "linear": (linear, 200)}
@@ -82,6 +85,29 @@ def test_no_write_path_stores_a_secret(system, team):
     stored = str([system.sql(f"SELECT * FROM {table}") for table in system.tables()]).lower()
     assert "try [redacted] here" in stored
     assert SECRET[4:14].lower() not in stored
+
+
+def test_no_record_that_is_made_from_others_or_imported_stores_a_secret(system, team):
+    said = f"Try {SECRET} here"
+    ids = team.remember_many([{"content": "A note.", "user_id": user} for user in "abcc"])
+    team.state(said, "is", said, evidence_excerpt=said)
+    draft = team.state("a", "is", "b", status="draft")
+    for path, body in {
+        "/v1/memory/generalize": {"source_ids": ids[:3], "content": said},
+        "/v1/memory/merge": {"source_ids": ids[2:], "content": said},
+        "/v1/entities": {"name": said, "aliases": [f"{said}!"]},
+        "/v1/cognitive": {"type": "belief", "content": said},
+        f"/v1/drafts/{draft['id']}/reject": {"reason": said},
+        "/v1/namespaces": {"name": "ops", "description": said},
+        "/v1/history": {"operation": "SEARCH", "name": said, "metadata": {"query": said}},
+    }.items():
+        ok(team.post(path, json=body, headers={"Idempotency-Key": path}))
+    call_tool(team, "memory_store", content=said)
+    line = next(each for each in team.exported() if each["type"] == "memory")
+    ok(team.send_lines([{"content": said}, line | {"id": str(uuid.uuid4()), "content": said}]))
+    system.drain()
+    assert places_with(system, "try [redacted] here")
+    assert places_with(system, SECRET[4:14].lower()) == set()
 
 
 def test_a_null_or_odd_field_never_fails_an_authentic_delivery(system, team):

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from memoryops_functions import topology
@@ -114,3 +116,42 @@ def test_the_same_words_on_another_day_are_another_comment(system, team):
     team.backfill("jira", [jira.issue(comment={"comments": comments})])
     system.drain()
     assert len(team.memories(tags="comment")) == 2
+
+
+def a_week_of_records():
+    """Each record as it stood on several days, oldest first."""
+    records = []
+    for day, (owner, state) in enumerate([("Asha", "Open"), ("Bruno", "Open"), ("Asha", "Done")], start=5):
+        then = f"2026-03-0{day}T10:00:00Z"
+        fields = {"assignee": {"displayName": owner}, "status": {"name": state}, "updated": then}
+        records += [
+            ("jira", jira.issue(description=f"As of the {day}th.", **fields)),
+            ("github", issue(body=f"As of the {day}th.", assignees=[{"login": owner}], updated_at=then)),
+            ("github", comment(f"Still so on the {day}th.", updated_at=then)),
+            ("linear", linear.issue(minute=day, title=f"Menu {day}", assignee={"name": owner})["data"]),
+            ("slack", slack.message(f"Reply {day}.", slack.later(day * 3600), thread_ts=slack.TS)),
+            ("git", {"id": f"abc123{day}", "message": f"Step {day} of OPS-12", "timestamp": then}),
+        ]
+    return [("slack", slack.message()), *records]
+
+
+def test_a_shuffled_back_fill_ends_as_an_ordered_one(system):
+    def end_state(records):
+        team = system.anonymous.new_workspace()
+        for source, record in records:
+            assert "error" not in team.backfill(source, [record])[0]
+            system.drain()
+        memories = [(each["occurred_at"], each["content"], each["thread"]) for each in team.memories()]
+        facts = [
+            (each["subject"], each["predicate"], each["valid_from"], each["object"], each["valid_to"])
+            for each in team.every("/v1/facts", history=True)
+            if each["valid_from"] != each["valid_to"]
+        ]
+        return sorted(memories), sorted(facts)
+
+    records = a_week_of_records()
+    memories, facts = ordered = end_state(records)
+    assert [occurred_at[:7] for occurred_at, *_ in memories] == ["2026-03"] * 11
+    assert [fact[3] for fact in facts if fact[:2] == ("OPS-12", "assignee")] == ["Asha", "Bruno", "Asha"]
+    assert end_state(records[::-1]) == ordered
+    assert end_state(random.Random(0).sample(records, len(records))) == ordered

@@ -149,3 +149,18 @@ def test_erased_notes_do_not_come_back_with_their_file(system, team):
     later = {"content": "New.", "user_id": "u", "occurred_at": "2999-01-01"}
     assert ok(team.send_lines([*lines, later]))["erased"] == 3
     assert team.contents() == {"New."}
+
+
+def test_a_users_thousand_memories_are_all_erased_and_counted_and_anothers_stay(system, team):
+    def notes(user, count):
+        return team.remember_many([{"content": f"{user} {n}", "user_id": user} for n in range(count)])
+
+    notes("quokka", 500)
+    kept = notes("bob", 30)
+    notes("quokka", 500)
+    receipts = [team.erase(user_id="quokka")]
+    while not receipts[-1]["complete"]:
+        receipts.append(team.erase(user_id="quokka"))
+    assert sum(receipt["counts"]["memories"] for receipt in receipts) == 1000
+    assert {memory["id"] for memory in team.memories()} == set(kept)
+    assert (team.stats()["memories"], team.stats()["deleted"], system.count("memories")) == (30, 0, 30)

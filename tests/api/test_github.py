@@ -398,3 +398,12 @@ def test_words_edited_out_of_a_merged_pull_request_leave_both_its_memories(team)
     for action, body in [("opened", "A walrus."), ("closed", "A walrus."), ("edited", "A customer.")]:
         ok(team.deliver("pull_request", event(action, pull_request=item | {"body": body})))
     assert [len(team.found(word, mode="keyword")) for word in ("walrus", "customer")] == [0, 2]
+
+
+def test_a_constraint_refuses_a_second_event_for_one_delivery(system, team):
+    """So that no race can make one, whatever the code looks up first."""
+    ok(team.deliver("issues", event("opened", issue=issue())))
+    system.sql("CREATE TEMPORARY TABLE again AS SELECT * FROM raw_events")
+    system.sql("UPDATE again SET id = gen_random_uuid()")
+    with pytest.raises(psycopg.errors.UniqueViolation):
+        system.sql("INSERT INTO raw_events SELECT * FROM again")

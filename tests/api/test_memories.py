@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.client import invalid, ok, refused
+from tests.support.mcp import call_tool
 from tests.support.system import FaultyEmbedder
 
 FIELDS = """ual asset_version content_hash metadata_hash verification_status
@@ -261,3 +262,21 @@ def test_a_correction_hides_nothing_from_those_who_cannot_see_it_or_before_its_t
 def test_a_list_can_be_of_one_thread(team):
     team.remember_many([{"content": name, "thread": name} for name in ("a", "b")])
     assert team.contents(thread="a") == {"a"}
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda team, text: team.remember(text)["id"],
+        lambda team, text: team.remember_many([text])[0],
+        lambda team, text: call_tool(team, "memory_store", content=text)["id"],
+    ],
+    ids=["alone", "in a batch", "by a tool"],
+)
+def test_a_returned_id_works_for_get_search_and_delete_before_any_job_runs(system, team, write):
+    memory_id = write(team, "The canary is named Quillon.")
+    assert team.memory(memory_id)["content"] == "The canary is named Quillon."
+    assert [hit["id"] for hit in team.retrieve("quillon")["memories"]] == [memory_id]
+    ok(team.delete(f"/v1/memory/{memory_id}"), 204)
+    system.drain()
+    assert (team.found("quillon"), team.stats()["dead_letters"]) == ([], 0)

@@ -1,11 +1,17 @@
 """A workspace's choice of models."""
 
+from contextlib import closing
+
 import pytest
 
 from memoryops.memories import embedding
+from memoryops.platform.models.embedder import LocalEmbedder
+from memoryops.platform.providers import calls
 from memoryops.platform.settings import LocalModel
+from memoryops.retrieval import candidates
 from memoryops_functions import topology
 from tests.support.client import ME, invalid, ok
+from tests.support.system import System
 
 LONG = "Step one drains the billing queue. " * 60
 
@@ -143,3 +149,42 @@ def test_a_cloud_model_stops_serving_at_once_under_local_models_only(system, hos
     assert team.found("kitten") == ["kitten"]
     system.drain()
     assert (team.found("cat", mode="vector"), hosted.asked) == (["kitten"], [])
+
+
+def test_each_write_fails_visibly_while_the_provider_is_down_and_is_found_once_it_is_back(
+    system, hosted, monkeypatch
+):
+    monkeypatch.setattr(calls, "_FIRST_BACKOFF_SECONDS", 0)
+    team = system.anonymous.new_workspace(embedding_provider="ollama")
+    hosted.always = 500, {}, {}
+    ids = [team.remember("kitten 0")["id"], *team.remember_many(["kitten 1", "kitten 2"])]
+    system.drain()
+    letters = team.every(f"{ME}/dlq")
+    assert sorted(letter["target_id"] for letter in letters) == sorted(ids)
+    assert ok(team.get("/health/ready"))["status"] == "degraded"
+
+    hosted.always = None
+    for letter in letters:
+        ok(team.post(f"{ME}/dlq/{letter['job_id']}/retry"))
+    system.drain()
+    reply = team.search("kitten", mode="vector")
+    assert (reply["total"], reply["degraded"], ok(team.get("/health/ready"))["status"]) == (3, [], "ok")
+
+
+def test_a_provider_that_hangs_is_dropped_at_the_searchs_deadline(system, hosted, monkeypatch):
+    monkeypatch.setattr(candidates, "LEG_DEADLINE_SECONDS", 2)
+    team = system.anonymous.new_workspace(embedding_provider="ollama")
+    team.remember("kitten")
+    hosted.may_answer.clear()
+    # It would answer in the end, and in time for the call itself. So only the deadline can drop it.
+    reply = team.search("kitten")
+    assert (reply["total"], reply["degraded"]) == (1, ["vector"])
+
+
+def test_search_by_meaning_works_at_once_after_a_restart(system, team, settings):
+    team.remember_many(["Our kitten purrs.", "Invoices go out monthly."])
+    system.drain()
+    with closing(System(system.services.settings, system.database_url, LocalEmbedder(settings))) as restarted:
+        assert restarted.anonymous.using(team.key).found("a cat", mode="vector")[0] == "Our kitten purrs."
+        restarted.sweep()
+        assert restarted.take_messages() == []

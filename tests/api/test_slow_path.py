@@ -128,6 +128,7 @@ def test_a_job_that_kills_its_worker_becomes_a_dead_letter_and_spares_its_batch(
     assert [(each["target_id"], each["error"]) for each in ok(team.get(f"{ME}/dlq"))["items"]] == [
         (killer, "The worker died or ran out of time.")
     ]
+    assert ok(team.get("/health/ready"))["status"] == "degraded"
 
 
 def test_a_database_outage_makes_no_dead_letter(system, team):

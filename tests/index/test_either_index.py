@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from memoryops.search import keywords, vectors
+from memoryops.search.visibility import Filters
 from tests.support import github
 from tests.support.client import ok
 
@@ -88,18 +89,25 @@ def test_each_filter_works_in_each_mode_and_in_lists(team, indexed):
         for mode in MODES:
             found = team.found("pool", mode=mode, filters=filters | {"kinds": ["event", "note"]})
             assert found == [wanted["content"]], (mode, filters)
-    assert len(team.found("pool", filters={"until": "2026-01-31"})) == 1
-    assert len(team.found("pool", filters={"kinds": ["event"]})) == len(team.memories(tags="José,two")) == 1
+    for filters in ({"until": "2026-01-31", "kinds": ["event", "note"]}, {"kinds": ["event"]}):
+        (event,) = team.memories(**filters)
+        for mode in MODES:
+            assert team.found("pool", mode=mode, filters=filters) == [event["content"]], (mode, filters)
+    assert len(team.memories(tags="José,two")) == 1
+    assert {name for filters in FILTERS for name in filters} == Filters.model_fields.keys()
 
 
-def test_a_selective_filter_still_fills_the_limit(team, indexed):
-    team.remember_many([f"connection pool note {n}" for n in range(200)])
-    team.remember_many(
-        [{"content": f"pool party number {n} with snacks and games", "tags": ["rare"]} for n in range(3)]
-    )
+def test_a_scope_or_a_filter_of_one_row_in_a_hundred_still_fills_the_limit(team, indexed, monkeypatch):
+    """The others match better. With a limit as large as the scope, an exact search returns all of it."""
+    monkeypatch.setattr(vectors, "SCANNED_PASSAGES", 50)
+    monkeypatch.setattr(vectors, "MIN_GRAPHED_PASSAGES", 50)
+    rare = [f"pool party number {n} with snacks and games" for n in range(5)]
+    team.remember_many([{"content": f"connection pool note {n}", "user_id": "many"} for n in range(495)])
+    team.remember_many([{"content": text, "user_id": "few", "tags": ["rare"]} for text in rare])
     indexed()
     for mode in MODES:
-        assert len(team.found("connection pool", mode=mode, limit=3, filters={"tags": ["rare"]})) == 3
+        for narrow in ({"user_id": "few"}, {"filters": {"tags": ["rare"]}}):
+            assert sorted(team.found("connection pool", mode=mode, limit=5, **narrow)) == rare, (mode, narrow)
 
 
 def test_a_named_scope_matches_equal_or_unset_and_the_narrower_wins(team, indexed):

@@ -184,3 +184,17 @@ def test_a_long_text_is_cut_in_lists_and_whole_when_asked_for(team):
         (shown,) = call_tool(team, tool, **arguments)["memories"]
         assert (shown["truncated"], len(shown["content"]) <= 4000) == (True, True)
     assert len(call_tool(team, "memory_get", id=long)["content"]) == 18_000
+
+
+def test_every_door_gives_the_same_counts_with_deleted_memories_apart(team):
+    ids = team.remember_many([{"content": f"Note {n}.", "tags": ["t"]} for n in range(7)])
+    team.new_key(role="proposer").remember("A draft.", tags=["t"])
+    ok(team.delete(f"/v1/memory/{ids[0]}"))
+    call_tool(team, "memory_forget", id=ids[1])
+    over_rest = [team.stats(), *team.every("/v1/namespaces")]
+    over_mcp = [call_tool(team, "workspace_stats"), *call_tool(team, "list_namespaces")["items"]]
+    assert [(each["memories"], each["deleted"]) for each in over_rest + over_mcp] == [(5, 2)] * 4
+    tags = team.every("/v1/tags") + call_tool(team, "list_tags")["items"]
+    lists = team.memories(), call_tool(team, "memory_list")["memories"]
+    assert [*(tag["count"] for tag in tags), *map(len, lists), team.search("note")["total"]] == [5] * 5
+    assert len(team.memories(deleted=True)) == 2
