@@ -8,7 +8,6 @@ from memoryops.memories import embedding
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.providers import calls
 from memoryops.platform.settings import LocalModel
-from memoryops.retrieval import candidates
 from memoryops_functions import topology
 from tests.support.client import ME, invalid, ok
 from tests.support.system import System
@@ -169,16 +168,6 @@ def test_each_write_fails_visibly_while_the_provider_is_down_and_is_found_once_i
     system.drain()
     reply = team.search("kitten", mode="vector")
     assert (reply["total"], reply["degraded"], ok(team.get("/health/ready"))["status"]) == (3, [], "ok")
-
-
-def test_a_provider_that_hangs_is_dropped_at_the_searchs_deadline(system, hosted, monkeypatch):
-    monkeypatch.setattr(candidates, "LEG_DEADLINE_SECONDS", 2)
-    team = system.anonymous.new_workspace(embedding_provider="ollama")
-    team.remember("kitten")
-    hosted.may_answer.clear()
-    # It would answer in the end, and in time for the call itself. So only the deadline can drop it.
-    reply = team.search("kitten")
-    assert (reply["total"], reply["degraded"]) == (1, ["vector"])
 
 
 def test_search_by_meaning_works_at_once_after_a_restart(system, team, settings):

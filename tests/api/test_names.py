@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import zipfile
-from pathlib import PureWindowsPath
 
 import pytest
 
@@ -36,7 +35,7 @@ def test_a_namespace_or_a_document_of_such_a_name_is_kept_and_names_no_file(syst
     exporting.export(Api(team), tmp_path / "archive", print)
     # The server's own data folder is here too.
     parts = {part for file in tmp_path.rglob("*") for part in file.relative_to(tmp_path).parts}
-    assert not [part for part in parts if PureWindowsPath(part).is_reserved() or part.lower() == "default"]
+    assert not {part.partition(".")[0] for part in parts} & {name.partition(".")[0].lower() for name in names}
     assert all(re.fullmatch(r"[a-z0-9_.-]+", part) for part in parts)
 
     other = system.anonymous.new_workspace()

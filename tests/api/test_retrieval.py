@@ -1,3 +1,4 @@
+import threading
 import uuid
 
 import pytest
@@ -173,6 +174,16 @@ def test_a_slow_leg_is_dropped_at_its_deadline(stocked, monkeypatch):
     reply = stocked.retrieve("deploys")
     assert (reply["degraded"], reply["memories"][0]["content"]) == (["keyword"], FREEZE)
     refused(stocked.post("/v1/retrieve", json={"query": "deploys", "mode": "keyword"}), 503, "unavailable")
+
+
+def test_a_model_that_hangs_is_dropped_at_its_deadline(stocked, embedder, monkeypatch):
+    monkeypatch.setattr(candidates, "LEG_DEADLINE_SECONDS", 2)
+    answered, embed = threading.Event(), embedder.embed_query
+    # It answers in the end, so that a search with no deadline would not be degraded.
+    monkeypatch.setattr(embedder, "embed_query", lambda text: [] if answered.wait(30) else embed(text))
+    reply = stocked.retrieve("deploys")
+    answered.set()
+    assert (reply["degraded"], reply["memories"][0]["content"]) == (["vector"], FREEZE)
 
 
 def test_the_sweep_folds_the_corpus_counts_without_changing_a_score(system, team):
