@@ -64,3 +64,21 @@ def test_strict_mode_sends_regulated_text_to_a_cloud_model_only_with_an_approval
     system.drain()
     assert "mumps" not in str(hosted.asked)
     assert len(team.every("/v1/history", name="approval.create")) == 1
+
+
+def test_a_document_is_denied_once_its_retention_ends_and_then_removed(system, team):
+    ok(team.patch("/v1/namespaces/default", json={"governance": {"retain_days": 7}}))
+    agent = team.new_key(role="reader")
+    team.save("left.md", "The visitors of March.")
+    team.save("kept.md", "The visitors of March.")
+    system.advance(days=8)
+    team.save("kept.md", "The visitors of April.")
+
+    for _ in ("before the pass", "after it"):
+        assert [each["path"] for each in agent.every("/v1/documents")] == ["kept.md"]
+        refused(agent.get("/v1/documents/kept.md", params={"version": 1}), 404, "not_found")
+        team.run("decay")
+
+    team.configure(purge_after_days=0)
+    team.run("decay")
+    assert system.sql("SELECT path FROM documents") == [{"path": "kept.md"}]

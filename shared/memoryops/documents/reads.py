@@ -27,10 +27,12 @@ _SUMMARY = ", ".join(f"v.{name}" for name in VersionSummary.model_fields)
 _ITS_CHUNKS = f"""chunks c, {memory_by_id("c.memory_id")}
     WHERE c.document_id = v.document_id AND (m.metadata ->> 'since_version')::integer <= v.version
       AND m.deleted_at IS NULL AND (m.superseded_at > v.saved_at) IS NOT FALSE"""
+_RETAINED = """(v.saved_at + (m.governance ->> 'retain_days')::integer * interval '1 day' <= %(now)s)
+    IS NOT TRUE"""
 # For a row of `document_versions v`. It has the governance of its chunks, or with none its namespace's.
 _PERMITTED = f"""(%(policy_mode)s::text IS NULL OR coalesce(
     (SELECT bool_and({PERMITTED}) FROM {_ITS_CHUNKS}),
-    (SELECT {PERMITTED} FROM namespaces m, documents own
+    (SELECT {PERMITTED} AND {_RETAINED} FROM namespaces m, documents own
      WHERE own.id = v.document_id AND (m.workspace_id, m.name) = (own.workspace_id, own.namespace))))"""
 
 

@@ -130,6 +130,20 @@ def soft_delete(tx: Transaction, document: Row) -> None:
     removal.soft_delete(tx, ids, "source")
 
 
+def delete_expired(tx: Transaction) -> None:
+    """The documents whose last chunks have outlived their retention. One that is being saved has not."""
+    tx.execute(
+        f"""UPDATE documents SET deleted_at = %(now)s WHERE id = ANY(ARRAY(
+                SELECT id FROM documents d
+                WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL AND held IS NULL AND (
+                    SELECT bool_and(m.deleted_at IS NOT NULL)
+                           AND bool_or(m.deleted_because = 'expired' AND m.deleted_at >= d.updated_at)
+                    FROM chunks c, {memory_by_id("c.memory_id")}
+                    WHERE c.document_id = d.id AND m.superseded_at IS NULL)
+                FOR UPDATE SKIP LOCKED))"""
+    )
+
+
 def _restore_past(tx: Transaction, document: Row) -> None:
     """Of a deleted document, so that `as_of` finds what it said before."""
     query = f"SELECT m.id FROM chunks c, {memory_by_id('c.memory_id')} WHERE document_id = %(id)s"

@@ -16,6 +16,7 @@ from memoryops.core.operation import operation
 from memoryops.core.policy import HELD
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.documents.store import delete_expired
 from memoryops.ledger.entries import Subject
 from memoryops.lifecycle import purge
 from memoryops.lifecycle.passes import MOST_PREVIEWED, Batch, Pass, PassReply, PassRequest
@@ -80,6 +81,7 @@ def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch
     removal.soft_delete(tx, list(expired), "expired")
     is_last = len(ids) < BATCH
     if is_last:
+        delete_expired(tx)
         purge.purge_documents(tx, config)
     telemetry.count("DecayUpdates", updated)
     counts = {"updated": updated, "pruned": len(pruned), "expired": len(expired), "purged": len(purged)}
