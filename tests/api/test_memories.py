@@ -280,3 +280,16 @@ def test_a_returned_id_works_for_get_search_and_delete_before_any_job_runs(syste
     ok(team.delete(f"/v1/memory/{memory_id}"), 204)
     system.drain()
     assert (team.found("quillon"), team.stats()["dead_letters"]) == ([], 0)
+
+
+def test_as_of_shows_nothing_that_was_made_from_a_later_text(system, team):
+    stored = team.remember("The pool limit is 20.")
+    before_edit = (system.now + timedelta(hours=1)).isoformat()
+    system.advance(days=1)
+    ok(team.patch(f"/v1/memory/{stored['id']}", json={"content": "The pool limit is 50. " * 60}))
+    team.wrap(stored["id"])
+    system.drain()
+    now, then = (team.search("pool", as_of=at)["results"][0]["memory"] for at in (None, before_edit))
+    derived = ("summary", "summary_by", "ual", "content_hash")
+    assert all(now[name] for name in derived)
+    assert [then[name] for name in derived] == [None] * 4

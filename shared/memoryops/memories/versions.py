@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -18,6 +18,15 @@ from memoryops.memories.reads import GetRequest
 from memoryops.search.visibility import Visibility
 
 _VERSIONED = "version, content, tags, importance_score, pinned"
+_OF_THE_PRESENT_TEXT = (
+    "summary",
+    "summary_by",
+    "ual",
+    "asset_version",
+    "content_hash",
+    "metadata_hash",
+    "verification_status",
+)
 _NEWEST_VERSION_FIRST = Order({"version": Annotated[int, Field(ge=1, lt=2**31)]})
 
 
@@ -69,10 +78,12 @@ def as_they_were(tx: Transaction, memories: Sequence[Memory], moment: datetime) 
 
     def rewind(memory: Memory) -> Memory:
         content = earlier[memory.id]["content"]
-        derived = {
+        derived: dict[str, Any] = {
             "token_count": tx.services.count_tokens(content),
             "entities": entities_of(content, memory.stated_entities, memory.scope.repo),
         }
+        if content != memory.content:
+            derived |= dict.fromkeys(_OF_THE_PRESENT_TEXT)
         return memory.model_copy(update=earlier[memory.id] | derived)
 
     return [rewind(memory) if memory.id in earlier else memory for memory in memories]
