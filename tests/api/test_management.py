@@ -238,3 +238,11 @@ def test_a_merge_is_as_late_and_as_lasting_as_its_members(team):
     }
     assert ok(team.post("/v1/memory/merge", json=body))["expires_at"] is None
     assert team.found("deploys", as_of="2026-02-01") == []
+
+
+def test_provenance_withholds_the_text_of_what_has_expired(system, team):
+    old = team.remember("lapsing", expires_at=(system.now + timedelta(hours=1)).isoformat())
+    path = f"/v1/memory/{team.remember('lasting', supersedes=old['id'])['id']}/provenance"
+    for shown in ("lapsing", None):
+        assert [each["content"] for each in ok(team.get(path))["chain"]] == ["lasting", shown]
+        system.advance(hours=2)

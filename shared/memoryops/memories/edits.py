@@ -119,7 +119,7 @@ def restore(tx: Transaction, caller: Caller, request: MemoryRequest) -> Memory:
 def needs_restoring(tx: Transaction, memory: Memory) -> bool:
     if memory.deleted_because == "source":
         raise Conflict("This memory's record was deleted at its source, so it cannot be restored.")
-    return memory.deleted_at is not None or (memory.expires_at is not None and memory.expires_at <= tx.now)
+    return memory.deleted_at is not None or memory.has_expired(tx.now)
 
 
 def _lock(

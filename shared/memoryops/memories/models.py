@@ -84,6 +84,9 @@ class Memory(Reply):
     def place(self) -> NamespacedReach:
         return NamespacedReach(self.namespace, **dict(self.scope))
 
+    def has_expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
     def as_subject(self, diff: dict[str, Any] | None = None) -> Subject:
         versions = {self.id: self.version}
         return Subject("memory", self.id, versions, self.namespace, self.scope.user_id, diff, self.tags)

@@ -92,20 +92,20 @@ def provenance(tx: Transaction, caller: Caller, request: ProvenanceRequest) -> P
 
 def _chain(tx: Transaction, memory: Memory, visibility: Visibility) -> list[Origin]:
     """Nothing is reached through a memory that the key cannot see."""
-    chain = {memory.id: _origin(memory, None, None, 0)}
+    chain = {memory.id: _origin(tx, memory, None, None, 0)}
     level = [memory.id]
     while level and len(chain) <= _MOST_SHOWN:
         steps = tx.tuples(_ORIGINS, ids=level, limit=2 * _MOST_SHOWN)
         unseen = {origin: (of, relation) for of, relation, origin in steps if origin not in chain}
         depth = chain[level[0]].depth + 1
         found = store.load(tx, list(unseen), visibility)
-        chain |= {each.id: _origin(each, *unseen[each.id], depth) for each in found}
+        chain |= {each.id: _origin(tx, each, *unseen[each.id], depth) for each in found}
         level = [each.id for each in found]
     return list(chain.values())
 
 
-def _origin(memory: Memory, of: UUID | None, relation: str | None, depth: int) -> Origin:
-    is_shown = memory.deleted_because in (None, "merged", "pruned")
+def _origin(tx: Transaction, memory: Memory, of: UUID | None, relation: str | None, depth: int) -> Origin:
+    is_shown = memory.deleted_because in (None, "merged", "pruned") and not memory.has_expired(tx.now)
     content = memory.content[:PREVIEW_CHARACTERS] if is_shown else None
     return Origin.model_validate(
         dict(memory) | {"of": of, "relation": relation, "depth": depth, "content": content}
