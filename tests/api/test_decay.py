@@ -214,3 +214,14 @@ def test_a_pass_leaves_it_to_the_sweep_before_lambda_would_halt_its_chain(system
     system.sweep()
     system.drain()
     assert team.stats()["pending_jobs"] == 0
+
+
+def test_a_memory_stays_superseded_when_its_correction_is_purged(system, team):
+    old, other = (team.remember(text, memory_type="semantic")["id"] for text in ("stale", "other"))
+    team.remember("fresh", supersedes=old)
+    for _ in ("pruned", "purged"):
+        system.advance(days=100)
+        night(system)
+    assert ok(team.get(f"/v1/memory/{old}"))["superseded_by"] is None
+    refused(team.post("/v1/memory/merge", json={"source_ids": [old, other], "content": "x"}), 409, "conflict")
+    refused(team.post("/v1/memory", json={"content": "x", "supersedes": old}), 409, "conflict")

@@ -176,7 +176,7 @@ def _sources(tx: Transaction, caller: Caller, ids: Sequence[UUID]) -> list[Memor
     sources = store.lock_and_load(tx, ids, Visibility(caller.reach, superseded=True))
     if len(sources) < len(ids):
         raise NotFound("memory among source_ids")
-    if any(source.superseded_by for source in sources):
+    if store.is_any_superseded(tx, ids):
         raise Conflict("source_ids: one of these has been superseded.")
     if len({source.namespace for source in sources}) > 1:
         raise Conflict("source_ids: these are in different namespaces.")

@@ -138,7 +138,7 @@ def _admit(tx: Transaction, caller: Caller, note: Note, replaced: set[UUID]) -> 
         store.check_changeable(caller, old)
         if any(getattr(place, name) not in (None, value) for name, value in old.scope):
             raise Conflict("supersedes: a memory of a narrower or other scope cannot replace that one.")
-        if old.superseded_by is not None or old.id in replaced:
+        if old.id in replaced or store.is_any_superseded(tx, [old.id]):
             raise Conflict("supersedes: that memory has already been replaced.")
         replaced.add(old.id)
     return NewMemory(

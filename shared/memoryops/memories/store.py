@@ -133,6 +133,12 @@ def lock_and_load(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) 
     return load(tx, ids, visibility)
 
 
+def is_any_superseded(tx: Transaction, ids: Sequence[UUID]) -> bool:
+    """Not by `superseded_by`, which is null again once the successor is purged."""
+    query = f"SELECT id FROM memories m WHERE {THESE_MEMORIES} AND superseded_at IS NOT NULL LIMIT 1"
+    return tx.first(query, ids=list(ids)) is not None
+
+
 def check_changeable(caller: Caller, memory: Memory, kinds: Sequence[Kind] = PLAIN_KINDS) -> None:
     caller.check_may_change(memory.scope.agent_id, memory.scope.user_id)
     if memory.kind not in kinds:
