@@ -289,3 +289,12 @@ def test_an_edit_that_settles_a_contradiction_closes_it(team):
     for limit, still_open in ((30, 1), (50, 0)):
         ok(team.patch(f"/v1/memory/{first}", json={"content": f"The pool limit is {limit}"}))
         assert len(team.every("/v1/contradictions")) == still_open
+
+
+def test_an_entity_is_flagged_when_evidence_that_it_gained_is_withdrawn(team):
+    first, second = team.remember_many(["Checkout is a service.", "Checkout takes payments."])
+    for evidence in (first, second, second):
+        known = entity(team, "Checkout", derived_from=[evidence])
+    assert (known["derived_from"], known["evidence_withdrawn"]) == ([first, second], False)
+    team.bulk("delete", [second])
+    assert ok(team.get(f"/v1/entities/{known['id']}"))["evidence_withdrawn"]

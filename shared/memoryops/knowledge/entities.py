@@ -72,13 +72,7 @@ def create(tx: Transaction, caller: Caller, request: NewEntity) -> Entity:
     place, status = request.admit(tx, caller)
     tx.lock("entities")
     if status == "approved" and (known := twin(tx, place, request.name, request.entity_type)):
-        entity_store.add_names(tx, known, request.aliases, by=caller.actor)
-        root = entity_store.root_of(tx, known)
-        if request.description:
-            store.update(tx, root.id, metadata=Json(root.metadata | {"description": request.description}))
-            entity_store.describe_again(tx, root, by=caller.actor)
-        links.add(tx, root.id, "derived_from", set(request.derived_from) - {root.id}, by=caller.actor)
-        return _reply(tx, caller, root.id)
+        return _reply(tx, caller, _add_to(tx, known, request, by=caller.actor))
     return _reply(tx, caller, add(tx, request, place, status, by=caller.actor).id)
 
 
@@ -169,6 +163,22 @@ def unmerge(tx: Transaction, caller: Caller, request: MemoryRequest) -> Entity:
     for each in (root, entity):
         entity_store.describe_again(tx, each, by=caller.actor)
     return _reply(tx, caller, entity.id, {"unmerged_from": str(entity.superseded_by)})
+
+
+def _add_to(tx: Transaction, known: Memory, new: NewEntity, *, by: str) -> UUID:
+    """Returns the entity that it is, or is part of."""
+    entity_store.add_names(tx, known, new.aliases, by=by)
+    root = entity_store.root_of(tx, known)
+    citations = [(root.id, each) for each in new.derived_from if each != root.id]
+    gained = links.add_pairs(tx, "derived_from", citations, by=by)
+    if gained or new.description:
+        changes = {
+            "description": new.description or root.metadata["description"],
+            "cited": root.metadata.get("cited", 0) + gained,
+        }
+        store.update(tx, root.id, metadata=Json(root.metadata | changes))
+        entity_store.describe_again(tx, root, by=by)
+    return root.id
 
 
 def _own(tx: Transaction, caller: Caller, entity_id: UUID) -> Memory:
