@@ -143,3 +143,17 @@ def test_a_document_at_a_taken_path_is_a_conflict_and_not_a_loss(system, team):
     other.save("a.md", "Theirs.")
     assert "path" in refused(other.send_lines(team.exported()), 409, "conflict")
     assert other.found("ours theirs", mode="keyword") == ["a.md\n\nTheirs."]
+
+
+def test_a_document_whose_import_was_cut_off_can_be_saved(system, team):
+    team.save("a.md", "Saved.")
+    team.save("b.md", "Saved.")
+    assert team.save("b.md", "Held.", save_type="autosave")["throttled"]
+    other = system.anonymous.new_workspace()
+    ok(other.send_lines([line for line in team.exported() if line["type"] == "document"]))
+    refused(other.get("/v1/documents/a.md"), 404, "not_found")
+    other.save("a.md", "Saved again.")
+    system.advance(minutes=1)
+    system.sweep()
+    system.drain()
+    assert [other.document(path)["content"] for path in ("a.md", "b.md")] == ["Saved again.", "Held."]

@@ -42,10 +42,10 @@ def lock(tx: Transaction, *names: Name) -> None:
 
 
 def find(tx: Transaction, name: Name) -> Row | None:
-    """Deleted or not, with its newest version's digest and time."""
+    """Deleted or not, with its newest version's digest and time, which an import may not have brought yet."""
     return tx.first(
         """SELECT d.*, sha256, saved_at FROM documents d
-           JOIN document_versions v ON v.document_id = d.id AND v.version = d.version
+           LEFT JOIN document_versions v ON v.document_id = d.id AND v.version = d.version
            WHERE d.workspace_id = %(workspace_id)s AND namespace = %(namespace)s AND project = %(project)s
              AND path = %(path)s""",
         **vars(name),
