@@ -1,4 +1,5 @@
 import json
+import uuid
 
 import pytest
 
@@ -157,3 +158,9 @@ def test_a_document_whose_import_was_cut_off_can_be_saved(system, team):
     system.sweep()
     system.drain()
     assert [other.document(path)["content"] for path in ("a.md", "b.md")] == ["Saved again.", "Held."]
+
+
+def test_an_events_commit_must_be_text(team):
+    team.remember("original")
+    line = team.exported()[-1] | {"id": str(uuid.uuid4()), "kind": "event", "metadata": {"commit": 7}}
+    assert invalid(team.send_lines([line])).startswith("Line 1: metadata.commit")

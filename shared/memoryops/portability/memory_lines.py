@@ -75,12 +75,17 @@ class _Cognitive(_Grounded):
     type: CognitiveType
 
 
+class _Event(_Partial):
+    commit: str = ""
+
+
 class _Chunk(_Partial):
     since_version: Count
 
 
 # What the rest of the system reads from the metadata of its own records.
 _METADATA: dict[Kind, type[_Partial]] = {
+    "event": _Event,
     "fact": _Fact,
     "entity": _Entity,
     "cognitive": _Cognitive,
