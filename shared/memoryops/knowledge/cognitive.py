@@ -17,7 +17,6 @@ from memoryops.ledger.entries import Subject
 from memoryops.memories import governing, links, store
 from memoryops.memories.models import Memory, NewMemory, Status
 from memoryops.memories.reads import GetRequest
-from memoryops.search.visibility import Visibility
 
 CognitiveType = Literal["experience", "observation", "belief"]
 
@@ -70,8 +69,7 @@ def add(tx: Transaction, new: NewCognitive, place: NamespacedReach, status: Stat
 @operation("cognitive.get", "RETRIEVE", role="reader")
 def get(tx: Transaction, caller: Caller, request: GetRequest) -> Cognitive:
     """Get an experience, an observation or a belief."""
-    visibility = Visibility(caller.reach, drafts=request.include_drafts, superseded=True)
-    tx.subject = records.of_kind(tx, request.id, "cognitive", visibility).as_subject()
+    tx.subject = records.of_kind(tx, request.id, "cognitive", request.visibility(caller)).as_subject()
     return views(tx, [request.id], caller.reach)[0]
 
 

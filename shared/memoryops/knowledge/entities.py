@@ -102,8 +102,7 @@ def twin(tx: Transaction, place: NamespacedReach, name: str, entity_type: str) -
 @operation("entity.get", "RETRIEVE", role="reader")
 def get(tx: Transaction, caller: Caller, request: GetRequest) -> Entity:
     """Get an entity. One that was merged names the one that it went into."""
-    visibility = Visibility(caller.reach, drafts=request.include_drafts, superseded=True)
-    return _reply(tx, caller, records.of_kind(tx, request.id, "entity", visibility).id)
+    return _reply(tx, caller, records.of_kind(tx, request.id, "entity", request.visibility(caller)).id)
 
 
 @operation("entity.find", "SEARCH", role="reader")

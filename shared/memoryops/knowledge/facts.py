@@ -104,8 +104,7 @@ def add(tx: Transaction, new: NewFact, place: NamespacedReach, status: Status, *
 @operation("fact.get", "RETRIEVE", role="reader")
 def get(tx: Transaction, caller: Caller, request: GetRequest) -> Fact:
     """Get a fact, whether or not it still holds."""
-    visibility = Visibility(caller.reach, drafts=request.include_drafts, superseded=True)
-    return _reply(tx, caller, records.of_kind(tx, request.id, "fact", visibility).id)
+    return _reply(tx, caller, records.of_kind(tx, request.id, "fact", request.visibility(caller)).id)
 
 
 @operation("fact.list", "SEARCH", role="reader")

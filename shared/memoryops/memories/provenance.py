@@ -66,9 +66,7 @@ def provenance(tx: Transaction, caller: Caller, request: ProvenanceRequest) -> P
     """Follow a memory back through merges, derivations and corrections, to its raw events."""
     if request.include_payloads:
         caller.require("admin", "include_payloads")
-    memory = store.get(
-        tx, request.id, Visibility(caller.reach, drafts=request.include_drafts, superseded=True)
-    )
+    memory = store.get(tx, request.id, request.visibility(caller))
     chain = _chain(tx, memory, Visibility(caller.reach, drafts=request.include_drafts, deleted=None))
     event_ids = list(dict.fromkeys(event for each in chain for event in each.source_events))
     events = tx.rows(

@@ -18,6 +18,9 @@ from memoryops.search.visibility import BY_INDEX_OF_TIMES, PLAIN_KINDS, Filters,
 class GetRequest(MemoryRead):
     include_drafts: bool = False
 
+    def visibility(self, caller: Caller) -> Visibility:
+        return Visibility(caller.reach, drafts=self.include_drafts, superseded=True)
+
 
 class ListRequest(PageRequest, Filters, ScopedRead):
     sort: Literal["importance_score", "decay_score", "updated_at", "created_at", "occurred_at"] = "created_at"
@@ -30,9 +33,7 @@ class ListRequest(PageRequest, Filters, ScopedRead):
 @operation("memory.get", "RETRIEVE", role="reader", bucket="memory")
 def get(tx: Transaction, caller: Caller, request: GetRequest) -> Memory:
     """Get one memory. A superseded one is still here, and names what replaced it."""
-    memory = store.get(
-        tx, request.id, Visibility(caller.reach, drafts=request.include_drafts, superseded=True)
-    )
+    memory = store.get(tx, request.id, request.visibility(caller))
     tx.subject = memory.as_subject()
     return memory
 

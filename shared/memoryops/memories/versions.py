@@ -15,7 +15,6 @@ from memoryops.memories import store
 from memoryops.memories.entities import entities_of
 from memoryops.memories.models import Memory
 from memoryops.memories.reads import GetRequest
-from memoryops.search.visibility import Visibility
 
 _VERSIONED = "version, content, tags, importance_score, pinned"
 _OF_THE_PRESENT_TEXT = (
@@ -47,9 +46,7 @@ class HistoryRequest(PageRequest, GetRequest):
 @operation("memory.history", "RETRIEVE", role="reader", bucket="memory")
 def history(tx: Transaction, caller: Caller, request: HistoryRequest) -> Page[Version]:
     """List a memory's versions, the current one first."""
-    memory = store.get(
-        tx, request.id, Visibility(caller.reach, drafts=request.include_drafts, superseded=True)
-    )
+    memory = store.get(tx, request.id, request.visibility(caller))
     rows, cursor = fetch_page(
         tx,
         request,
