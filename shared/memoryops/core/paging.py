@@ -49,6 +49,7 @@ class Order:
 
 
 NEWEST_FIRST = Order({"id": Id})
+OLDEST_FIRST = Order({"id": Id}, "asc")
 
 
 def fetch_page(

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.fields import Caption, Id, Namespace
+from memoryops.core.fields import Caption, Namespace
 from memoryops.core.operation import operation
-from memoryops.core.paging import Order, Page, PageRequest, fetch_page
+from memoryops.core.paging import OLDEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import entities, entity_store, evidence, people
@@ -26,7 +26,6 @@ from memoryops.search.visibility import Filters, Kind, Visibility
 
 AUTO_APPROVAL_CONFIDENCE = 0.9
 
-_OLDEST_FIRST = Order({"id": Id}, "asc")
 _SOURCES_SHOWN, _CHARACTERS_SHOWN = 5, 600
 
 
@@ -144,7 +143,7 @@ def _page(tx: Transaction, caller: Caller, request: Queue, status: str) -> tuple
     query = (
         f"SELECT * FROM memories m WHERE {visibility.where} AND status <> 'approved' AND status = %(status)s"
     )
-    rows, cursor = fetch_page(tx, request, _OLDEST_FIRST, query, status=status, **visibility.values)
+    rows, cursor = fetch_page(tx, request, OLDEST_FIRST, query, status=status, **visibility.values)
     return [store.to_memory(row) for row in rows], cursor
 
 

@@ -8,9 +8,8 @@ from psycopg.types.json import Json
 from pydantic import Field
 
 from memoryops.core.caller import Caller, NamespacedReach
-from memoryops.core.fields import Id
 from memoryops.core.operation import operation
-from memoryops.core.paging import Cursor, Order, cursor_after, read_cursor
+from memoryops.core.paging import OLDEST_FIRST, Cursor, cursor_after, read_cursor
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import cognitive
@@ -34,7 +33,6 @@ _COSINE = 0.75
 _SHARED_TERMS, _FEWEST_TERMS = 0.5, 3
 _BATCH = 200
 _MOST_IN_A_REPLY = 100
-_OLDEST_FIRST = Order({"id": Id}, "asc")
 # Nearly every ticket has one of a few values of these, which tells nothing.
 _COMMONPLACE = ["status", "priority", "label", "merged_into"]
 
@@ -58,7 +56,7 @@ def reflect(tx: Transaction, caller: Caller, request: ReflectRequest) -> Reflect
     if not caller.has_role("writer"):
         tx.police(caller.config.policy())
     reflector = _Reflector(tx, caller, caller.confine(request.reach), request.min_evidence)
-    stopped_at = reflector.run(read_cursor(request.after, _OLDEST_FIRST)["id"] if request.after else None)
+    stopped_at = reflector.run(read_cursor(request.after, OLDEST_FIRST)["id"] if request.after else None)
     created, strengthened = (
         list(reflector.created),
         list(reflector.strengthened.keys() - reflector.created.keys()),
@@ -70,7 +68,7 @@ def reflect(tx: Transaction, caller: Caller, request: ReflectRequest) -> Reflect
         created=cognitive.views(tx, created, caller.reach),
         strengthened=cognitive.views(tx, strengthened, caller.reach),
         contradictions=reflector.contradictions,
-        next_cursor=stopped_at and cursor_after({"id": stopped_at}, _OLDEST_FIRST),
+        next_cursor=stopped_at and cursor_after({"id": stopped_at}, OLDEST_FIRST),
     )
 
 

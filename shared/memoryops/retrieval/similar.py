@@ -6,9 +6,9 @@ from uuid import UUID
 from pydantic import Field
 
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.fields import Id, Share
+from memoryops.core.fields import Share
 from memoryops.core.operation import operation
-from memoryops.core.paging import Order, Page, PageRequest, cursor_after, read_cursor
+from memoryops.core.paging import OLDEST_FIRST, Page, PageRequest, cursor_after, read_cursor
 from memoryops.core.policy import PurposeRequest
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
@@ -32,7 +32,6 @@ from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 
 SCAN_BUDGET_MS = 8000
 
-_OLDEST_FIRST = Order({"id": Id}, "asc")
 _BATCH = 200
 
 
@@ -92,12 +91,12 @@ def duplicates(tx: Transaction, caller: Caller, request: ScanRequest) -> Page[Gr
     namespaces.find(tx, caller, request.name)
     visibility = Visibility(caller.confine(Reach(request.name)), Filters(kinds=PLAIN_KINDS))
     scan = _Scan(tx, visibility, request.threshold)
-    after = read_cursor(request.after, _OLDEST_FIRST)["id"] if request.after else UUID(int=0)
+    after = read_cursor(request.after, OLDEST_FIRST)["id"] if request.after else UUID(int=0)
     with tx.attempt(settings=SEARCH_SETTINGS):
         stopped_at = scan.run(after, request.limit)
     tx.subject = Subject("namespace", namespace=request.name)
     return Page[Group](
-        items=scan.groups, next_cursor=stopped_at and cursor_after({"id": stopped_at}, _OLDEST_FIRST)
+        items=scan.groups, next_cursor=stopped_at and cursor_after({"id": stopped_at}, OLDEST_FIRST)
     )
 
 
