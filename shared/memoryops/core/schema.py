@@ -1,6 +1,7 @@
 """Base classes of what goes in and out, and the wording of a refusal."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, ValidationError, model_validator
@@ -75,6 +76,12 @@ def validate(model: type[InputT], values: object, *, from_text: bool = False) ->
     except ValidationError as error:
         problems = error.errors(include_input=False, include_url=False)[:_PROBLEMS_SHOWN]
         raise InvalidRequest("; ".join(map(_describe, problems))) from None
+
+
+def check_expiry(expires_at: datetime | None, now: datetime) -> None:
+    """Not a validator, since those have no clock."""
+    if expires_at is not None and expires_at <= now:
+        raise InvalidRequest("expires_at: must be in the future")
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

@@ -11,12 +11,12 @@ from memoryops.core.fields import Caption, Id, Moment, Namespace, Source
 from memoryops.core.operation import operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.policy import DataClass, Governance
-from memoryops.core.schema import Reply, Request
+from memoryops.core.schema import Reply, Request, check_expiry
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories.governing import Governor
 from memoryops.pipeline.outbox import ensure_job
-from memoryops.platform.errors import InvalidRequest, NotFound
+from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
 from memoryops.workspaces.integrations import find_receiver
 
@@ -71,8 +71,7 @@ def build(tx: Transaction, caller: Caller, request: BuildRequest) -> Built:
 @operation("approval.create", "ADD", role="admin")
 def create(tx: Transaction, caller: Caller, request: NewApproval) -> CloudApproval:
     """Let strict mode send a regulated class of data to a cloud model. What was held back then goes."""
-    if request.expires_at is not None and request.expires_at <= tx.now:
-        raise InvalidRequest("expires_at: must be in the future")
+    check_expiry(request.expires_at, tx.now)
     terms = request.model_dump(exclude={"workspace_id"})
     approval = CloudApproval(id=new_id(), approved_by=caller.actor, approved_at=tx.now, **terms)
     tx.insert("approvals", {"workspace_id": tx.workspace_id, **dict(approval)})

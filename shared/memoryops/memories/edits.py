@@ -8,10 +8,11 @@ from memoryops.core.caller import Caller
 from memoryops.core.fields import Content, Moment, Share, Tags
 from memoryops.core.operation import operation
 from memoryops.core.policy import Governance, stacked
+from memoryops.core.schema import check_expiry
 from memoryops.core.transaction import Transaction
 from memoryops.memories import conflicts, governing, removal, store
 from memoryops.memories.models import Memory, MemoryRequest
-from memoryops.platform.errors import Conflict, InvalidRequest
+from memoryops.platform.errors import Conflict
 from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility
 
 _EDITABLE = ("content", "tags", "pinned", "importance_score", "expires_at", "governance")
@@ -48,8 +49,7 @@ class Edit(GuardedRequest):
 @operation("memory.edit", "UPDATE", role="writer", bucket="memory")
 def edit(tx: Transaction, caller: Caller, request: Edit) -> Memory:
     """Edit a memory. The version before is kept; an edit that changes nothing makes none."""
-    if request.expires_at is not None and request.expires_at <= tx.now:
-        raise InvalidRequest("expires_at: must be in the future")
+    check_expiry(request.expires_at, tx.now)
     before = _lock(tx, caller, request)
     memory = change(tx, caller, before, request.changes)
     changed = [name for name in _EDITABLE if getattr(memory, name) != getattr(before, name)]

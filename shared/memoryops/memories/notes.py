@@ -11,13 +11,13 @@ from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import MAX_BATCH, Caption, Content, Id, Metadata, Moment, Share, Source, Tags, Url
 from memoryops.core.operation import operation
 from memoryops.core.policy import Governance
-from memoryops.core.schema import ErrorDetail, Reply, Request, validate
+from memoryops.core.schema import ErrorDetail, Reply, Request, check_expiry, validate
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories import governing, store
 from memoryops.memories.models import Memory, NewMemory, ScopedRequest, Status, versions_of
 from memoryops.memories.near_duplicates import NearDuplicate, find_near_duplicates, way_out
-from memoryops.platform.errors import Conflict, InvalidRequest, MemoryOpsError, NotFound
+from memoryops.platform.errors import Conflict, MemoryOpsError, NotFound
 from memoryops.platform.queue import Priority
 from memoryops.search.visibility import MemoryType, Visibility
 
@@ -126,8 +126,7 @@ def _admit(tx: Transaction, caller: Caller, note: Note, replaced: set[UUID]) -> 
     caller.check_workspace(note)
     place = caller.confine(note.reach)
     governing.check_hold(caller, None, note.governance)
-    if note.expires_at is not None and note.expires_at <= tx.now:
-        raise InvalidRequest("expires_at: must be in the future")
+    check_expiry(note.expires_at, tx.now)
     if note.supersedes is not None:
         caller.require("writer", "supersedes")
         within = Reach(place.namespace, caller.reach.agent_id, caller.reach.user_id)

@@ -10,10 +10,10 @@ from memoryops.core.caller import Caller, Role
 from memoryops.core.fields import Id, Label, Moment, Namespace
 from memoryops.core.operation import operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
-from memoryops.core.schema import Reply, Request
+from memoryops.core.schema import Reply, Request, check_expiry
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
-from memoryops.platform.errors import InvalidRequest, NotFound
+from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
 from memoryops.workspaces import credentials
 from memoryops.workspaces.store import live_workspace
@@ -60,8 +60,7 @@ class KeyRequest(Request):
 def create(tx: Transaction, caller: Caller, request: NewKey) -> IssuedKey:
     """Issue an API key. The admin token may also do this, to replace a lost admin key."""
     live_workspace(tx)
-    if request.expires_at is not None and request.expires_at <= tx.now:
-        raise InvalidRequest("expires_at: must be in the future")
+    check_expiry(request.expires_at, tx.now)
     issued = issue(tx, request)
     granted = request.model_dump(mode="json", exclude={"workspace_id"}, exclude_none=True)
     tx.subject = Subject("key", issued.id, diff=granted)
