@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from memoryops.core.redaction import redact
-from memoryops.documents.models import digest
+from memoryops.platform.canonical import sha256_of_text
 from memoryops_cli.api import Api, ApiError
 from memoryops_cli.sync.folder import Entry, Unreadable, entries
 
@@ -67,7 +67,7 @@ class Mirror:
 
     def _sync(self, entry: Entry, stored: str | None, gone: dict[str, str], report: Report) -> None:
         content = entry.read()
-        sha256 = digest(redact(content))
+        sha256 = sha256_of_text(redact(content))
         if sha256 == stored:
             report.unchanged += 1
             return

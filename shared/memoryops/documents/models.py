@@ -1,6 +1,5 @@
 """A document's name and shape."""
 
-import hashlib
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -24,10 +23,6 @@ def _path(value: str) -> str:
     if len(path.encode()) > _MAX_PATH_BYTES:
         raise ValueError(f"must be at most {_MAX_PATH_BYTES:,} bytes")
     return path
-
-
-def digest(content: str) -> str:
-    return hashlib.sha256(content.encode()).hexdigest()
 
 
 DocumentPath = Annotated[str, StringConstraints(min_length=1), AfterValidator(_path)]

@@ -7,10 +7,11 @@ from uuid import UUID
 from memoryops.core.caller import Caller, NamespacedReach, Reach
 from memoryops.core.transaction import Transaction
 from memoryops.documents import artifacts
-from memoryops.documents.models import DocumentRequest, SaveType, digest
+from memoryops.documents.models import DocumentRequest, SaveType
 from memoryops.documents.sections import Chunk, Markdown
 from memoryops.memories import removal, store
 from memoryops.memories.models import NewMemory
+from memoryops.platform.canonical import sha256_of_text
 from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.session import Row
@@ -77,7 +78,7 @@ def add_version(
         "document_id": document["id"],
         "version": document["version"] + 1,
         "content": content,
-        "sha256": digest(content),
+        "sha256": sha256_of_text(content),
         "title": markdown.title,
         "save_type": save_type,
         "saved_by": by,

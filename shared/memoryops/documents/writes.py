@@ -9,11 +9,12 @@ from memoryops.core.operation import operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.documents import autosaves, store
-from memoryops.documents.models import DocumentPath, DocumentRequest, DocumentText, SaveType, digest
+from memoryops.documents.models import DocumentPath, DocumentRequest, DocumentText, SaveType
 from memoryops.documents.sections import Markdown
 from memoryops.documents.store import Name
 from memoryops.ledger.entries import Subject
 from memoryops.memories import erased
+from memoryops.platform.canonical import sha256_of_text
 from memoryops.platform.errors import Conflict
 from memoryops.platform.session import Row
 
@@ -45,7 +46,7 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
     name, markdown = Name.of(caller, request), Markdown(request.content)
     markdown.chunks  # noqa: B018  It may refuse the text, which must not wait until an autosave is due.
     tx.lock_shared(erased.LOCK)
-    if erased.among(tx, [erased.of_document(digest(request.content))]):
+    if erased.among(tx, [erased.of_document(sha256_of_text(request.content))]):
         raise Conflict("content: this text was erased, and cannot be saved again as it was.")
     old_name = replace(name, path=request.renamed_from or name.path)
     store.lock(tx, name, old_name)
@@ -54,7 +55,7 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
     )
     document, throttled = before | {"path": name.path}, False
     is_in_place = bool(before["version"]) and before["deleted_at"] is None and old_name == name
-    if digest(request.content) == before["sha256"]:
+    if sha256_of_text(request.content) == before["sha256"]:
         if is_in_place:
             store.hold(tx, document, None, None)
         else:

@@ -1,6 +1,5 @@
 """The erasure itself. A preview does all of it, and then takes it back."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Annotated, Self
@@ -21,6 +20,7 @@ from memoryops.erasure.residue import Residue
 from memoryops.ledger.entries import Subject
 from memoryops.memories import erased, store
 from memoryops.memories.models import Memory
+from memoryops.platform.canonical import sha256_of_text
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.ids import new_id
 from memoryops.search.opensearch import sync
@@ -100,10 +100,10 @@ def _erase(
         legal_basis=request.legal_basis,
         requested_by=caller.actor,
         erased_at=tx.now,
-        user_id_hash=request.user_id and _sha256(request.user_id),
-        actor_hash=request.actor and _sha256(request.actor),
+        user_id_hash=request.user_id and sha256_of_text(request.user_id),
+        actor_hash=request.actor and sha256_of_text(request.actor),
         memory_ids=[memory.id for memory in memories],
-        hashes={str(memory.id): _sha256(memory.content) for memory in memories},
+        hashes={str(memory.id): sha256_of_text(memory.content) for memory in memories},
         counts=Counts(**counts + cleared),
         complete=is_last and is_all,
         continues_as_jobs=has_job or sync.is_rebuilding(tx),
@@ -129,7 +129,3 @@ def _taken_back(tx: Transaction) -> Iterator[None]:
         yield
         raise _Rehearsed
     tx.outbox.clear()
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,6 +1,5 @@
 """Assets: a record's hashes under a lasting name, so that anyone can check it later."""
 
-import hashlib
 from datetime import datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
@@ -17,7 +16,7 @@ from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.memories import store
 from memoryops.memories.models import UAL_PREFIX, Memory, VerificationStatus
-from memoryops.platform.canonical import canonical, sha256_of
+from memoryops.platform.canonical import canonical, sha256_of, sha256_of_text
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.search.visibility import Visibility
 
@@ -89,7 +88,7 @@ def create(tx: Transaction, caller: Caller, request: Wrap) -> Asset:
             id=memory.id,
             version=memory.version,
             metadata=Json(metadata),
-            content_hash=content_hash(memory.content),
+            content_hash=sha256_of_text(memory.content),
             metadata_hash=sha256_of(metadata),
         )
     asset = _load(tx, memory, None)
@@ -117,10 +116,6 @@ def verify(tx: Transaction, caller: Caller, request: StatusChange) -> AssetStatu
     if asset.verification_status == "unverified":
         asset = advance(tx, asset, "verified")
     return AssetStatus(**dict(asset))
-
-
-def content_hash(content: str) -> str:
-    return hashlib.sha256(content.encode()).hexdigest()
 
 
 def find(tx: Transaction, caller: Caller, request: AssetRequest, *, for_update: bool = False) -> Asset:
@@ -176,7 +171,7 @@ def _load(tx: Transaction, memory: Memory, version: int | None) -> Asset:
         raise NotFound("asset")
     is_current = row["asset_version"] == memory.asset_version
     content = memory.content if is_current else row["content"] or memory.content
-    hashes = content_hash(content), sha256_of(row["metadata"])
+    hashes = sha256_of_text(content), sha256_of(row["metadata"])
     return Asset(
         **row | {"content": content},
         ual=f"{UAL_PREFIX}{memory.id}",

@@ -15,6 +15,11 @@ def sha256_of(value: object) -> str:
     return hashlib.sha256(canonical(value)).hexdigest()
 
 
+def sha256_of_text(text: str) -> str:
+    """Of its UTF-8, and not of its JSON."""
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def as_text(value: object) -> str:
     """A time is in UTC, with six decimals, so that times sort as text."""
     if isinstance(value, datetime):
