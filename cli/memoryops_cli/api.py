@@ -14,9 +14,9 @@ from memoryops.client.resources import Resources
 from memoryops.client.retries import Retries
 from memoryops.client.transports import Blocking, is_loopback
 from memoryops.platform.errors import SetupError
-from memoryops.platform.settings import Settings, load_settings
+from memoryops.platform.settings import load_settings
 
-__all__ = ["Api", "ApiError", "configured", "connected", "http_client", "sdk"]
+__all__ = ["Api", "ApiError", "connected", "http_client", "sdk"]
 
 _HASTY = Retries(most=2, longest_wait=5)
 _PATIENT = Retries(most=60, longest_wait=60, most_unanswered=2)
@@ -90,14 +90,10 @@ def http_client(url: str, named: str, headers: dict[str, str]) -> httpx.Client:
 
 
 @contextmanager
-def configured(settings: Settings) -> Iterator[Api]:
+def sdk() -> Iterator[Api]:
+    """For the API and the key that the settings name."""
+    settings = load_settings()
     if settings.api_key is None:
         raise SetupError("Set MEMORYOPS_API_KEY. `memoryops serve` prints a key at its first start.")
     with connected(settings.url, settings.api_key.get_secret_value().strip()) as api:
-        yield api
-
-
-@contextmanager
-def sdk() -> Iterator[Api]:
-    with configured(load_settings()) as api:
         yield api

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import typer
 
 from memoryops.platform.errors import SetupError
-from memoryops.platform.settings import load_settings
 from memoryops_cli import api, display
 from memoryops_cli.memory_commands import AsJson, Namespace
 
@@ -71,7 +70,7 @@ def connect(
         raise SetupError("--rotate changes only the secret.")
     secret = secret or _new_secret(source)
     path, fields = (f"{_INTEGRATIONS}/{source}/rotate", {}) if rotate else (_INTEGRATIONS, {"source": source})
-    with api.configured(load_settings()) as client:
+    with api.sdk() as client:
         integration = client.call("POST", path, json={"webhook_secret": secret, **fields, **options})
         url = (public_url or client.url).rstrip("/") + integration["webhook_path"]
     if as_json:

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from memoryops.platform.settings import load_settings
 from memoryops_cli import api, display
 from memoryops_cli.memory_commands import AsJson
 
@@ -46,7 +45,7 @@ def history(
     if archive:
         reply = _from_archive(archive, params, stats=stats)
     else:
-        with api.configured(load_settings()) as client:
+        with api.sdk() as client:
             reply = client.call(
                 "GET", "/v1/history/stats" if stats else "/v1/history", once=False, params=params
             )

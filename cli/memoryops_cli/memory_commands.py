@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-from memoryops.platform.settings import load_settings
 from memoryops.platform.text import decode_text
 from memoryops_cli import api, display
 
@@ -66,7 +65,7 @@ def _post(path: str, fields: dict[str, Any], doing: str, show: Callable[[Any], N
         body = json.dumps(given, allow_nan=False, ensure_ascii=False).encode()
     except ValueError:
         raise api.ApiError("An argument is not a finite number, or not valid UTF-8.") from None
-    with api.configured(load_settings()) as client, display.progress(doing):
+    with api.sdk() as client, display.progress(doing):
         reply = client.call("POST", path, content=body, headers={"Content-Type": "application/json"})
     show(reply)
 

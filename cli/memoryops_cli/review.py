@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from memoryops.platform.settings import load_settings
 from memoryops_cli import api, display
 from memoryops_cli.api import Api, ApiError
 from memoryops_cli.memory_commands import AsJson
@@ -21,7 +20,7 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Approve or reject drafts, each shown with its evidence. With --json, only list them."""
-    with api.configured(load_settings()) as client:
+    with api.sdk() as client:
         counts = _auto_review(client, namespace) if auto else Counter[str]()
         drafts = client.pages("/v1/drafts", namespace=namespace)
         if as_json:

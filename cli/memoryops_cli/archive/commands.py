@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 import typer
 
-from memoryops.platform.settings import load_settings
 from memoryops_cli import api, display
 from memoryops_cli.memory_commands import AsJson
 
@@ -22,7 +21,7 @@ def export(
     """Write the workspace's portable archive."""
     from memoryops_cli.archive import exporting
 
-    with api.configured(load_settings()) as client, display.progress("Exporting") as status:
+    with api.sdk() as client, display.progress("Exporting") as status:
         written = exporting.export(client, folder, status)
     if as_json:
         display.print_json({"folder": str(folder), "counts": written.counts, "files": len(written.files)})
@@ -38,7 +37,7 @@ def import_archive(source: Annotated[Path, typer.Argument(help=_ARCHIVE)], as_js
 
     with (
         reading.opened(source) as archive,
-        api.configured(load_settings()) as client,
+        api.sdk() as client,
         display.progress("Importing") as status,
     ):
         outcome = importing.rebuild(client, archive, status)
@@ -81,7 +80,7 @@ def _verify_archive(source: Path) -> dict[str, Any]:
 
 def _verify_live() -> dict[str, Any]:
     path, params = "/v1/workspaces/me/audit", dict[str, str]()
-    with api.configured(load_settings()) as client, display.progress("Verifying") as status:
+    with api.sdk() as client, display.progress("Verifying") as status:
         while True:
             outcome: dict[str, Any] = client.call(
                 "GET", f"{path}/verify", once=False, patient=True, params=params

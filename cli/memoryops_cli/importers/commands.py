@@ -100,7 +100,7 @@ def import_jira(
 def _import(
     source: str, read: Callable[[Status], Iterable[Entry]], namespace: str | None, as_json: bool
 ) -> None:
-    with api.configured(load_settings()) as client, display.progress("Importing") as status:
+    with api.sdk() as client, display.progress("Importing") as status:
         tally = Upload(client, source, namespace, lambda so_far: status(_summary(so_far))).run(read(status))
     if as_json:
         display.print_json(asdict(tally))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memoryops.platform.errors import SetupError
-from memoryops.platform.settings import load_settings
 from memoryops_cli import api, display
 from memoryops_cli.api import ApiError
 from memoryops_cli.memory_commands import AsJson, Namespace
@@ -36,7 +35,7 @@ def sync(
 
     if not folder.is_dir():
         raise SetupError(f"{folder} is not a folder.")
-    with api.configured(load_settings()) as client:
+    with api.sdk() as client:
         mirror = Mirror(client, folder, project or project_of(folder), namespace)
         report = _run(mirror)
         _show(report, as_json)
