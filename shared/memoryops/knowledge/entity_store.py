@@ -123,8 +123,8 @@ def describe_again(tx: Transaction, entity: Memory, *, by: str) -> None:
 def _name(tx: Transaction, entity_id: UUID, names: Sequence[str]) -> int:
     return tx.execute(
         """INSERT INTO entity_names
-           SELECT %(workspace_id)s, %(id)s, * FROM unnest(%(keys)s::text[], %(letters)s::text[],
-             %(names)s::text[])
+           SELECT %(workspace_id)s, %(id)s, *
+           FROM unnest(%(keys)s::text[], %(letters)s::text[], %(names)s::text[])
            ON CONFLICT DO NOTHING""",
         id=entity_id,
         keys=[entity_key(name) for name in names],

@@ -60,9 +60,8 @@ def meet(tx: Transaction, namespace: str, person: Person, event_id: UUID) -> Non
         name for name in news if name in person.names and len(entity_store.letters(name)) >= _SHORTEST_NAME
     ]
     namesakes = [each for name in names for each in entity_store.named(tx, place, name, column="letters")]
-    for other in _others(tx, entity, [each for each in namesakes if each.source != person.source])[
-        :_MOST_PROPOSALS
-    ]:
+    elsewhere = [each for each in namesakes if each.source != person.source]
+    for other in _others(tx, entity, elsewhere)[:_MOST_PROPOSALS]:
         _propose(tx, entity, other)
 
 
@@ -91,9 +90,9 @@ def _news(tx: Transaction, namespace: str, person: Person) -> tuple[UUID | None,
     names = list(filter(None, [person.handle, *person.names, person.address]))
     if row is None:
         return None, names
-    return row["id"], [] if row["deleted_because"] else [
-        name for name in names if entity_key(name) not in row["keys"]
-    ]
+    if row["deleted_because"]:
+        return row["id"], []
+    return row["id"], [name for name in names if entity_key(name) not in row["keys"]]
 
 
 def _others(tx: Transaction, entity: Memory, found: Sequence[Memory]) -> list[Memory]:

@@ -59,12 +59,12 @@ def add_pairs(tx: Transaction, relation: Relation, pairs: Sequence[tuple[UUID, U
     return tx.execute(
         Prepared(
             f"""INSERT INTO links SELECT link, %(workspace_id)s, one, %(relation)s, other, %(by)s, %(now)s
-                FROM unnest(%(ids)s::uuid[], %(sources)s::uuid[], %(targets)s::uuid[]) AS given (link, one,
-                  other),
+                FROM unnest(%(ids)s::uuid[], %(sources)s::uuid[], %(targets)s::uuid[])
+                     AS given (link, one, other),
                      {memory_by_id("other")}
                 WHERE %(relation)s::text <> 'contradicts' OR NOT EXISTS (
-                    SELECT FROM links WHERE (source_id, relation, target_id) = (other, 'contradicts',
-                      one) OFFSET 0)
+                    SELECT FROM links
+                    WHERE (source_id, relation, target_id) = (other, 'contradicts', one) OFFSET 0)
                 ON CONFLICT DO NOTHING"""
         ),
         ids=[new_id() for _ in pairs],

@@ -56,7 +56,6 @@ def of(tx: Transaction, ids: Sequence[UUID], searched: Visibility) -> dict[UUID,
     found: defaultdict[UUID, Relations] = defaultdict(Relations)
     for candidate, relation, other in rows:
         own = found[candidate]
-        {"supports": own.supported_by, "contradicts": own.contradicted_by}.get(
-            relation, own.ended_facts
-        ).append(other)
+        lists = {"supports": own.supported_by, "contradicts": own.contradicted_by}
+        lists.get(relation, own.ended_facts).append(other)
     return dict(found)

@@ -36,9 +36,8 @@ class Standing(Reply):
         """For a context. Stored text appears only as a JSON string, so it cannot pose as ours."""
         if fact := self.fact:
             until = f" until {fact.valid_to.date()}" if fact.valid_to else ""
-            cited = _some(fact.derived_from) or f"event {_some(fact.source_events)}" * bool(
-                fact.source_events
-            )
+            events = _some(fact.source_events)
+            cited = _some(fact.derived_from) or (events and f"event {events}")
             yield f"True from {fact.valid_from.date()}{until}. Evidence: {cited or 'none cited'}."
         for each in self.outdated[:_MOST_NAMED]:
             ending = (

@@ -304,7 +304,7 @@ CREATE TABLE ledger_details (
 CREATE INDEX ON ledger_details (workspace_id);
 CALL open_to_tenant('ledger_details', 'SELECT, INSERT, DELETE');
 
--- The only three ways to look across workspaces. None returns a tenant's content.
+-- These look across workspaces. None returns a tenant's content.
 
 CREATE FUNCTION key_workspace(key_lookup bytea) RETURNS uuid LANGUAGE sql STABLE SECURITY DEFINER
 RETURN (SELECT workspace_id FROM api_keys WHERE lookup = key_lookup);
