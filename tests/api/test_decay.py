@@ -225,3 +225,12 @@ def test_a_memory_stays_superseded_when_its_correction_is_purged(system, team):
     assert ok(team.get(f"/v1/memory/{old}"))["superseded_by"] is None
     refused(team.post("/v1/memory/merge", json={"source_ids": [old, other], "content": "x"}), 409, "conflict")
     refused(team.post("/v1/memory", json={"content": "x", "supersedes": old}), 409, "conflict")
+
+
+def test_an_asset_is_not_pruned_even_after_an_edit(system, team):
+    wrapped, _ = team.remember_many(["provable", "ordinary"])
+    team.anchor(wrapped)
+    ok(team.patch(f"/v1/memory/{wrapped}", json={"content": "provable, and edited"}))
+    system.advance(days=100)
+    night(system)
+    assert team.contents() == {"provable, and edited"}

@@ -37,9 +37,10 @@ _DECAYS = f"""deleted_at IS NULL AND ({_EXPIRED}) IS NOT TRUE
     AND memory_type = 'episodic' AND NOT pinned AND NOT importance_overridden"""
 # What opens an issue, a ticket or a pull request is what all the rest of its thread refers to.
 OPENS_A_THREAD = "coalesce(kind = 'event' AND metadata ->> 'event' LIKE '%%.opened', false)"
-_FADED = (
-    f"{_DECAYS} AND %(prunes)s AND {_SCORE} < %(threshold)s AND status = 'approved' AND NOT {OPENS_A_THREAD}"
-)
+# The purge of an asset's record would take its anchors along.
+_IS_ASSET = "EXISTS (SELECT FROM assets WHERE memory_id = m.id OFFSET 0)"
+_FADED = f"""{_DECAYS} AND %(prunes)s AND {_SCORE} < %(threshold)s AND status = 'approved'
+    AND NOT {OPENS_A_THREAD} AND NOT {_IS_ASSET}"""
 
 
 class DecayRequest(PassRequest):
