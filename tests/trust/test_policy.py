@@ -82,3 +82,26 @@ def test_a_document_is_denied_once_its_retention_ends_and_then_removed(system, t
     team.configure(purge_after_days=0)
     team.run("decay")
     assert system.sql("SELECT path FROM documents") == [{"path": "kept.md"}]
+
+
+def test_a_record_that_takes_words_from_further_evidence_takes_its_governance(system, team):
+    def describe(**fields):
+        return ok(team.post("/v1/entities", json={"name": "Maria", "entity_type": "person", **fields}))
+
+    salary = team.remember("Maria earns 90,000.", governance={"purposes": ["payroll"]})
+    entity = describe()
+    describe(description="She earns 90,000.", derived_from=[salary["id"]])
+    refused(team.new_key(role="reader").get(f"/v1/entities/{entity['id']}"), 404, "not_found")
+
+    def observe(days, count):
+        until = (system.now + timedelta(days=days)).isoformat()
+        note = {"content": "The export failed on a full disk.", "governance": {"retain_until": until}}
+        ids = team.remember_many([note] * count)
+        system.drain()
+        reply = ok(team.post("/v1/reflect", json={}))
+        (observation,) = reply["created"] + reply["strengthened"]
+        return [team.memory(each)["governance"]["retain_until"] for each in (observation["id"], ids[0])]
+
+    observe(days=30, count=3)
+    observed, newest = observe(days=7, count=1)
+    assert observed == newest

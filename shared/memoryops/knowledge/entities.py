@@ -177,6 +177,8 @@ def _add_to(tx: Transaction, known: Memory, new: NewEntity, *, by: str) -> UUID:
         }
         store.update(tx, root.id, metadata=Json(root.metadata | changes))
         entity_store.describe_again(tx, root, by=by)
+    if new.description:
+        governing.inherit_more(tx, root.id, new.derived_from)
     return root.id
 
 

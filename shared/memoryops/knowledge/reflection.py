@@ -16,7 +16,7 @@ from memoryops.knowledge import cognitive
 from memoryops.knowledge.cognitive import Cognitive, NewCognitive
 from memoryops.knowledge.records import MAX_EVIDENCE
 from memoryops.ledger.entries import Subject
-from memoryops.memories import conflicts, links, neighbours, store
+from memoryops.memories import conflicts, governing, links, neighbours, store
 from memoryops.memories.likeness import agree_in_sense
 from memoryops.memories.merges import audience_of
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, ScopedRequest
@@ -167,6 +167,7 @@ class _Reflector:
         self.strengthened[observation_id] = store.revise(
             tx, found[0], {"content": content, "metadata": Json(metadata)}, by=BY
         ).version
+        governing.inherit_more(tx, observation_id, [each.id for each in more])
 
 
 def _occasion(memory: Memory) -> object:

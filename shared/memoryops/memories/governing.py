@@ -47,15 +47,23 @@ def inherited(tx: Transaction, ids: Sequence[UUID]) -> Governance | None:
     return strictest([Governance(**block) for block in blocks]) if blocks else None
 
 
-def pass_on(tx: Transaction, memory_id: UUID, block: Governance) -> None:
+def inherit_more(tx: Transaction, memory_id: UUID, evidence: Sequence[UUID]) -> None:
+    """For a record that has taken words from further evidence."""
+    if block := inherited(tx, evidence):
+        pass_on(tx, memory_id, block, and_itself=True)
+
+
+def pass_on(tx: Transaction, memory_id: UUID, block: Governance, *, and_itself: bool = False) -> None:
     """Tightens all that was made from a memory. Where the two have no use in common, this block wins."""
     made = tx.tuples(
         """WITH RECURSIVE made (id) AS (
                SELECT %(id)s UNION SELECT source_id FROM made JOIN links ON target_id = made.id
                WHERE relation IN ('derived_from', 'merged_from'))
-           SELECT id, governance FROM memories WHERE id = ANY(ARRAY(TABLE made)) AND id <> %(id)s
+           SELECT id, governance FROM memories WHERE id = ANY(ARRAY(TABLE made))
+             AND (id <> %(id)s OR %(and_itself)s)
            ORDER BY id FOR NO KEY UPDATE""",
         id=memory_id,
+        and_itself=and_itself,
     )
     for each, stored in made:
         own = Governance(**stored or {})
