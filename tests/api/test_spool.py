@@ -102,3 +102,11 @@ def test_a_delivery_whose_integration_a_restore_lost_is_set_aside(system, team):
     system.sql("DELETE FROM integrations")
     system.drain()
     assert (waiting(system), len(waiting(system, "quarantine"))) == ([], 1)
+
+
+def test_a_queue_that_is_down_does_not_keep_the_sweep_from_sealing(system, team):
+    team.remember("Something happened.")
+    system.queue.is_down = True
+    with pytest.raises(ConnectionError):
+        system.sweep()
+    assert system.count("ledger_entries WHERE seq IS NULL") == 0

@@ -43,8 +43,10 @@ def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
             telemetry.log_failure("The sweep skipped a workspace", error, workspace_id=workspace_id)
     telemetry.count("MemoryCount", memories)
     telemetry.count("PendingJobs", pending_jobs)
-    telemetry.count("SpoolSize", spool.resend(services))
-    _keep_ledgers(services, workspaces)
+    try:
+        telemetry.count("SpoolSize", spool.resend(services))
+    finally:
+        _keep_ledgers(services, workspaces)
 
 
 def _start_missing_work(tx: Transaction) -> None:
