@@ -7,9 +7,8 @@ from uuid import UUID
 from pydantic import Field
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import Id
 from memoryops.core.operation import operation
-from memoryops.core.paging import Order, Page, PageRequest, fetch_page
+from memoryops.core.paging import OLDEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.pipeline.outbox import JobKind
@@ -40,7 +39,7 @@ def list_jobs(tx: Transaction, caller: Caller, request: JobsRequest) -> Page[Lis
     rows, cursor = fetch_page(
         tx,
         request,
-        Order({"id": Id}, "asc"),
+        OLDEST_FIRST,
         """SELECT *, id AS job_id FROM jobs, LATERAL (
                SELECT CASE WHEN failed_at IS NOT NULL THEN 'failed' WHEN error IS NOT NULL THEN 'retrying'
                            WHEN attempts > 0 THEN 'running' ELSE 'queued' END AS status) derived
