@@ -2,10 +2,12 @@ import base64
 import hashlib
 from functools import partial
 
+import pytest
+
 from memoryops.erasure import erase, events
 from memoryops.ledger.statements import Signed
 from memoryops.platform.local_keys import is_signed_by
-from tests.support import github, slack
+from tests.support import github, jira, linear, slack
 from tests.support.client import ME, invalid, ok, refused
 from tests.support.traces import places_with
 
@@ -164,3 +166,36 @@ def test_a_users_thousand_memories_are_all_erased_and_counted_and_anothers_stay(
     assert sum(receipt["counts"]["memories"] for receipt in receipts) == 1000
     assert {memory["id"] for memory in team.memories()} == set(kept)
     assert (team.stats()["memories"], team.stats()["deleted"], system.count("memories")) == (30, 0, 30)
+
+
+def github_comment(team, body, edits):
+    comment = github.comment(body, updated_at=f"2026-03-04T1{edits}:00:00Z")
+    payload = github.event("edited" if edits else "created", issue=github.issue(), comment=comment)
+    ok(team.deliver("issue_comment", payload))
+
+
+def slack_message(team, body, edits):
+    slack.deliver(team, slack.edit(body, edits) if edits else slack.message(body))
+
+
+def jira_comment(team, body, edits):
+    name = "comment_updated" if edits else "comment_created"
+    jira.deliver(team, jira.event(name, edits, issue=jira.issue(), comment=jira.comment(body)))
+
+
+def linear_comment(team, body, edits):
+    linear.deliver(team, linear.comment("update" if edits else "create", body, edits))
+
+
+@pytest.mark.parametrize("send", [github_comment, slack_message, jira_comment, linear_comment])
+def test_other_wordings_of_an_erased_record_are_not_kept_however_late_they_come(system, team, send):
+    team.connect(send.__name__.partition("_")[0])
+    send(team, "Ring Quillon at home.", 1)
+    with system.outage():
+        send(team, "Ring Quillon at her home.", 2)
+    (memory,) = team.memories()
+    team.erase(memory_ids=[memory["id"]])
+    send(team, "Ring Quillon.", 0)
+    send(team, "Ring Quillon at her flat.", 3)
+    system.drain()
+    assert (team.memories(), places_with(system, "quillon")) == ([], set())

@@ -48,6 +48,7 @@ def mark_own_words(tx: Transaction, memories: Sequence[Memory]) -> list[UUID]:
         for row in named
         if not row["is_alias"] and not stored.issuperset(told[row["memory_id"]].source_events)
     ]
+    marks += [erased.of_edits_to(row["name"]) for row in named if not row["is_alias"]]
     erased.add(tx, marks)
     return sorted(stored)
 

@@ -84,10 +84,10 @@ def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) 
     if not namespace:
         return False
     reading = Reading.of(tx, row, namespace, is_replayed=is_replayed)
-    event = reading.event
+    event, payload = reading.event, _payload(reading, row)
     effects = [
         effect
-        for effect in reading.effects(_payload(reading, row))
+        for effect in reading.effects(payload)
         if not isinstance(effect, Activity | State) or receiver is None or receiver.wants(effect.places)
     ]
     # People are met only in events that matter otherwise.
@@ -97,6 +97,7 @@ def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) 
     for state in stated:
         states.lock(tx, event, state)
     told: list[Memory] = []
+    buried: list[Activity] = []
     for effect in effects:
         audit = Audit(
             tx.services, caller, "event.interpret", "ADD" if isinstance(effect, Activity) else "DELETE"
@@ -105,18 +106,24 @@ def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) 
             told += memories
             tx.subject = Subject("event", event.id, versions_of(memories), namespace)
             audit.record(tx)
+        elif isinstance(effect, Activity):
+            buried.append(effect)
     for state in stated:
         states.record(tx, caller.actor, event, state, told[:2])
+    if buried:
+        # Another wording of what was erased, which no mark knew yet.
+        reading.learn_erased_words(payload, buried, erased.of_edits_to)
+        reading.cut_down(payload)
     return True
 
 
 def _payload(reading: Reading, row: Row) -> Json:
     payload = strict_json.parse_object(row["payload"])
-    if row["has_marks"]:
-        reading.learn_erased_words(payload)
-        if (sifted := reading.sifted(payload)) != payload:
-            reading.store(payload := reading.remains(sifted))
-    return payload
+    if not row["has_marks"]:
+        return payload
+    # Of a memory that came from an archive, and was erased before any of its events were here.
+    reading.learn_erased_words(payload, reading.activities(payload), erased.of_source_record)
+    return reading.cut_down(payload)
 
 
 def _carry_out(tx: Transaction, caller: Caller, event: Event, effect: Effect) -> list[Memory]:

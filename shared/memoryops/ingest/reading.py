@@ -1,6 +1,6 @@
 """What a raw event means, once all that was erased is taken out of it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -76,12 +76,19 @@ class Reading:
             ):
                 yield from record.marks
 
-    def learn_erased_words(self, payload: Json) -> None:
-        """Of a memory that came from an archive, and was erased before any of its events were here."""
-        told = (self.event.name(activity.record) for activity in self.activities(payload))
-        names = {erased.of_source_record(name): name for name in told}
+    def learn_erased_words(
+        self, payload: Json, activities: Iterable[Activity], mark_of: Callable[[str], bytes]
+    ) -> None:
+        """Marks the words of those activities whose record has this kind of mark."""
+        names = {mark_of(name): name for name in (self.event.name(each.record) for each in activities)}
         if found := [names[mark] for mark in erased.among(self.tx, names)]:
             erased.add(self.tx, list(self.own_words(payload, found)))
+
+    def cut_down(self, payload: Json) -> Json:
+        """Takes what was erased out of the stored event, and returns the rest."""
+        if (sifted := self.sifted(payload)) != payload:
+            self.store(payload := self.remains(sifted))
+        return payload
 
     def remains(self, sifted: Json) -> Json:
         """Nothing, if all that it told of was erased."""

@@ -39,6 +39,10 @@ def of_source_record(name: str) -> bytes:
     return _mark("source record", name)
 
 
+def of_edits_to(name: str) -> bytes:
+    return _mark("edits", name)
+
+
 def of_note(content: str) -> bytes:
     return _mark("note", content)
 
