@@ -44,13 +44,14 @@ def eventually(condition, seconds=60):
 
 
 class Client(httpx.Client):
-    def __init__(self, transport, url, key=None, workspace_id=None):
+    def __init__(self, transport, url, key=None, workspace_id=None, clock=time.time):
+        """`clock` is the server's, for signatures that it refuses when they are stale."""
         headers = {"X-API-Key": key} if key else {}
         super().__init__(transport=transport, base_url=url, headers=headers, timeout=60, trust_env=False)
-        self.key, self.workspace_id = key, workspace_id
+        self.key, self.workspace_id, self.clock = key, workspace_id, clock
 
     def using(self, key, workspace_id=None):
-        return Client(self._transport, self.base_url, key, workspace_id or self.workspace_id)
+        return Client(self._transport, self.base_url, key, workspace_id or self.workspace_id, self.clock)
 
     def new_workspace(self, name="team", **config):
         body = {"name": name, "config": config}

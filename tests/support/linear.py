@@ -1,13 +1,12 @@
 """Small Linear events, and their signature."""
 
 import json
-import time
 
 from tests.support.client import WEBHOOK_SECRET, ok, signature
 
 
 def send(team, payload, age=0, secret=WEBHOOK_SECRET):
-    body = json.dumps(payload | {"webhookTimestamp": int((time.time() - age) * 1000)}).encode()
+    body = json.dumps(payload | {"webhookTimestamp": int((team.clock() - age) * 1000)}).encode()
     return team.send_webhook("linear", body, {"Linear-Signature": signature(body, secret).partition("=")[2]})
 
 

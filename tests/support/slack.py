@@ -1,7 +1,6 @@
 """Small Slack events, and their signature."""
 
 import json
-import time
 
 from tests.support.client import WEBHOOK_SECRET, ok, signature
 
@@ -9,7 +8,7 @@ TS = "1772618400.000100"
 
 
 def send(team, payload, age=0, secret=WEBHOOK_SECRET):
-    body, stamp = json.dumps(payload).encode(), str(int(time.time() - age))
+    body, stamp = json.dumps(payload).encode(), str(int(team.clock() - age))
     signed = signature(f"v0:{stamp}:".encode() + body, secret).replace("sha256", "v0")
     return team.send_webhook("slack", body, {"X-Slack-Signature": signed, "X-Slack-Request-Timestamp": stamp})
 

@@ -71,7 +71,7 @@ class System:
         local = Environment(settings, database_url, ADMIN_TOKEN, bytes(32), bytes(32)).services(self.queue)
         self.services = replace(local, embedder=embedder, clock=self._tick)
         use_services(self.services)
-        self.anonymous = client_of(self.invoke)
+        self.anonymous = client_of(self.invoke, clock=lambda: self.now.timestamp())
 
     def _tick(self):
         self.now += timedelta(microseconds=1)
@@ -162,7 +162,7 @@ class System:
         self._owner.close()
 
 
-def client_of(invoke):
+def client_of(invoke, **options):
     """A client whose requests become API Gateway events for `invoke(function, event)`."""
     router = Router(topology.FUNCTIONS)
 
@@ -174,4 +174,4 @@ def client_of(invoke):
         )
         return httpx.Response(result["statusCode"], headers=result["headers"], content=result["body"])
 
-    return Client(httpx.MockTransport(respond), "http://memoryops.test")
+    return Client(httpx.MockTransport(respond), "http://memoryops.test", **options)
