@@ -111,6 +111,7 @@ def test_a_users_text_stays_text(team, tmp_path, text):
 
 def test_exporting_again_drops_what_was_erased_and_keeps_the_users_own_files(team, small):
     (small / "vault/mine.md").write_text("My own note.")
+    shutil.copytree(small / "vault", small / ".staging-killed")
     team.erase(memory_ids=[each["id"] for each in team.memories() if each["content"] == "Second."])
     export(team, small)
     assert not [file for file in small.rglob("*") if file.is_file() and b"Second." in file.read_bytes()]

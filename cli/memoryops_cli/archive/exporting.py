@@ -1,6 +1,7 @@
 """Writes a workspace's archive. Each file is staged and then renamed into place, the manifest last."""
 
 import json
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -31,6 +32,8 @@ def export(api: Api, folder: Path, status: Callable[[str], None]) -> Manifest:
     try:
         earlier = _earlier_files(folder)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for left_behind in folder.glob(f"{_STAGING}*"):  # By one that was killed. It may hold erased text.
+            shutil.rmtree(left_behind)
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging:
             written = _stage(api, workspace, Path(staging), status)
             for name in [*written.files, manifest.FILE]:
