@@ -23,7 +23,7 @@ from tests.support.opensearch import running_opensearch
 from tests.support.providers import running_providers
 from tests.support.runtime import Runtime
 
-WORKSPACES = ({}, {}, {"embedding_provider": "ollama"})
+WORKSPACES = ({}, {}, {}, {"embedding_provider": "ollama"})
 WRITERS_EACH = 2
 DISK = "2g"
 READS = ("search", "repeat")

@@ -44,13 +44,14 @@ class Promise:
 class Writer:
     """It repeats each request until it is answered, so the right end state is never in doubt."""
 
-    def __init__(self, team, seed):
+    def __init__(self, team, seed, erasing=1):
         self.team = team
         self.promises = []
         self.acknowledged = Counter()
         self.retried = Counter()
         self.surprises = []
         self._random = random.Random(seed)
+        self._erasing = erasing
 
     def step(self):
         live = [each for each in self.promises[-50:] if each.state == "live"]
@@ -59,7 +60,7 @@ class Writer:
         elif self._random.random() < 0.15:
             self._repeat(self._random.choice(self.promises[-200:]))
         else:
-            actions = {self._write: 12, self._read: 3, self._delete: 2, self._erase: 2}
+            actions = {self._write: 30, self._read: 3, self._delete: 4, self._erase: self._erasing}
             (action,) = self._random.choices(list(actions), list(actions.values()))
             action(self._random.choice(live))
 

@@ -6,7 +6,7 @@ from bench.chaos.writers import Writer
 
 def test_the_checker_passes_a_sound_store_and_finds_each_kind_of_damage(system, team):
     team.connect_github()
-    writer = Writer(team, seed=1)
+    writer = Writer(team, seed=1, erasing=8)
     for _ in range(120):
         writer.step()
     system.drain()
