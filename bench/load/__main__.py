@@ -101,7 +101,11 @@ def _summary(samples, flood, readings, seconds):
     def by_fifth(name):
         size = max(1, len(readings) // 5)
         fifths = (readings[at : at + size] for at in range(0, len(readings) - size + 1, size))
-        return " → ".join(f"{median(getattr(each, name) for each in fifth):,.0f}" for fifth in fifths)
+        return " → ".join(f"{median(each[name] for each in fifth):,.0f}" for fifth in fifths)
+
+    def each_request(name):
+        answered = sum(each.status < 300 for each in (*samples, *flood))
+        return (readings[-1][name] - readings[0][name]) / answered
 
     return [
         ["Requests a second, besides the flood", f"{len(samples) / seconds:.1f}"],
@@ -110,6 +114,10 @@ def _summary(samples, flood, readings, seconds):
         ["Jobs waiting, by fifth of the run", by_fifth("jobs")],
         ["Memory of the Python processes, MB", by_fifth("python_mb")],
         ["Memory of PostgreSQL, MB", by_fifth("postgres_mb")],
+        ["Processor time a request: Python", f"{each_request('python_ms'):.1f} ms"],
+        ["Processor time a request: PostgreSQL", f"{each_request('postgres_ms'):.1f} ms"],
+        ["The database at the start", f"{readings[0]['bytes'] / 1e6:,.0f} MB"],
+        ["Its growth, a request", f"{each_request('bytes') / 1e3:.1f} kB"],
     ]
 
 

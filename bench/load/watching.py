@@ -1,32 +1,21 @@
-"""The runtime's memory and backlog, sampled while it is under load."""
+"""The runtime's memory, processor time, size and backlog, sampled while it is under load."""
 
 import threading
-import time
+from collections import Counter
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
 import psutil
 
 _EVERY_SECONDS = 15
 
 
-@dataclass(frozen=True)
-class Reading:
-    at: float
-    jobs: int
-    python_mb: float
-    postgres_mb: float
-
-
 @contextmanager
 def watching(runtime):
-    readings, done = [], threading.Event()
+    readings, done = [_read(runtime)], threading.Event()
 
     def watch():
-        with runtime.database() as database:
-            while not done.wait(_EVERY_SECONDS):
-                jobs = database.execute("SELECT count(*) FROM jobs").fetchone()["count"]
-                readings.append(Reading(time.monotonic(), jobs, *_megabytes(runtime)))
+        while not done.wait(_EVERY_SECONDS):
+            readings.append(_read(runtime))
 
     thread = threading.Thread(target=watch)
     thread.start()
@@ -35,12 +24,16 @@ def watching(runtime):
     finally:
         done.set()
         thread.join()
+    readings.append(_read(runtime))
 
 
-def _megabytes(runtime):
-    """PSS, which counts a shared page once."""
-    sizes = [0.0, 0.0]
+def _read(runtime):
+    query = "SELECT count(*) AS jobs, pg_database_size(current_database()) AS bytes FROM jobs"
+    with runtime.database() as database:
+        reading = Counter(database.execute(query).fetchone())
     for process in [psutil.Process(runtime.process.pid), *runtime.descendants()]:
         with suppress(psutil.NoSuchProcess):
-            sizes[process.name() == "postgres"] += process.memory_full_info().pss / 1e6
-    return sizes
+            side = "postgres" if process.name() == "postgres" else "python"
+            reading[f"{side}_mb"] += process.memory_full_info().pss / 1e6  # A shared page counts once.
+            reading[f"{side}_ms"] += sum(process.cpu_times()[:4]) * 1000  # With its children that ended.
+    return reading
