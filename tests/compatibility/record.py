@@ -48,9 +48,9 @@ def paths_of_records(team):
     return paths
 
 
-def paths_of_the_installation(team, now):
-    """What only its database holds."""
-    until = now.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+def paths_of_the_installation(team, sealed_until):
+    """What only its database holds. An entry has no certain place in the chain until it is sealed."""
+    until = sealed_until.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     paths = [ME, *(f"{ME}/{part}" for part in ("stats", "keys", "integrations", "dlq", "jobs"))]
     paths += ["/v1/erasures", "/v1/governance/approvals"]
     paths += [f"{each}?limit=100&until={until}" for each in (f"{ME}/audit", "/v1/history")]
@@ -75,7 +75,9 @@ def test_record_a_database(system, team, settings, tmp_path_factory):
     folder, other = tmp_path_factory.mktemp("stored"), system.anonymous.new_workspace("other")
     workspace.fill(system, team)
     ids = workspace.fill_every_table(system, other, "aardvark")
-    # Work that the next version finds undone: a job, and a delivery in the spool.
+    sealed_until = system.now
+    assert [each.verify()["verified"] for each in (team, other)] == [True, True]
+    # Work that the next version finds undone: entries to seal, a job, and a delivery in the spool.
     team.remember_many(["Our kitten purrs."])
     with system.outage():
         ok(team.deliver("issues", github.event("opened", issue=github.issue(number=71, body="A walrus."))))
@@ -88,9 +90,9 @@ def test_record_a_database(system, team, settings, tmp_path_factory):
     now, workspaces = system.now, []
     for each, questions, more in [
         (team, QUESTIONS[:2], []),
-        (other, QUESTIONS[2:], [f"/v1/retrieve/trace/{ids['query']}", f"{ME}/audit/replay/{ids['query']}"]),
+        (other, QUESTIONS[2:], [f"{ME}/audit/replay/{ids['query']}", f"/v1/retrieve/trace/{ids['query']}"]),
     ]:
-        paths = [*paths_of_the_installation(each, now), *paths_of_records(each), *more]
+        paths = [*paths_of_the_installation(each, sealed_until), *paths_of_records(each), *more]
         workspaces.append(
             {
                 "id": each.workspace_id,
