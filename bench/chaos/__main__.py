@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -98,16 +98,20 @@ def _storm(writers, faults, options):
     with ThreadPoolExecutor(len(writers)) as threads:
         running = [threads.submit(write, writer) for writer in writers]
         try:
-            while (_writes(writers) < options.operations or injected.total() < options.faults) and not any(
-                each.done() for each in running
-            ):
-                for fault in faults.round():
-                    time.sleep(random.uniform(1, 5))
-                    injected[fault.__name__.replace("_", " ")] += fault()
-                print(f"{injected.total()} faults, {_writes(writers):,} writes", file=sys.stderr)
+            for fault in faults.in_rounds():
+                # Evenly over the writes, and never so soon that nothing is under way.
+                due = options.operations * (injected.total() + 1) / options.faults
+                time.sleep(random.uniform(0.5, 2))
+                while _writes(writers) < due and not wait(running, 0.1, FIRST_EXCEPTION).done:
+                    pass
+                injected[fault.__name__.replace("_", " ")] += fault()
+                print(f"\r{injected.total()} faults, {_writes(writers):,} writes", end="", file=sys.stderr)
+                if injected.total() >= options.faults or any(each.done() for each in running):
+                    break
         finally:
             done.set()
             faults.end()
+            print(file=sys.stderr)
     for each in running:
         each.result()
     return injected

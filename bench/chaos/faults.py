@@ -19,8 +19,8 @@ class Faults:
         self._restarter = ThreadPoolExecutor(1)
         self._restart = self._restarter.submit(lambda: None)
 
-    def round(self):
-        """Each kind at least once, in any order."""
+    def in_rounds(self):
+        """For ever. A round has each kind at least once, in any order."""
         faults = [
             *[self.kill_a_worker] * 4,
             *[self.double_and_shuffle_jobs] * 2,
@@ -30,7 +30,8 @@ class Faults:
             self.hang_the_provider,
             self.fill_the_disk,
         ]
-        return self._random.sample(faults, len(faults))
+        while True:
+            yield from self._random.sample(faults, len(faults))
 
     def end(self):
         self._restarter.shutdown()
