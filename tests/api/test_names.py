@@ -86,3 +86,11 @@ def test_a_zips_entries_of_such_names_are_never_unpacked(system, archive, tmp_pa
     with reading.opened(tmp_path / "packed.zip") as opened:
         importing.rebuild(Api(other), opened, print)
     assert (other.contents(), set(tmp_path.rglob("*"))) == ({"A note."}, before)
+
+
+@pytest.mark.parametrize("name", ["", ".", ".."])
+def test_an_imported_document_has_a_valid_path(system, team, name):
+    team.save("a.md", "Text.")
+    (document,) = (line for line in team.exported() if line["type"] == "document")
+    other = system.anonymous.new_workspace()
+    assert "path" in invalid(other.send_lines([document | {"path": name}]))

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from memoryops.core.fields import Id, Moment, Namespace
-from memoryops.documents.models import SaveType
+from memoryops.documents.models import DocumentPath, Project, SaveType
 from memoryops.memories import erased
 from memoryops.portability.line import Count, Line, Mark, Words
 from memoryops.portability.memory_lines import OfMemory
@@ -21,8 +21,8 @@ class Document(Line):
 
     id: Id
     namespace: Namespace
-    project: str
-    path: str
+    project: Project
+    path: DocumentPath
     version: Count
     held: Words | None
     held_by: str | None
