@@ -13,10 +13,18 @@ from layers.build import PYTHON_VERSION, lambda_python
 # Lambda's runtime holds these and no other packages.
 RUNTIME_PACKAGES = ["boto3", "botocore", "s3transfer", "jmespath", "dateutil", "urllib3"]
 
+# It ends at the first call that Python's sockets would make beyond loopback, before that is made.
 BOOTSTRAP = """
 import importlib, json, os, sys, time, types
 sys.path[:0] = os.environ["LAMBDA_PATH"].split(":")
 answers, sys.stdout = os.fdopen(os.dup(1), "w", buffering=1), sys.stderr
+def refuse_outbound(event, arguments):
+    address = arguments[1] if event in ("socket.connect", "socket.sendto") else arguments
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo") and isinstance(address, tuple):
+        if address[0] not in ("127.0.0.1", "::1", "localhost"):
+            print("Outbound call to", address[0], file=sys.stderr, flush=True)
+            os._exit(1)
+sys.addaudithook(refuse_outbound)
 began = time.perf_counter()
 module, _, name = os.environ["_HANDLER"].rpartition(".")
 handler = getattr(importlib.import_module(module), name)
