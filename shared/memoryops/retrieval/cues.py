@@ -8,7 +8,6 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
 
-from memoryops.core.fields import normalized
 from memoryops.knowledge.predicates import asked_for
 from memoryops.retrieval.periods import Period, take_period
 from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, spaced_words, without_accents
@@ -63,7 +62,7 @@ def read_cues(query: str, now: datetime) -> Cues:
     spaced = spaced_words(query)
     found = [*_IDENTIFIER.findall(spaced), *(each[:SHORT_HASH] for each in COMMIT_HASH.findall(spaced))]
     identifiers = tuple(dict.fromkeys(frozenset(analyse(identifier)) for identifier in found))
-    names = _NAME.findall(normalized(query).casefold())
+    names = _NAME.findall(entity_key(query))
     entity_keys = [*names, *map(" ".join, pairwise(names))]
     period, rest = take_period(query, now)
     topic = rest if _WORD.search(rest) else query

@@ -1,6 +1,5 @@
 """The one rule for which memories a read may see. Every query on `memories m` takes its WHERE from here."""
 
-import unicodedata
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -19,6 +18,7 @@ from memoryops.core.fields import (
     Source,
     Tags,
     UpperMoment,
+    normalized,
 )
 from memoryops.core.policy import PERMITTED
 from memoryops.core.schema import Input
@@ -72,7 +72,7 @@ _MOST_IN_SHORT_TIME = 2000
 
 
 def entity_key(spelling: str) -> str:
-    return pasteable(unicodedata.normalize("NFC", spelling).casefold())
+    return pasteable(normalized(spelling).casefold())
 
 
 def pasteable(spelling: str) -> str:
