@@ -3,7 +3,7 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, takewhile
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
@@ -23,7 +23,7 @@ def entries(file):
 
 
 def zipped(file, contents):
-    with ZipFile(file, "w") as backup:
+    with ZipFile(file, "w", ZIP_DEFLATED) as backup:
         for name, data in contents.items():
             backup.writestr(name, data)
     return file
@@ -132,6 +132,7 @@ def test_a_bad_backup_is_refused_by_name_and_leaves_nothing(installation, new_da
         (whole | {manifest: "[]"}, "is damaged"),
         (whole | {manifest: newer}, "9.0: upgrade"),
         ({name: data for name, data in whole.items() if name != "signing-key"}, "is damaged"),
+        (whole | {"vault/bomb": bytes(50_000_000)}, "is damaged"),
         (whole | {"vault/../../outside": ""}, "no part of a backup"),
         (whole | {"postgres/postgresql.conf": ""}, "no part of a backup"),
         (whole | {"database.dump": whole["database.dump"][:-200]}, "pg_restore: error"),

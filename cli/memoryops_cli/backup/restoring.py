@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from memoryops.platform.errors import SetupError
 from memoryops.platform.settings import Settings
+from memoryops_cli.archive import zips
 from memoryops_cli.backup import dumps
 from memoryops_cli.backup.contents import DATABASE, FILES, FOLDERS, FORMAT, KEYS, MANIFEST, Manifest
 from memoryops_cli.runtime import downloads
@@ -21,11 +22,11 @@ _MOST_MANIFEST_BYTES = 10_000
 
 def restore_backup(settings: Settings, file: Path) -> Manifest:
     try:
-        with ZipFile(file) as backup:
+        with zips.opened(file) as backup:
             manifest = _checked(backup, file)
             _restore(settings, backup)
             return manifest
-    except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValidationError):
+    except (BadZipFile, zlib.error, EOFError, RuntimeError, zips.OverLimit, ValidationError):
         raise SetupError(f"{file} is damaged, or was not made by `memoryops backup`.") from None
 
 
