@@ -73,7 +73,7 @@ def _restore(settings: Settings, backup: ZipFile) -> None:
 def _unpack(backup: ZipFile, folder: Path) -> None:
     umask = os.umask(0o077)
     try:
-        backup.extractall(folder, filter(_belongs, backup.namelist()))
+        backup.extractall(folder, [name for name in backup.namelist() if _belongs(name)])
     finally:
         os.umask(umask)
 
