@@ -17,7 +17,7 @@ from memoryops.lifecycle.purge import purge_workspace
 from memoryops.memories.embedding import embed_memory, embed_workspace, switch_model
 from memoryops.memories.summaries import summarize_memory
 from memoryops.pipeline.outbox import JobKind, JobMessage
-from memoryops.pipeline.runner import MAX_ATTEMPTS, JobHandler, retry_delay, run_job, wait_asked_for
+from memoryops.pipeline.runner import MAX_ATTEMPTS, JobHandler, retry_delay, run_job, send_on, wait_asked_for
 from memoryops.search.opensearch.sync import sync_index
 from memoryops_functions.batches import for_each_job
 from memoryops_functions.invocation import Event, observed, services
@@ -54,7 +54,8 @@ def handler(event: Event, context: LambdaContext) -> object:
 
     def run(message: JobMessage, record: SQSRecord) -> None:
         if not has_time():
-            return  # Its row stays, so the sweep sends it again, and it has used no attempt.
+            send_on(services(), message)  # It has used no attempt.
+            return
         try:
             run_job(services(), message, HANDLERS, has_time)
         except Exception as error:

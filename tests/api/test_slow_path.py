@@ -104,6 +104,24 @@ def test_the_sweep_sends_what_the_queue_never_took(system, team):
     assert unembedded(team) == []
 
 
+def test_a_lost_queue_is_filled_again_with_the_oldest_job_first(system, team):
+    for number in range(5):
+        team.remember_many([f"note {number}"])
+    sent = system.take_messages()
+    system.sql("UPDATE jobs SET resend_at = now() - (created_at - now())")
+    system.sweep(queue_was_lost=True)
+    assert system.take_messages() == sent
+
+
+def test_a_job_that_its_batch_has_no_time_for_is_sent_on_without_waiting_for_the_sweep(system, team):
+    team.remember_many(["last in line"])
+    late = SimpleNamespace(function_name="slow_path", aws_request_id="1", get_remaining_time_in_millis=int)
+    assert system.deliver(topology.SLOW_PATH, system.take_messages(), late) == []
+    assert system.sql("SELECT attempts FROM jobs") == [{"attempts": 0}]
+    system.drain()
+    assert unembedded(team) == []
+
+
 class Killed(BaseException):
     pass
 

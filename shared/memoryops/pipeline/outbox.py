@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from operator import itemgetter
 from typing import Literal
 from uuid import UUID
 
@@ -104,7 +105,7 @@ def resend_overdue(tx: Transaction, *, queue_was_lost: bool) -> int:
         everything=queue_was_lost,
         batch=None if queue_was_lost else _RESEND_BATCH,
     )
-    for job in jobs:
+    for job in sorted(jobs, key=itemgetter("id")):  # The oldest first, or restarts could starve it.
         send(tx, job["id"], job["priority"])
     return len(jobs)
 

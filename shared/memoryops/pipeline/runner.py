@@ -63,7 +63,7 @@ def run_claimed(
         with telemetry.timed("JobDuration"):
             while progress := _step(services, message, job, handler):
                 if not has_time():
-                    _send_on(services, message)
+                    send_on(services, message)
                     return
                 job = replace(job, target_id=progress.after)
     except Exception as error:
@@ -93,7 +93,7 @@ def give_up(services: Services, message: JobMessage) -> None:
             tx.execute(f"UPDATE jobs SET resend_at = %(now)s WHERE {THIS_JOB}", job_id=message.job_id)
 
 
-def _send_on(services: Services, message: JobMessage) -> None:
+def send_on(services: Services, message: JobMessage) -> None:
     """Lambda halts a chain of 16 invocations, so now and then the sweep must start a new one."""
     if message.hops < _MOST_HOPS:
         with transaction(services, message.workspace_id, durable=False) as tx:
