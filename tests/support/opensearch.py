@@ -38,9 +38,9 @@ def install(settings):
             own = shutil.which("mvn")
             environment = os.environ | ({} if own else {"JAVA_HOME": str(prefix / "lib/jvm")})
             command = [own or prefix / "bin/mvn", "-q", "-B", "dependency:copy", f"-Dartifact={PLUGIN}"]
-            subprocess.run(
-                [*command, f"-DoutputDirectory={scratch}"], cwd=scratch, env=environment, check=True
-            )
+            # A repository of its own, since Java looks for the user's where they may have no home.
+            folders = [f"-DoutputDirectory={scratch}", f"-Dmaven.repo.local={scratch}/repository"]
+            subprocess.run([*command, *folders], cwd=scratch, env=environment, check=True)
             (archive,) = Path(scratch).glob("*.zip")
             assert hashlib.sha256(archive.read_bytes()).hexdigest() == PLUGIN_SHA256
             unpacked = Path(scratch, "plugin")
