@@ -33,7 +33,9 @@ def test_a_backup_made_under_writes_restores_whole_elsewhere(runtime, tmp_path):
     team, done = runtime.team, threading.Event()
     team.connect_github()
     kitten = team.remember("Our kitten purrs.")
-    anchor = team.anchor(kitten["id"])
+    team.anchor(kitten["id"])
+    anchors = f"/v1/assets/{team.memory(kitten['id'])['ual']}/anchors"
+    anchored = team.every(anchors)
 
     def write_and_seal():
         for number in takewhile(lambda _: not done.is_set(), count()):
@@ -63,7 +65,7 @@ def test_a_backup_made_under_writes_restores_whole_elsewhere(runtime, tmp_path):
         assert notes == {f"note {number}" for number in range(len(notes))} != set()
         assert copy.team.found("a cat", mode="vector", limit=1) == [kitten["content"]]
         assert copy.team.verify()["verified"]
-        assert copy.team.every(f"/v1/assets/{anchor['ual']}/anchors") == [anchor]
+        assert copy.team.every(anchors) == anchored != []
         assert not ok(copy.team.deliver(*github.small_week()[0]), 202)["spooled"]
         assert copy.anonymous.new_workspace().memories() == []
         assert (copy.data / "signing-key").stat().st_mode & 0o077 == 0
