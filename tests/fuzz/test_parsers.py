@@ -24,7 +24,7 @@ from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import MAX_CONTENT, MAX_LABEL, MAX_TAG, Id, Moment, Text, normalized
 from memoryops.core.markdown import markdown_parser
 from memoryops.documents.sections import MAX_CHUNKS, Markdown
-from memoryops.ingest import drafts
+from memoryops.ingest import shaping
 from memoryops.ingest.effects import Activity
 from memoryops.ingest.markup import jira, markdown, slack
 from memoryops.ingest.payload import Payload
@@ -98,9 +98,9 @@ def random():
 
 
 def check_fits(effects, source):
-    event = drafts.Event(new_id(), source, "default", NOW, False, False)
+    event = shaping.Event(new_id(), source, "default", NOW, False, False)
     for activity in (each for each in effects if isinstance(each, Activity)):
-        memory = drafts.new_memory(WorkspaceConfig(), event, activity)
+        memory = shaping.new_memory(WorkspaceConfig(), event, activity)
         assert 0 < len(memory.content) <= MAX_CONTENT
         assert all(len(name or "") <= MAX_LABEL for name in (memory.actor, memory.thread, memory.source_ref))
         assert memory.occurred_at.utcoffset() == timedelta(0)

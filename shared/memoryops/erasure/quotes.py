@@ -12,7 +12,7 @@ from memoryops.core.policy import HELD
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.erasure import records, residue
-from memoryops.ingest import drafts, sieve
+from memoryops.ingest import shaping, sieve
 from memoryops.ingest.effects import ERASED, Activity
 from memoryops.ingest.reading import Reading
 from memoryops.memories import store
@@ -78,7 +78,7 @@ def remove(tx: Transaction, changes: Mapping[UUID, Change]) -> int:
 
 
 def _swaps(change: Change, old: Activity, new: Activity) -> Iterator[Swap]:
-    whole = [drafts.new_memory(WorkspaceConfig(), change.reading.event, each).content for each in (old, new)]
+    whole = [shaping.new_memory(WorkspaceConfig(), change.reading.event, each).content for each in (old, new)]
     yield whole[0], whole[1]
     # For a memory that has been edited since.
     yield whole[0].partition("\n")[0], whole[1].partition("\n")[0]
@@ -87,7 +87,7 @@ def _swaps(change: Change, old: Activity, new: Activity) -> Iterator[Swap]:
 
 def _details(memory: Memory, pairs: Sequence[tuple[Activity, Activity]]) -> dict[str, Any]:
     gone = [each for old, new in pairs for each in old.entities if each not in new.entities]
-    actors = {drafts.line(old.actor) for old, new in pairs if new.actor == ERASED}
+    actors = {shaping.line(old.actor) for old, new in pairs if new.actor == ERASED}
     metadata = {name: value for old, new in pairs for name, value in new.metadata.items() if value == ERASED}
     return {
         "entities": [

@@ -10,9 +10,9 @@ from psycopg.types.json import Json
 
 from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
-from memoryops.ingest import deletions, drafts, reactions, tombstones
-from memoryops.ingest.drafts import Event
+from memoryops.ingest import deletions, reactions, shaping, tombstones
 from memoryops.ingest.effects import Activity
+from memoryops.ingest.shaping import Event
 from memoryops.memories import merges, store
 from memoryops.memories.models import Memory, NewMemory
 from memoryops.platform.session import Prepared, Row
@@ -66,7 +66,7 @@ class Remembering:
         ):
             return None
         memory = self._add() if known is None else self._update(known)
-        commits = [f"git:{drafts.line(sha)}" for sha in activity.commits]
+        commits = [f"git:{shaping.line(sha)}" for sha in activity.commits]
         is_fold = known is not None and bool(known["is_repeat"])
         self._name(memory.id, name, [*aliases, *commits], is_own=known is None or is_fold)
         if is_fold:
@@ -78,20 +78,20 @@ class Remembering:
 
     @cached_property
     def _new(self) -> NewMemory:
-        return drafts.new_memory(self.caller.config, self.event, self.activity)
+        return shaping.new_memory(self.caller.config, self.event, self.activity)
 
     @cached_property
     def _original(self) -> bytes | None:
         activity = self.activity
-        return drafts.digest(activity.occurred_at, self._new.content) if activity.is_original else None
+        return shaping.digest(activity.occurred_at, self._new.content) if activity.is_original else None
 
     @cached_property
     def _repeat_name(self) -> str | None:
-        return drafts.repeat_name(self.event, self.activity)
+        return shaping.repeat_name(self.event, self.activity)
 
     @cached_property
     def _wording(self) -> bytes:
-        return drafts.digest(self.activity.title, self.activity.text)
+        return shaping.digest(self.activity.title, self.activity.text)
 
     def _add(self) -> Memory:
         event = self.event
@@ -156,11 +156,11 @@ class Remembering:
 
     def _changes(self, memory: Memory) -> dict[str, Any]:
         config, new = self.caller.config, self._new
-        outdated = drafts.ruled_tags(config, memory.source, memory.content)
+        outdated = shaping.ruled_tags(config, memory.source, memory.content)
         kept = [tag for tag in memory.tags if tag not in outdated]
         return {
             "content": new.content,
-            "tags": drafts.tags(*kept, *new.tags),
+            "tags": shaping.tags(*kept, *new.tags),
             "entities": [*memory.stated_entities, *new.stated_entities],
             **{name: getattr(new, name) or getattr(memory, name) for name in ("url", "actor", "thread")},
         }

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.drafts import Event, line
 from memoryops.ingest.effects import Deletion, ThreadDeletion
+from memoryops.ingest.shaping import Event, line
 from memoryops.memories import merges, removal, store
 from memoryops.memories.models import Memory
 from memoryops.platform.session import LOCK_ID, Prepared, id_array

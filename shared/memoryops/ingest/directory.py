@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.drafts import line
 from memoryops.ingest.effects import Naming
+from memoryops.ingest.shaping import line
 from memoryops.memories import erased
 from memoryops.platform.session import Prepared
 

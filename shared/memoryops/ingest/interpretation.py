@@ -9,7 +9,6 @@ from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions, reactions, states
 from memoryops.ingest.activities import Remembering
 from memoryops.ingest.directory import Directory
-from memoryops.ingest.drafts import Event
 from memoryops.ingest.effects import (
     Account,
     Activity,
@@ -21,6 +20,7 @@ from memoryops.ingest.effects import (
     ThreadDeletion,
 )
 from memoryops.ingest.reading import Reading
+from memoryops.ingest.shaping import Event
 from memoryops.ingest.sieve import Json
 from memoryops.ledger.entries import Subject
 from memoryops.memories import erased

@@ -2,8 +2,8 @@
 
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions
-from memoryops.ingest.drafts import Event, line
 from memoryops.ingest.effects import Reaction
+from memoryops.ingest.shaping import Event, line
 from memoryops.memories import store
 from memoryops.platform.session import Prepared
 

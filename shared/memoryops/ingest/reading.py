@@ -11,9 +11,9 @@ from pydantic_core import to_json
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import sieve
 from memoryops.ingest.directory import Directory
-from memoryops.ingest.drafts import Event
 from memoryops.ingest.effects import ERASED, Activity, Effect, Naming, Reaction
 from memoryops.ingest.payload import Payload
+from memoryops.ingest.shaping import Event
 from memoryops.ingest.sieve import Json, Record, Sieve
 from memoryops.ingest.sources import SOURCES
 from memoryops.memories import erased

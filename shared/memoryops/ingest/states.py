@@ -7,8 +7,8 @@ from memoryops.core.caller import NamespacedReach
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions
-from memoryops.ingest.drafts import Event, line
 from memoryops.ingest.effects import ERASED, Account, State
+from memoryops.ingest.shaping import Event, line
 from memoryops.knowledge import evidence, people
 from memoryops.knowledge.fact_store import FactStore
 from memoryops.knowledge.timeline import Claim, Effect

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.drafts import Event
+from memoryops.ingest.shaping import Event
 from memoryops.platform.session import Prepared
 from memoryops.search.visibility import MEMORIES_BY_IDS
 
