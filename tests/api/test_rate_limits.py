@@ -1,3 +1,4 @@
+from memoryops_functions import topology
 from tests.support import github
 from tests.support.client import ME, ok, refused
 
@@ -48,3 +49,17 @@ def test_webhooks_over_the_limit_are_kept_for_later_up_to_ten_times_it(system, t
     assert [message.delay for message in system.queue.messages if message.delay][:3] == [60, 60, 120]
     system.drain()
     assert team.stats()["memories"] == 20
+
+
+def test_a_webhook_that_was_put_off_is_embedded_behind_peoples_own_writes(system, team):
+    team.configure(rate_limits={"ingest": 1})
+    team.connect_github()
+    system.drain()
+    for number in (1, 2):
+        comment = github.comment("Looks good.", id=number)
+        ok(team.deliver("issue_comment", github.event("created", issue=github.issue(), comment=comment)), 202)
+    *prompt, put_off = system.take_messages()
+    system.clock.advance(seconds=put_off.delay)
+    assert not system.deliver(topology.SLOW_PATH, [put_off])
+    assert {each.queue for each in prompt} == {"interactive"}
+    assert {each.queue for each in system.take_messages()} == {"bulk"}

@@ -8,6 +8,7 @@ from typing import Self
 
 from pydantic_core import to_json
 
+from memoryops.core import rate_limits
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import sieve
 from memoryops.ingest.directory import Directory
@@ -31,7 +32,13 @@ class Reading:
     def of(cls, tx: Transaction, row: Row, namespace: str, *, is_replayed: bool = False) -> Self:
         """Of a row of `raw_events`."""
         event = Event(
-            row["id"], row["source"], namespace, row["received_at"], bool(row["namespace"]), is_replayed
+            row["id"],
+            row["source"],
+            namespace,
+            row["received_at"],
+            is_backfill=bool(row["namespace"]),
+            is_replayed=is_replayed,
+            is_late=tx.now - row["received_at"] >= rate_limits.WINDOW,
         )
         return cls(tx, event, row["event_type"])
 

@@ -35,10 +35,12 @@ class Event:
     received_at: datetime
     is_backfill: bool
     is_replayed: bool
+    is_late: bool = False
+    """Put off by the rate limit, or by a fault. A flood must not get ahead of people's own writes."""
 
     @property
     def priority(self) -> Priority:
-        return "bulk" if self.is_backfill or self.is_replayed else "interactive"
+        return "bulk" if self.is_backfill or self.is_replayed or self.is_late else "interactive"
 
     def name(self, record: str) -> str:
         return f"{self.source}:{line(record, _MAX_RECORD)}"
