@@ -1,16 +1,14 @@
 """Makes a backup, whether or not the runtime is serving."""
 
-import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from memoryops import __version__
 from memoryops.ingest import spool
 from memoryops.ledger import heads
+from memoryops.platform.blobs import private_file
 from memoryops.platform.errors import SetupError
 from memoryops.platform.services import utc_now
 from memoryops.platform.settings import Settings
@@ -33,7 +31,7 @@ def make_backup(settings: Settings, file: Path) -> None:
         raise SetupError(f"{folder} is not a MemoryOps data folder. Name one with --data.")
     programs = downloads.install_postgres(settings)
     manifest = Manifest(format=FORMAT, version=__version__, made_at=utc_now())
-    with _database(settings, programs) as url, _new_file(file) as output, ZipFile(output, "w") as backup:
+    with _database(settings, programs) as url, private_file(file) as output, ZipFile(output, "w") as backup:
         backup.writestr(MANIFEST, manifest.model_dump_json())
         _add(backup, folder, [each for each in _files(folder) if _comes_first(each)])
         with backup.open(DATABASE, "w", force_zip64=True) as entry:
@@ -77,17 +75,3 @@ def _database(settings: Settings, programs: Path) -> Iterator[str]:
                 raise SetupError("The runtime is starting or stopping. Try again in a moment.") from None
             url = (folder / ADDRESS_FILE).read_text().strip()
         yield url
-
-
-@contextmanager
-def _new_file(file: Path) -> Iterator[IO[bytes]]:
-    """Readable by its owner alone, and under its name only when it is whole."""
-    descriptor, partial = tempfile.mkstemp(prefix=".", suffix=".partial", dir=file.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as output:
-            yield output
-            output.flush()
-            os.fsync(descriptor)
-        Path(partial).rename(file)
-    finally:
-        Path(partial).unlink(missing_ok=True)

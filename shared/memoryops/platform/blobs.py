@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import IO, Protocol
 
 from memoryops.platform.errors import Unavailable
 
@@ -53,11 +53,17 @@ class FolderBlobs:
 
 
 def write_private(file: Path, data: bytes, *, replace: bool = True) -> None:
+    with private_file(file, replace=replace) as output:
+        output.write(data)
+
+
+@contextmanager
+def private_file(file: Path, *, replace: bool = True) -> Iterator[IO[bytes]]:
     """Readable by its owner alone, and after a crash either whole or absent."""
     descriptor, partial = tempfile.mkstemp(prefix=".", dir=file.parent)
     try:
         with os.fdopen(descriptor, "wb") as output:
-            output.write(data)
+            yield output
             output.flush()
             os.fsync(descriptor)
         (os.replace if replace else os.link)(partial, file)
