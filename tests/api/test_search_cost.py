@@ -1,34 +1,18 @@
 """What a search costs, counted in statements and rows. Its time is measured in bench/."""
 
-import random
 from itertools import cycle
 
 import psycopg
 import pytest
 
 from memoryops.search import keywords, vectors, visibility
-
-WORDS = """alarm backup billing browser cache cluster cookie customer deploy disk email export gateway invoice
-kitten laptop lunch metric network outage password printer queue refund release search ticket""".split()  # noqa: SIM905
-
-
-def sentences(count, seed=0):
-    chance = random.Random(seed)
-    return [" ".join(chance.sample(WORDS, 4)) for _ in range(count)]
+from tests.support.costs import reads, sentences
 
 
 @pytest.fixture
 def small_graphs(monkeypatch):
     monkeypatch.setattr(vectors, "SCANNED_PASSAGES", 50)
     monkeypatch.setattr(vectors, "MIN_GRAPHED_PASSAGES", 50)
-
-
-def reads(system, team):
-    """The scans and rows read so far, by index."""
-    with system.transaction(team) as tx:
-        tx.execute("SELECT pg_stat_force_next_flush()")
-    with system.transaction(team) as tx:
-        return {row["indexrelname"]: row for row in tx.rows("SELECT * FROM pg_stat_user_indexes")}
 
 
 def test_round_trips_do_not_grow_with_the_hits(system, team, monkeypatch):

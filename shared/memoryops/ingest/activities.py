@@ -15,7 +15,7 @@ from memoryops.ingest.effects import Activity
 from memoryops.ingest.shaping import Event
 from memoryops.memories import merges, store
 from memoryops.memories.models import Memory, NewMemory
-from memoryops.platform.session import Prepared, Row
+from memoryops.platform.session import Prepared, Row, ours
 from memoryops.search.visibility import memory_by_id
 
 # An id and a time do not identify an event, so two originals with one name are one only if they read alike.
@@ -191,8 +191,7 @@ class Remembering:
 
     def _count_repeats(self, memory: Memory) -> Memory:
         (repeats,) = self.tx.column(
-            """SELECT count(*) FROM record_names
-               WHERE workspace_id = %(workspace_id)s AND memory_id = %(id)s AND NOT is_alias""",
+            f"SELECT count(*) FROM record_names n WHERE memory_id = %(id)s AND {ours('n')} AND NOT is_alias",
             id=memory.id,
         )
         return store.update(

@@ -26,7 +26,7 @@ from memoryops.ledger.entries import Subject
 from memoryops.memories import erased
 from memoryops.memories.models import Memory, versions_of
 from memoryops.pipeline.runner import Job
-from memoryops.platform.session import LOCK, Prepared, Row
+from memoryops.platform.session import LOCK, Prepared, Row, ours
 from memoryops.workspaces.integrations import find_receiver
 from memoryops.workspaces.store import keyless_caller
 
@@ -58,7 +58,7 @@ def _interpret_all(tx: Transaction, job: Job, *, is_replayed: bool) -> None:
             Prepared(
                 f"""SELECT id, source, event_type, payload, received_at, namespace, ({LOCK}),
                            {erased.ANY} AS has_marks
-                    FROM raw_events WHERE id = %(id)s AND workspace_id = %(workspace_id)s"""
+                    FROM raw_events WHERE id = %(id)s AND {ours("raw_events")}"""
             ),
             id=event_id,
             lock=f"event:{event_id}",

@@ -9,6 +9,7 @@ from memoryops.pipeline.outbox import enqueue, ensure_job
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform.ids import new_id
 from memoryops.platform.models.embedder import Embedder, Vector
+from memoryops.platform.session import IDS, Prepared
 from memoryops.search import vectors
 from memoryops.search.opensearch.sync import request_sync
 from memoryops.search.vectors import UNEMBEDDED
@@ -22,8 +23,10 @@ def embed_memory(tx: Transaction, job: Job) -> None:
     ids = [each for each in (job.target_id, *job.further_targets) if each]
     contents = dict(
         tx.tuples(
-            f"""SELECT id, content FROM {MEMORIES_BY_IDS}
-                WHERE workspace_id = %(workspace_id)s AND {UNEMBEDDED} AND {governing.embeddable(tx)}""",
+            Prepared(
+                f"""SELECT id, content FROM {MEMORIES_BY_IDS}
+                    WHERE workspace_id = %(workspace_id)s AND {UNEMBEDDED} AND {governing.embeddable(tx)}"""
+            ),
             ids=ids,
             model=tx.models.embedder.model,
         )
@@ -44,12 +47,11 @@ def save_embeddings(
     """Leaves out a memory that was edited while its vectors were made: the edit has a job of its own."""
     store.lock(tx, list(contents))
     saved = tx.rows(
-        """UPDATE memories m SET embedding_id = made.embedding_id
-           FROM unnest(%(ids)s::uuid[], %(contents)s::text[], %(embedding_ids)s::uuid[])
-                AS made (id, content, embedding_id)
-           WHERE m.workspace_id = %(workspace_id)s AND m.id = ANY(%(ids)s)
-             AND m.id = made.id AND m.content = made.content
-           RETURNING m.id, m.namespace""",
+        Prepared(
+            f"""UPDATE memories m SET embedding_id = (%(embedding_ids)s::uuid[])[array_position({IDS}, id)]
+                WHERE {store.THESE_MEMORIES} AND content = (%(contents)s::text[])[array_position({IDS}, id)]
+                RETURNING id, namespace"""
+        ),
         ids=list(contents),
         contents=list(contents.values()),
         embedding_ids=[new_id() for _ in contents],

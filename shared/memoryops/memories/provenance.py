@@ -14,6 +14,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.memories import store
 from memoryops.memories.models import PREVIEW_CHARACTERS, Cause, Memory
 from memoryops.memories.reads import GetRequest
+from memoryops.platform.session import ours
 from memoryops.search.visibility import Kind, Visibility
 
 _MOST_SHOWN = 200
@@ -70,9 +71,9 @@ def provenance(tx: Transaction, caller: Caller, request: ProvenanceRequest) -> P
     chain = _chain(tx, memory, Visibility(caller.reach, drafts=request.include_drafts, deleted=None))
     event_ids = list(dict.fromkeys(event for each in chain for event in each.source_events))
     events = tx.rows(
-        """SELECT id, source, event_type, delivery_id, received_at,
+        f"""SELECT id, source, event_type, delivery_id, received_at,
              CASE WHEN %(whole)s THEN payload END AS payload
-           FROM raw_events WHERE id = ANY(%(ids)s) AND workspace_id = %(workspace_id)s ORDER BY id""",
+           FROM raw_events WHERE id = ANY(%(ids)s) AND {ours("raw_events")} ORDER BY id""",
         ids=event_ids[:_MOST_SHOWN],
         whole=request.include_payloads,
     )

@@ -17,13 +17,14 @@ from memoryops.pipeline.outbox import enqueue_groups
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.queue import Priority
-from memoryops.platform.session import Prepared, Row, id_array
+from memoryops.platform.session import IDS, Prepared, Row, id_array, ours
 from memoryops.search import keywords, mentions, vectors
 from memoryops.search.opensearch.sync import request_sync
 from memoryops.search.visibility import MEMORIES_BY_IDS, PLAIN_KINDS, Kind, Visibility
 
-THIS_MEMORY = "m.workspace_id = %(workspace_id)s AND m.id = %(id)s"
-THESE_MEMORIES = "m.workspace_id = %(workspace_id)s AND m.id = ANY(%(ids)s)"
+THIS_MEMORY = f"m.id = %(id)s AND {ours('m')}"
+THESE_MEMORIES = f"m.id = ANY({IDS}) AND {ours('m')}"
+_LOCKED = f"SELECT id FROM memories m WHERE {THESE_MEMORIES} ORDER BY id FOR NO KEY UPDATE"
 # For upkeep, which no key's reach confines.
 UNDELETED = Visibility(Reach(), drafts=True, superseded=True)
 ANY_STATE = Visibility(Reach(), rejected=True, deleted=None)
@@ -147,11 +148,8 @@ def check_changeable(caller: Caller, memory: Memory, kinds: Sequence[Kind] = PLA
 
 def get(tx: Transaction, memory_id: UUID, visibility: Visibility, *, for_update: bool = False) -> Memory:
     locking = "FOR NO KEY UPDATE" if for_update else ""
-    row = tx.first(
-        f"SELECT * FROM memories m WHERE m.id = %(id)s AND {visibility.where} {locking}",
-        id=memory_id,
-        **visibility.values,
-    )
+    query = f"SELECT {_COLUMNS} FROM memories m WHERE id = %(id)s AND ({visibility.where}) IS TRUE {locking}"
+    row = tx.first(Prepared(query), id=memory_id, **visibility.values)
     if row is None:
         raise NotFound("memory")
     return to_memory(row)
@@ -193,11 +191,7 @@ def revise(
 def lock(tx: Transaction, ids: Sequence[UUID]) -> None:
     """Whatever changes several memories locks them first, in this one order, so that nothing deadlocks."""
     if ids:
-        tx.execute(
-            """SELECT FROM memories WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)
-               ORDER BY id FOR NO KEY UPDATE""",
-            ids=list(ids),
-        )
+        tx.execute(Prepared(_LOCKED), ids=id_array(ids))
 
 
 def update(tx: Transaction, memory_id: UUID, **columns: Any) -> Memory:
@@ -214,12 +208,11 @@ def update(tx: Transaction, memory_id: UUID, **columns: Any) -> Memory:
 def record_access(tx: Transaction, memories: Sequence[Memory]) -> list[Memory]:
     # Locked in one order, so that two reads with hits in common cannot deadlock.
     rows = tx.rows(
-        """UPDATE memories SET access_count = access_count + 1, last_accessed_at = %(now)s
-           WHERE id = ANY(ARRAY(
-               SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)
-               ORDER BY id FOR NO KEY UPDATE))
-           RETURNING id, access_count, last_accessed_at""",
-        ids=[memory.id for memory in memories],
+        Prepared(
+            f"""UPDATE memories SET access_count = access_count + 1, last_accessed_at = %(now)s
+                WHERE id = ANY(ARRAY({_LOCKED})) RETURNING id, access_count, last_accessed_at"""
+        ),
+        ids=id_array(memory.id for memory in memories),
     )
     accessed = {row["id"]: row for row in rows}
     return [memory.model_copy(update=accessed.get(memory.id)) for memory in memories]

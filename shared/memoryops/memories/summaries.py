@@ -13,6 +13,7 @@ from memoryops.pipeline.outbox import enqueue
 from memoryops.pipeline.runner import Job
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.providers.llms import Shape
+from memoryops.platform.session import Prepared
 from memoryops.search.analyser import analyse
 
 EXTRACTIVE = "extractive"
@@ -72,7 +73,7 @@ def extract(text: str) -> str:
 def catch_up(tx: Transaction, ids: Sequence[UUID]) -> None:
     """Gives a summary to those of these that need one: at once, or as jobs if an LLM is to word it."""
     due = tx.column(
-        f"SELECT id FROM memories m WHERE {store.THESE_MEMORIES} AND {_UNSUMMARIZED} ORDER BY id",
+        Prepared(f"SELECT id FROM memories m WHERE {store.THESE_MEMORIES} AND {_UNSUMMARIZED} ORDER BY id"),
         ids=list(ids),
     )
     if tx.models.llm is not None:

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from memoryops.core.transaction import Transaction
 from memoryops.platform.ids import new_id
 from memoryops.platform.queue import Priority
+from memoryops.platform.session import ours
 
 JobKind = Literal[
     "embed_memory",
@@ -38,7 +39,7 @@ LEASE = timedelta(seconds=90)
 _LONGEST_LEASE = timedelta(minutes=15)
 _RESEND_BATCH = 5000
 
-THIS_JOB = "workspace_id = %(workspace_id)s AND id = %(job_id)s"
+THIS_JOB = f"id = %(job_id)s AND {ours('jobs')}"
 
 
 class JobMessage(BaseModel):

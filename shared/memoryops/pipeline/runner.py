@@ -106,7 +106,11 @@ def _claim(services: Services, message: JobMessage) -> Job | None:
     # Committed before the work, so that a job which kills its worker still runs out of attempts.
     with transaction(services, message.workspace_id, durable=False) as tx:
         job = tx.first(
-            f"SELECT * FROM jobs WHERE {THIS_JOB} AND failed_at IS NULL FOR UPDATE", job_id=message.job_id
+            Prepared(
+                f"""SELECT id, kind, priority, attempts, target_id, further_targets FROM jobs
+                    WHERE {THIS_JOB} AND failed_at IS NULL FOR UPDATE"""
+            ),
+            job_id=message.job_id,
         )
         if job is None:
             return None
@@ -119,9 +123,9 @@ def _claim(services: Services, message: JobMessage) -> Job | None:
             _bury(tx, message.job_id)
             return None
         tx.execute(
-            f"UPDATE jobs SET attempts = attempts + 1, resend_at = %(now)s + %(lease)s WHERE {THIS_JOB}",
+            Prepared(f"UPDATE jobs SET attempts = attempts + 1, resend_at = %(until)s WHERE {THIS_JOB}"),
             job_id=message.job_id,
-            lease=LEASE,
+            until=tx.now + LEASE,
         )
         return Job(job["id"], job["kind"], job["target_id"], job["further_targets"])
 

@@ -23,6 +23,9 @@ _CURSORS_KEPT = 100
 LOCK_ID = "hashtextextended(current_workspace() || {}, 0)"
 LOCK = f"SELECT pg_advisory_xact_lock({LOCK_ID.format('%(lock)s')})"
 
+# Hides the array's length from the planner, which would else plan a prepared statement anew each time.
+IDS = "(SELECT %(ids)s::uuid[])::uuid[]"
+
 
 class Prepared(str):
     """A statement of a hot path, which the server parses and plans once, where the connection allows that.
@@ -107,6 +110,14 @@ class Session:
         cursor.row_factory = row_factory
         bound = self._always_bound | values if isinstance(values, dict) else values
         return cursor.execute(query, bound, prepare=is_prepared)
+
+
+def ours(table: str) -> str:
+    """That a row is this workspace's, beside a look-up by its key.
+
+    No index can serve it. The planner takes a young workspace for empty, and would read all of it instead.
+    """
+    return f"({table}.workspace_id = %(workspace_id)s) IS TRUE"
 
 
 def id_array(ids: Iterable[UUID]) -> str:

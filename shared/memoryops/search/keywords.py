@@ -9,7 +9,7 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 
 from memoryops.core.transaction import Transaction
-from memoryops.platform.session import Prepared, id_array
+from memoryops.platform.session import IDS, Prepared, id_array
 from memoryops.search import bm25
 from memoryops.search.analyser import analyse
 from memoryops.search.bm25 import KeywordQuery
@@ -59,9 +59,9 @@ def add(tx: Transaction, documents: Sequence[Document]) -> None:
 def remove(tx: Transaction, ids: Collection[UUID]) -> None:
     # By their places on disk, so that each posting is found through its key whatever the planner believes.
     tx.execute(
-        """WITH removed AS (
+        Prepared(f"""WITH removed AS (
                DELETE FROM keyword_documents
-               WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s::uuid[]) RETURNING *),
+               WHERE workspace_id = %(workspace_id)s AND memory_id = ANY({IDS}) RETURNING *),
            unposted AS (
                DELETE FROM postings WHERE ctid = ANY(ARRAY(
                    SELECT (SELECT ctid FROM postings p
@@ -69,7 +69,7 @@ def remove(tx: Transaction, ids: Collection[UUID]) -> None:
                              AND p.term = held COLLATE "C" AND p.memory_id = r.memory_id)
                    FROM removed r, jsonb_object_keys(frequencies) held)))
            INSERT INTO corpus_changes
-           SELECT workspace_id, namespace, -count(*), -sum(length) FROM removed GROUP BY 1, 2""",
+           SELECT workspace_id, namespace, -count(*), -sum(length) FROM removed GROUP BY 1, 2"""),
         ids=id_array(ids),
     )
 

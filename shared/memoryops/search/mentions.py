@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.platform.session import Prepared
+from memoryops.platform.session import IDS, Prepared, ours
 from memoryops.search.visibility import Visibility, memory_by_id
 
 # Of each key, this many members and this many that mention it. The earliest say most about a thing.
@@ -51,7 +51,7 @@ def add(tx: Transaction, memories: Sequence[Mentions]) -> None:
 
 def remove(tx: Transaction, ids: Collection[UUID]) -> None:
     tx.execute(
-        "DELETE FROM mentions WHERE memory_id = ANY(%(ids)s) AND workspace_id = %(workspace_id)s",
+        Prepared(f"DELETE FROM mentions WHERE memory_id = ANY({IDS}) AND {ours('mentions')}"),
         ids=list(ids),
     )
 

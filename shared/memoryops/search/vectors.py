@@ -10,7 +10,7 @@ from psycopg.adapt import Dumper
 
 from memoryops.core.transaction import Transaction
 from memoryops.platform.models.embedder import GRAPH_DIMENSIONS, Vector
-from memoryops.platform.session import Prepared, Settings
+from memoryops.platform.session import IDS, Prepared, Settings, id_array, ours
 from memoryops.search.visibility import Visibility, memory_by_id
 
 # A namespace's first passages are scanned, which is exact and costs a write nothing. The rest go in a graph.
@@ -22,14 +22,14 @@ GRAPH_SETTINGS: Settings = (("hnsw.iterative_scan", "relaxed_order"), ("hnsw.ef_
 _BEAMS = (3, 20)
 _FIRST_RING = 10
 
-_CURRENT = "workspace_id = %(workspace_id)s AND model = %(model)s"
-_IN_NAMESPACE = f"{_CURRENT} AND namespace = %(namespace)s"
+_IN_NAMESPACE = "workspace_id = %(workspace_id)s AND model = %(model)s AND namespace = %(namespace)s"
+_OF_THESE = f"memory_id = ANY({IDS}) AND {ours('passages')}"
 _IN_GRAPH = f"FROM passages WHERE {_IN_NAMESPACE} AND sign(graph) = 1"
 _DISTANCE = "memory_id, embedding <#> %(query)s::halfvec AS distance"
 
 # A whole memory's meaning: the mean of its passages.
 _WHOLE = f"""SELECT memory_id, avg(embedding) AS embedding FROM passages
-             WHERE {_CURRENT} AND memory_id = ANY(%(ids)s) GROUP BY memory_id"""
+             WHERE {_OF_THESE} AND model = %(model)s GROUP BY memory_id"""
 
 # For a row of `memories m`: its best passage's cosine with %(query)s, or null if it has none.
 COSINE_OF_M = """(
@@ -61,11 +61,12 @@ def bound(tx: Transaction, query: Vector) -> dict[str, object]:
 
 
 def replace(tx: Transaction, namespace: str, model: str, embedded: Mapping[UUID, Sequence[Vector]]) -> None:
-    tx.execute(
-        f"DELETE FROM passages WHERE {_CURRENT} AND memory_id = ANY(%(ids)s)", model=model, ids=list(embedded)
-    )
+    outdated = Prepared(f"DELETE FROM passages WHERE {_OF_THESE} AND model = %(model)s")
+    tx.execute(outdated, model=model, ids=id_array(embedded))
     shared = {"workspace_id": tx.workspace_id, "namespace": namespace, "model": model}
-    scanned = tx.one(f"SELECT count(*) FROM passages WHERE {_IN_NAMESPACE} AND graph = 0", **shared)["count"]
+    (scanned,) = tx.column(
+        Prepared(f"SELECT count(*) FROM passages WHERE {_IN_NAMESPACE} AND graph = 0"), **shared
+    )
     graphs = GRAPH_DIMENSIONS if scanned >= SCANNED_PASSAGES else ()
     rows = (
         {
@@ -81,17 +82,13 @@ def replace(tx: Transaction, namespace: str, model: str, embedded: Mapping[UUID,
 
 
 def remove(tx: Transaction, ids: Sequence[UUID], *, sparing_model: str = "") -> None:
-    tx.execute(
-        """DELETE FROM passages
-           WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s) AND model <> %(spared)s""",
-        ids=list(ids),
-        spared=sparing_model,
-    )
+    statement = Prepared(f"DELETE FROM passages WHERE {_OF_THESE} AND model <> %(spared)s")
+    tx.execute(statement, ids=id_array(ids), spared=sparing_model)
 
 
 def stored(tx: Transaction, memory_id: UUID) -> list[Vector]:
-    query = """SELECT embedding::vector::real[] FROM passages
-               WHERE memory_id = %(id)s AND (workspace_id = %(workspace_id)s AND model = %(model)s) IS TRUE
+    query = f"""SELECT embedding::vector::real[] FROM passages
+               WHERE memory_id = %(id)s AND {ours("passages")} AND model = %(model)s
                ORDER BY ordinal"""
     return tx.column(Prepared(query), id=memory_id, model=_model(tx))
 
@@ -169,12 +166,14 @@ def cosines(tx: Transaction, query: Vector, ids: Sequence[UUID]) -> dict[UUID, f
 def close_pairs(tx: Transaction, ids: Sequence[UUID], threshold: float) -> dict[frozenset[UUID], float]:
     """The pairs among these memories whose cosine, taken whole, reaches the threshold."""
     rows = tx.rows(
-        f"""WITH whole AS MATERIALIZED ({_WHOLE})
-            SELECT a.memory_id AS a, b.memory_id AS b, 1 - (a.embedding <=> b.embedding) AS cosine
-            FROM whole a JOIN whole b
-              ON a.memory_id < b.memory_id AND 1 - (a.embedding <=> b.embedding) >= %(threshold)s""",
+        Prepared(
+            f"""WITH whole AS MATERIALIZED ({_WHOLE})
+                SELECT a.memory_id AS a, b.memory_id AS b, 1 - (a.embedding <=> b.embedding) AS cosine
+                FROM whole a JOIN whole b
+                  ON a.memory_id < b.memory_id AND 1 - (a.embedding <=> b.embedding) >= %(threshold)s"""
+        ),
         model=_model(tx),
-        ids=list(ids),
+        ids=id_array(ids),
         threshold=threshold,
     )
     return {frozenset((row["a"], row["b"])): row["cosine"] for row in rows}

@@ -22,6 +22,7 @@ from memoryops.core.fields import (
 )
 from memoryops.core.policy import PERMITTED
 from memoryops.core.schema import Input
+from memoryops.platform.session import IDS
 
 MemoryType = Literal["episodic", "semantic"]
 Kind = Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]
@@ -150,4 +151,4 @@ def memory_by_id(memory_id: str) -> str:
     return f"LATERAL (SELECT * FROM memories WHERE id = {memory_id} OFFSET 0) m"
 
 
-MEMORIES_BY_IDS = f"unnest(%(ids)s::uuid[]) wanted, {memory_by_id('wanted')}"
+MEMORIES_BY_IDS = f"unnest({IDS}) wanted, {memory_by_id('wanted')}"

@@ -46,7 +46,7 @@ def readiness(services: Services) -> Readiness:
     def index_answers() -> bool:
         if services.search is not None:
             indexes.existing(services.search)
-        return bool(ask("SELECT EXISTS (SELECT FROM postings, passages), '[1]'::halfvec <=> '[1]'"))
+        return bool(ask("SELECT EXISTS (SELECT FROM postings, passages LIMIT 0), '[1]'::halfvec <=> '[1]'"))
 
     database = _check(lambda: ask("SELECT true") == [True])
     # Each further attempt on a database that is down would cost another connection time-out.
