@@ -1,9 +1,12 @@
 import asyncio
 import json
 
+import pytest
+
 from memoryops.platform.errors import RateLimited
-from memoryops_cli.runtime import refusals
+from memoryops_cli.runtime import precedence, refusals
 from memoryops_cli.runtime.gateway import Gateway
+from memoryops_cli.runtime.precedence import Precedence
 from memoryops_cli.runtime.slots import Slots
 from memoryops_functions import topology
 from memoryops_functions.http.replies import error_response, standard_headers
@@ -24,6 +27,66 @@ def test_a_caller_does_not_wait_behind_the_whole_of_a_flood():
     assert (served.index("neighbour"), len(served)) == (2, 51)
 
 
+class Requests:
+    """On two cores. Each runs until it is told to end."""
+
+    def __init__(self):
+        self._precedence, self._tasks, self.running = Precedence(2), {}, []
+
+    async def start(self, *names):
+        self._tasks |= {name: asyncio.create_task(self._run(name)) for name in names}
+        await asyncio.sleep(0.01)
+
+    async def end(self, *names):
+        for name in names:
+            self._tasks[name].cancel()
+        await asyncio.sleep(0.01)
+
+    async def _run(self, name):
+        async with self._precedence.request(caller=name.split()[0]):
+            self.running.append(name)
+            try:
+                await asyncio.Event().wait()
+            finally:
+                self.running.remove(name)
+
+
+@pytest.fixture
+def patience(monkeypatch):
+    for name in ("_EXPECTED_SECONDS", "_TURN_SECONDS", "_LONGEST_SECONDS"):
+        monkeypatch.setattr(precedence, name, 20)
+
+
+@pytest.mark.usefixtures("patience")
+def test_a_flood_has_the_machine_to_itself_until_another_caller_comes_and_then_leaves_a_core():
+    async def flood():
+        requests = Requests()
+        await requests.start("flood 1", "flood 2", "flood 3", "flood 4")
+        assert len(requests.running) == 4
+        await requests.start("neighbour", "flood 5", "flood 6")
+        await requests.end("flood 1", "flood 2", "flood 3", "flood 4")
+        assert requests.running == ["neighbour"]
+        await requests.end("neighbour")
+        assert requests.running == ["flood 5"]
+        await requests.end("flood 5")
+        assert requests.running == ["flood 6"]
+
+    asyncio.run(flood())
+
+
+@pytest.mark.usefixtures("patience")
+@pytest.mark.parametrize("limit", ["_TURN_SECONDS", "_LONGEST_SECONDS"])
+def test_work_that_gives_way_is_not_held_up_for_ever(monkeypatch, limit):
+    monkeypatch.setattr(precedence, limit, 0)
+
+    async def flood():
+        requests = Requests()
+        await requests.start("neighbour", "flood 1", "flood 2", "flood 3")
+        assert "flood 3" in requests.running
+
+    asyncio.run(flood())
+
+
 class RefusingPool:
     def __init__(self, function, asked):
         self.function, self._asked = function, asked
@@ -38,7 +101,9 @@ class RefusingPool:
 def test_a_refusal_is_repeated_briefly_and_only_to_the_same_key_on_the_same_route(monkeypatch):
     monkeypatch.setattr(refusals, "_HELD_SECONDS", 0)
     asked = []
-    gateway = Gateway(RefusingPool(function, asked) for function in topology.SERVING_FUNCTIONS)
+    gateway = Gateway(
+        [RefusingPool(function, asked) for function in topology.SERVING_FUNCTIONS], Precedence(2)
+    )
 
     def ask(request_id, path="/v1/retrieve", **headers):
         return gateway.request("POST", path, "", ({"X-API-Key": "mine"} | headers).items(), b"", request_id)

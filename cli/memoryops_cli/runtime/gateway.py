@@ -10,6 +10,7 @@ from memoryops.platform.telemetry import Stopwatch
 from memoryops_cli import console_files
 from memoryops_cli.runtime.events import Router
 from memoryops_cli.runtime.pools import TOO_LARGE, Pool
+from memoryops_cli.runtime.precedence import Precedence
 from memoryops_cli.runtime.refusals import Refusals, credentials
 from memoryops_functions.http.api import log_request
 from memoryops_functions.http.replies import error_response, standard_headers
@@ -21,9 +22,10 @@ Send = Callable[[Message], Awaitable[None]]
 
 
 class Gateway:
-    def __init__(self, pools: Iterable[Pool]) -> None:
+    def __init__(self, pools: Iterable[Pool], precedence: Precedence) -> None:
         self._pools = {pool.function: pool for pool in pools}
         self._router = Router(self._pools)
+        self._precedence = precedence
         self._refusals = Refusals()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
@@ -57,11 +59,14 @@ class Gateway:
         request_id: str,
     ) -> Any:
         function, event = self._router.route(method, path, query, headers, body, request_id)
-        if refusal := self._refusals.repeat_for(event):
+        key = credentials(event)
+        if refusal := self._refusals.repeat_for(key, event):
             log_request(method, path, refusal["statusCode"], Stopwatch(), request_id=request_id)
             return refusal
-        result = await self._pools[function].invoke(event, caller=credentials(event) or path)
-        self._refusals.note(event, result)
+        caller = key or path
+        async with self._precedence.request(caller):
+            result = await self._pools[function].invoke(event, caller)
+        self._refusals.note(key, event, result)
         return result
 
 

@@ -5,9 +5,13 @@ from typing import Any
 
 from memoryops.platform.errors import RateLimited
 from memoryops_cli.runtime.events import Event
+from memoryops_functions.topology import FUNCTIONS
 
 # No `Retry-After` is shorter.
 _HELD_SECONDS = 1
+_SIGNED_ROUTES = {
+    f"{route.method} {route.path}" for each in FUNCTIONS for route in each.routes if "signature" in route.auth
+}
 
 _Asker = tuple[str | None, ...]
 
@@ -16,14 +20,14 @@ class Refusals:
     def __init__(self) -> None:
         self._held: dict[_Asker, dict[str, Any]] = {}
 
-    def note(self, event: Event, result: dict[str, Any]) -> None:
-        asker = _asker(event)
-        if asker and result["statusCode"] == RateLimited.status and asker not in self._held:
+    def note(self, key: _Asker, event: Event, result: dict[str, Any]) -> None:
+        asker = _asker(key, event)
+        if key and result["statusCode"] == RateLimited.status and asker not in self._held:
             self._held[asker] = result
             asyncio.get_running_loop().call_later(_HELD_SECONDS, self._held.pop, asker)
 
-    def repeat_for(self, event: Event) -> dict[str, Any] | None:
-        if (result := self._held.get(_asker(event))) is None:
+    def repeat_for(self, key: _Asker, event: Event) -> dict[str, Any] | None:
+        if (result := self._held.get(_asker(key, event))) is None:
             return None
         first, this = result["headers"]["X-Request-ID"], event["requestContext"]["requestId"]
         headers = result["headers"] | {"X-Request-ID": this}
@@ -33,9 +37,9 @@ class Refusals:
 def credentials(event: Event) -> _Asker:
     """Empty for a webhook, whose signature only a worker can check."""
     given = tuple(map(event["headers"].get, ("x-api-key", "authorization")))
-    return given if any(given) and not event["rawPath"].startswith("/v1/ingest/") else ()
+    return given if any(given) and event["routeKey"] not in _SIGNED_ROUTES else ()
 
 
-def _asker(event: Event) -> _Asker:
+def _asker(key: _Asker, event: Event) -> _Asker:
     """A route has one bucket, and the origin decides a reply's CORS headers."""
-    return credentials(event) and (*credentials(event), event["routeKey"], event["headers"].get("origin"))
+    return (*key, event["routeKey"], event["headers"].get("origin"))

@@ -6,6 +6,7 @@ import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
+from typing import Any
 
 import uvicorn
 
@@ -14,9 +15,11 @@ from memoryops.platform.errors import SetupError
 from memoryops.platform.ids import new_id
 from memoryops.platform.settings import Settings
 from memoryops_cli.runtime import capacity, metrics_file
+from memoryops_cli.runtime.events import Event
 from memoryops_cli.runtime.gateway import Gateway
 from memoryops_cli.runtime.pools import Pool
 from memoryops_cli.runtime.postgres import Postgres
+from memoryops_cli.runtime.precedence import Precedence
 from memoryops_cli.runtime.queues import Queues
 from memoryops_cli.runtime.schedules import keep_schedule
 from memoryops_cli.runtime.worker import Environment
@@ -37,7 +40,8 @@ class Supervisor:
             Pool(each, environment, self._queues.call, *_pool_size(each, environment.settings))
             for each in SERVING_FUNCTIONS
         ]
-        self._gateway = Gateway(self._pools)
+        self._precedence = Precedence(capacity.cores())
+        self._gateway = Gateway(self._pools, self._precedence)
 
     @asynccontextmanager
     async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
@@ -88,11 +92,16 @@ class Supervisor:
             if function.queues:
                 # One worker takes only the most urgent queue, so that no long job can hold up a person's.
                 yield self._queues.feed(function.queues[:1], pool.invoke)
-                yield from (self._queues.feed(function.queues, pool.invoke) for _ in range(pool.size - 1))
+                patiently = partial(self._invoke_patiently, pool)
+                yield from (self._queues.feed(function.queues, patiently) for _ in range(pool.size - 1))
             if function.schedule:
                 yield keep_schedule(function.schedule, pool.invoke, folder / f"{function.name}.last-run")
         yield _repeat(partial(asyncio.to_thread, metrics_file.rotate, self._environment.metrics_file))
         yield _repeat(self._revive_postgres)
+
+    async def _invoke_patiently(self, pool: Pool, event: Event) -> Any:
+        async with self._precedence.giving_way(pool.function.name):
+            return await pool.invoke(event)
 
     async def _revive_postgres(self) -> None:
         if self._postgres is not None and not self._postgres.is_running:
