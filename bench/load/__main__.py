@@ -1,4 +1,4 @@
-"""Mixed traffic over 20 workspaces, of which one floods in every other minute: `make load`."""
+"""Mixed traffic over 20 workspaces, of which one floods in the second half: `make load`."""
 
 import argparse
 import random
@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -19,7 +20,7 @@ from tests.support.client import eventually
 from tests.support.runtime import Runtime
 
 WORKSPACES = 20
-FLOOD_CONNECTIONS = 32
+CONNECTIONS = 200
 WARM_UP_SECONDS = 30
 
 
@@ -27,7 +28,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[500, 5000], help="memories a workspace")
     parser.add_argument("--rate", type=int, default=100, help="requests a second, besides the flood")
-    parser.add_argument("--flood", type=int, default=200, help="requests a second")
+    parser.add_argument("--flood", type=int, default=32, help="connections")
     parser.add_argument("--seconds", type=int, default=600, help="at each size")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Runtime(Path(folder)) as runtime:
@@ -53,30 +54,45 @@ def _grow(runtime, tenants, size):
         database.execute("VACUUM ANALYZE")  # Or else autovacuum does it in mid-measurement.
 
 
-def _offer(tenants, rate, seconds, seed, *, connections=200, when=lambda _: True):
+def _offer(tenants, rate, seconds, seed):
     """Requests arrive at random, whether or not the earlier ones have been answered."""
     dice, began, elapsed, sent = random.Random(seed), time.monotonic(), 0.0, []
-    with ThreadPoolExecutor(connections) as threads:
+    with ThreadPoolExecutor(CONNECTIONS) as threads:
         while (elapsed := elapsed + dice.expovariate(rate)) < seconds:
-            if when(elapsed):
-                (kind,) = dice.choices(list(MIX), list(MIX.values()))
-                time.sleep(max(0, began + elapsed - time.monotonic()))
-                sent.append(threads.submit(send, dice.choice(tenants), kind, dice.random(), began + elapsed))
+            time.sleep(max(0, began + elapsed - time.monotonic()))
+            sent.append(
+                threads.submit(send, dice.choice(tenants), _kind(dice), dice.random(), began + elapsed)
+            )
     return [each.result() for each in sent]
 
 
-def _measure(runtime, others, flooder, size, options):
-    def is_flooded(elapsed):
-        return elapsed // min(60, options.seconds / 2) % 2 == 1
+def _flood(tenant, connections, start, end):
+    """Each connection sends its next request as soon as the last is answered."""
 
+    def hammer(number):
+        dice, sent = random.Random(f"{start} {number}"), []
+        time.sleep(max(0, start - time.monotonic()))
+        while (now := time.monotonic()) < end:
+            sent.append(send(tenant, _kind(dice), dice.random(), now))
+        return sent
+
+    with ThreadPoolExecutor(connections) as threads:
+        return list(chain.from_iterable(threads.map(hammer, range(connections))))
+
+
+def _kind(dice):
+    return dice.choices(list(MIX), list(MIX.values()))[0]
+
+
+def _measure(runtime, others, flooder, size, options):
     began = time.monotonic()
+    half_time = began + options.seconds / 2
     with watching(runtime) as readings, ThreadPoolExecutor(1) as thread:
-        arguments = [flooder], options.flood, options.seconds, f"flood {size}"
-        flooding = thread.submit(_offer, *arguments, connections=FLOOD_CONNECTIONS, when=is_flooded)
+        flooding = thread.submit(_flood, flooder, options.flood, half_time, began + options.seconds)
         samples = _offer(others, options.rate, options.seconds, seed=size)
         seconds = time.monotonic() - began
     flood = flooding.result()
-    calm, flooded = ([each for each in samples if is_flooded(each.due - began) == on] for on in (False, True))
+    calm, flooded = ([each for each in samples if (each.due >= half_time) == on] for on in (False, True))
     rows = [[kind, *(_latency(each, kind) for each in (calm, flooded))] for kind in [*MIX, "all"]]
     print(f"\n{WORKSPACES} workspaces of {size:,} memories at the start\n")
     print(table(["p50 / p95, ms", "Calm", "Beside the flood"], rows), end="\n\n")
