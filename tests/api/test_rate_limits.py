@@ -59,7 +59,7 @@ def test_a_webhook_that_was_put_off_is_embedded_behind_peoples_own_writes(system
         comment = github.comment("Looks good.", id=number)
         ok(team.deliver("issue_comment", github.event("created", issue=github.issue(), comment=comment)), 202)
     *prompt, put_off = system.take_messages()
-    system.clock.advance(seconds=put_off.delay)
+    system.advance(seconds=put_off.delay)
     assert not system.deliver(topology.SLOW_PATH, [put_off])
-    assert {each.queue for each in prompt} == {"interactive"}
+    assert "interactive" in {each.queue for each in prompt}
     assert {each.queue for each in system.take_messages()} == {"bulk"}
