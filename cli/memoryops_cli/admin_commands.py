@@ -61,7 +61,7 @@ def configure(
     """Change the workspace's config."""
     body = json.dumps(dict(map(_setting, changes)))
     with api.sdk() as client:
-        workspace = client.call("PATCH", "/v1/workspaces/me/config", once=False, content=body)
+        workspace = client.call("PATCH", "/v1/workspaces/me/config", content=body)
     display.show(workspace, _show_workspace, as_json=as_json)
 
 

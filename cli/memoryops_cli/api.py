@@ -1,6 +1,5 @@
 """How the client commands call the API, whether it is on this machine or in AWS."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -23,7 +22,7 @@ _PATIENT = Retries(most=60, longest_wait=60, most_unanswered=2)
 
 
 class Api(Resources[Blocking]):
-    """The SDK, and plain calls for the commands that pass on a user's own JSON."""
+    """The SDK, and plain calls for what it cannot carry: a user's own JSON, exact bytes, a webhook, MCP."""
 
     def __init__(self, http: httpx.Client, retries: Retries = _HASTY) -> None:
         super().__init__(Blocking(http, retries))
@@ -38,17 +37,12 @@ class Api(Resources[Blocking]):
     def url(self) -> str:
         return str(self._http.base_url).rstrip("/")
 
-    def call(self, method: str, path: str, **options: Any) -> Any:
-        return read_json(self.send(method, path, **options))
+    def call(self, method: str, path: str, **request: Any) -> Any:
+        return read_json(self.send(method, path, **request))
 
-    def send(
-        self, method: str, path: str, *, once: bool = True, patient: bool = False, **request: Any
-    ) -> httpx.Response:
-        """Tries again after a short 429 or 503, or any if `patient`. `once` makes that safe for a write."""
-        if once:
-            request["headers"] = {"Idempotency-Key": str(uuid.uuid4())} | request.get("headers", {})
-        transport = Blocking(self._http, _PATIENT if patient else _HASTY)
-        return transport.send(self._http.build_request(method, path, **request))
+    def send(self, method: str, path: str, **request: Any) -> httpx.Response:
+        """It may be sent twice, and has no idempotency key."""
+        return self._transport.send(self._http.build_request(method, path, **request))
 
     def readiness(self) -> Any:
         """It comes with 503 if a check fails, and is still the answer."""
@@ -56,16 +50,6 @@ class Api(Resources[Blocking]):
             if "checks" in (answer := self._http.get("/health/ready").json()):
                 return answer
         return self.health.ready()
-
-    def pages(self, path: str, **params: Any) -> Iterator[Any]:
-        """Every item of a list."""
-        given = {name: value for name, value in params.items() if value is not None} | {"limit": 100}
-        while True:
-            page = self.call("GET", path, once=False, patient=True, params=given)
-            yield from page["items"]
-            if page["next_cursor"] is None:
-                return
-            given["after"] = page["next_cursor"]
 
 
 @contextmanager

@@ -2,15 +2,13 @@
 
 import secrets
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from memoryops.platform.errors import SetupError
 from memoryops_cli import api, display
 from memoryops_cli.memory_commands import AsJson, Namespace
-
-_INTEGRATIONS = "/v1/workspaces/me/integrations"
 
 # These choose the secret themselves.
 _THEIR_SECRETS = {
@@ -65,16 +63,18 @@ def connect(
 ) -> None:
     """Accept a service's webhooks, and show what to paste into it. It needs an admin key."""
     given = {"include": include, "exclude": exclude, "namespace": namespace}
-    options = {name: value for name, value in given.items() if value is not None}
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if rotate and options:
         raise SetupError("--rotate changes only the secret.")
     secret = secret or _new_secret(source)
-    path, fields = (f"{_INTEGRATIONS}/{source}/rotate", {}) if rotate else (_INTEGRATIONS, {"source": source})
     with api.sdk() as client:
-        integration = client.call("POST", path, json={"webhook_secret": secret, **fields, **options})
+        if rotate:
+            integration = client.integration.rotate(source, secret)
+        else:
+            integration = client.integration.create(source, secret, **options)
         url = (public_url or client.url).rstrip("/") + integration["webhook_path"]
     if as_json:
-        display.print_json(integration | {"webhook_url": url, "webhook_secret": secret})
+        display.print_json({**integration, "webhook_url": url, "webhook_secret": secret})
         return
     display.say(_STEPS[source].format(url=url, secret=secret))
     filters = [*(include or []), *(exclude or [])]

@@ -79,7 +79,7 @@ def progress(text: str) -> Iterator[Callable[[str], None]]:
         yield status.update
 
 
-def show_stored(memory: dict[str, Any]) -> None:
+def show_stored(memory: Mapping[str, Any]) -> None:
     say(f"{'Proposed as a draft' if memory['status'] == 'draft' else 'Remembered'}: {memory['id']}")
     for near in memory["near_duplicates"]:
         say(f"It is much like {near['id']} ({near['similarity']:.2f}):", "yellow")
@@ -91,7 +91,7 @@ def warn_if_degraded(legs: Sequence[str]) -> None:
         say(f"The {leg} search could not run, so some memories may be missing.", "yellow")
 
 
-def show_retrieved(reply: dict[str, Any]) -> None:
+def show_retrieved(reply: Mapping[str, Any]) -> None:
     warn_if_degraded(reply["degraded"])
     for place, memory in enumerate(reply["memories"], start=1):
         heading = [

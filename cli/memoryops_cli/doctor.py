@@ -109,7 +109,7 @@ def _search(client: api.Api) -> Iterator[Finding]:
 def _mcp(client: api.Api) -> Iterator[Finding]:
     asked = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     try:
-        tools = client.call("POST", "/mcp", once=False, json=asked)["result"]["tools"]
+        tools = client.call("POST", "/mcp", json=asked)["result"]["tools"]
         yield Finding("mcp", "ok", f"{len(tools)} tools for this key, at {client.url}/mcp")
     except ApiError as error:
         yield Finding("mcp", "warning", str(error), "Let your proxy pass POST /mcp on.")

@@ -46,9 +46,7 @@ def history(
         reply = _from_archive(archive, params, stats=stats)
     else:
         with api.sdk() as client:
-            reply = client.call(
-                "GET", "/v1/history/stats" if stats else "/v1/history", once=False, params=params
-            )
+            reply = client.call("GET", "/v1/history/stats" if stats else "/v1/history", params=params)
     (display.print_json if as_json else _show_stats if stats else _show_page)(reply)
 
 

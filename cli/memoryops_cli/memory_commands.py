@@ -1,8 +1,6 @@
 """`remember` and `ask`. They read MEMORYOPS_URL and MEMORYOPS_API_KEY."""
 
-import json
 import sys
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -24,14 +22,10 @@ def remember(
 ) -> None:
     """Store a memory."""
     content = _standard_input() if text == "-" else text
-    note = {
-        "content": content,
-        "source": "cli",
-        "tags": tag,
-        "importance_score": importance,
-        "namespace": namespace,
-    }
-    _post("/v1/memory", note, "Storing", display.print_json if as_json else display.show_stored)
+    fields = _given(tags=tag, importance_score=importance, namespace=namespace)
+    with api.sdk() as client, display.progress("Storing"):
+        stored = client.remember(content, source="cli", **fields)
+    display.show(stored, display.show_stored, as_json=as_json)
 
 
 def ask(
@@ -47,27 +41,14 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Retrieve memories, and show why each was chosen."""
-    request = {
-        "query": query,
-        "limit": limit,
-        "token_budget": budget,
-        "mode": mode,
-        "min_score": min_score,
-        "purpose": purpose,
-        "namespace": namespace,
-    }
-    _post("/v1/retrieve", request, "Searching", display.print_json if as_json else display.show_retrieved)
+    options = _given(token_budget=budget, mode=mode, purpose=purpose, namespace=namespace)
+    with api.sdk() as client, display.progress("Searching"):
+        reply = client.retrieve(query, limit=limit, min_score=min_score, **options)
+    display.show(reply, display.show_retrieved, as_json=as_json)
 
 
-def _post(path: str, fields: dict[str, Any], doing: str, show: Callable[[Any], None]) -> None:
-    try:
-        given = {name: value for name, value in fields.items() if value is not None}
-        body = json.dumps(given, allow_nan=False, ensure_ascii=False).encode()
-    except ValueError:
-        raise api.ApiError("An argument is not a finite number, or not valid UTF-8.") from None
-    with api.sdk() as client, display.progress(doing):
-        reply = client.call("POST", path, content=body, headers={"Content-Type": "application/json"})
-    show(reply)
+def _given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _standard_input() -> str:

@@ -1,10 +1,11 @@
 """`memoryops review`: walks a person through the drafts that wait."""
 
 from collections import Counter
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from memoryops.client import types
 from memoryops_cli import api, display
 from memoryops_cli.api import Api, ApiError
 from memoryops_cli.memory_commands import AsJson
@@ -22,7 +23,7 @@ def review(
     """Approve or reject drafts, each shown with its evidence. With --json, only list them."""
     with api.sdk() as client:
         counts = _auto_review(client, namespace) if auto else Counter[str]()
-        drafts = client.pages("/v1/drafts", namespace=namespace)
+        drafts = client.patient.draft.list(namespace=namespace, limit=100)
         if as_json:
             display.print_json({**counts, "held": list(drafts)})
             return
@@ -37,15 +38,13 @@ def review(
 def _auto_review(client: Api, namespace: str | None) -> Counter[str]:
     counts, after = Counter[str](), None
     while True:
-        page = client.call(
-            "POST", "/v1/drafts/auto-review", patient=True, json={"namespace": namespace, "after": after}
-        )
-        counts.update({name: len(page[name]) for name in ("approved", "rejected")})
+        page = client.patient.draft.auto_review(namespace=namespace, after=after)
+        counts.update(approved=len(page["approved"]), rejected=len(page["rejected"]))
         if (after := page["next_cursor"]) is None:
             return counts
 
 
-def _show(draft: dict[str, Any]) -> None:
+def _show(draft: types.Draft) -> None:
     confidence = "" if draft["confidence"] is None else f", confidence {draft['confidence']:.2f}"
     display.say(
         f"\n{draft['kind'].capitalize()} from {draft['source']} in {draft['namespace']}{confidence}", "bold"
@@ -58,20 +57,15 @@ def _show(draft: dict[str, Any]) -> None:
         display.say(draft["evidence_fault"], "yellow")
 
 
-def _decide(client: Api, draft: dict[str, Any]) -> str | None:
+def _decide(client: Api, draft: types.Draft) -> str | None:
     """None if the person has had enough."""
-    route = f"/v1/drafts/{draft['id']}"
     while True:
         try:
             match typer.prompt(_CHOICES).strip().lower()[:1]:
                 case "a" | "f" as choice:
-                    return str(
-                        client.call("POST", f"{route}/approve", json={"force": choice == "f"})["status"]
-                    )
+                    return client.draft.approve(draft["id"], force=choice == "f")["status"]
                 case "r":
-                    return str(
-                        client.call("POST", f"{route}/reject", json={"reason": typer.prompt("Why")})["status"]
-                    )
+                    return client.draft.reject(draft["id"], typer.prompt("Why"))["status"]
                 case "s":
                     return "skipped"
                 case "q":

@@ -79,20 +79,13 @@ def _verify_archive(source: Path) -> dict[str, Any]:
 
 
 def _verify_live() -> dict[str, Any]:
-    path, params = "/v1/workspaces/me/audit", dict[str, str]()
     with api.sdk() as client, display.progress("Verifying") as status:
-        while True:
-            outcome: dict[str, Any] = client.call(
-                "GET", f"{path}/verify", once=False, patient=True, params=params
-            )
-            if (cursor := outcome.pop("next_cursor")) is None:
-                break
-            params["after"] = cursor
+        outcome: dict[str, Any] = {**client.patient.audit.verify()}
+        while cursor := outcome.pop("next_cursor"):
             status(f"Verifying: {outcome['checked']:,} entries")
+            outcome = {**client.patient.audit.verify(after=cursor)}
         if outcome["verified"]:
-            outcome["key"] = _fingerprint(
-                base64.b64decode(client.call("GET", f"{path}/head", once=False)["public_key"])
-            )
+            outcome["key"] = _fingerprint(base64.b64decode(client.audit.head()["public_key"]))
     return outcome
 
 

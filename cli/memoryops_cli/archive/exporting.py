@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from memoryops import __version__
+from memoryops.client import types
 from memoryops.core.strict_json import MAX_LINES
 from memoryops.governance.audit import Proof
 from memoryops.ledger.heads import link_of
@@ -23,12 +24,11 @@ from memoryops_cli.archive.history_file import write_history
 from memoryops_cli.archive.manifest import Manifest
 from memoryops_cli.archive.reading import read_manifest, sha256_of_file
 
-_ME = "/v1/workspaces/me"
 _STAGING = ".staging-"
 
 
 def export(api: Api, folder: Path, status: Callable[[str], None]) -> Manifest:
-    workspace = api.call("GET", _ME, once=False)
+    workspace = api.workspace.get()
     try:
         earlier = _earlier_files(folder)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ def _earlier_files(folder: Path) -> set[str]:
     return set()
 
 
-def _stage(api: Api, workspace: dict[str, Any], staging: Path, status: Callable[[str], None]) -> Manifest:
+def _stage(api: Api, workspace: types.Workspace, staging: Path, status: Callable[[str], None]) -> Manifest:
     counts = Counter[str]()
     with (staging / manifest.RECORDS).open("wb") as records:
         for line in _lines(api, include_drafts=True, include_deleted=True):
@@ -94,17 +94,15 @@ def _stage(api: Api, workspace: dict[str, Any], staging: Path, status: Callable[
 
 def _seal(api: Api) -> Proof:
     """A call seals one batch. Entries that come in meanwhile are left for the next archive."""
-    proof = Proof.model_validate(api.call("GET", f"{_ME}/audit/head", once=False, patient=True))
+    proof = Proof.model_validate(api.patient.audit.head())
     for _ in range(0, proof.unsealed, BATCH):
-        proof = Proof.model_validate(api.call("GET", f"{_ME}/audit/head", once=False, patient=True))
+        proof = Proof.model_validate(api.patient.audit.head())
     return proof
 
 
 def _lines(api: Api, **params: Any) -> Iterator[bytes]:
     while True:
-        page = api.send(
-            "GET", f"{_ME}/export", once=False, patient=True, params=params | {"limit": MAX_LINES}
-        )
+        page = api.patient.send("GET", "/v1/workspaces/me/export", params=params | {"limit": MAX_LINES})
         yield from page.content.splitlines()
         if "X-Next-Cursor" not in page.headers:
             return

@@ -11,7 +11,6 @@ from memoryops.platform.errors import InvalidRequest
 from memoryops_cli.api import Api
 from memoryops_cli.archive.reading import Archive, Damaged
 
-_ME = "/v1/workspaces/me"
 # Small enough for a request's time, at which each line is indexed.
 _PAGE_LINES, _PAGE_BYTES = 500, 1_000_000
 # These depend on the installation, or would remove entries of the ledger that is here.
@@ -38,7 +37,7 @@ def rebuild(api: Api, archive: Archive, status: Callable[[str], None]) -> Outcom
     totals = Counter[str]()
     for page in _pages(archive.lines()):
         headers = {"Content-Type": "application/x-ndjson"}
-        reply = api.call("POST", f"{_ME}/import", once=False, patient=True, content=page, headers=headers)
+        reply = api.patient.call("POST", "/v1/workspaces/me/import", content=page, headers=headers)
         totals.update({name: reply[name] for name in ("imported", "skipped", "erased")})
         status(f"Importing: {totals.total():,} of {sum(archive.manifest.counts.values()):,} lines")
     return Outcome(totals["imported"], totals["skipped"], totals["erased"], not_applied)
@@ -46,7 +45,7 @@ def rebuild(api: Api, archive: Archive, status: Callable[[str], None]) -> Outcom
 
 def _configure(api: Api, archived: dict[str, Any]) -> list[str]:
     """A setting that was changed here stays as it is."""
-    defaults, here = WorkspaceConfig().model_dump(mode="json"), api.call("GET", _ME, once=False)["config"]
+    defaults, here = WorkspaceConfig().model_dump(mode="json"), api.workspace.get()["config"]
     wanted = {
         name: value for name, value in archived.items() if value not in (defaults[name], here.get(name))
     }
@@ -56,7 +55,7 @@ def _configure(api: Api, archived: dict[str, Any]) -> list[str]:
         if here.get(name) == defaults[name] and not name.startswith(_NOT_CARRIED)
     }
     if applied:
-        api.call("PATCH", f"{_ME}/config", once=False, patient=True, json=applied)
+        api.patient.workspace.configure(**applied)
     return sorted(wanted.keys() - applied.keys())
 
 

@@ -14,8 +14,7 @@ _PATIENCE_SECONDS = 180
 
 def send_week(api: Api) -> int:
     secret = secrets.token_hex(16)
-    github = {"source": "github", "webhook_secret": secret}
-    path = api.call("POST", "/v1/workspaces/me/integrations", json=github)["webhook_path"]
+    path = api.integration.create("github", secret)["webhook_path"]
     events = list(sample_week.webhooks(datetime.now(UTC)))
     for name, payload in events:
         body = json.dumps(payload).encode()
@@ -24,13 +23,13 @@ def send_week(api: Api) -> int:
             "POST", path, content=body, headers={"X-GitHub-Event": name, "X-Hub-Signature-256": signature}
         )
     for note in sample_week.NOTES:
-        api.call("POST", "/v1/memory", json={"content": note, "memory_type": "semantic", "source": "demo"})
+        api.remember(note, memory_type="semantic", source="demo")
     return len(events)
 
 
 def wait_for_jobs(api: Api) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while api.call("GET", "/v1/workspaces/me/stats")["pending_jobs"]:
+    while api.workspace.stats()["pending_jobs"]:
         if time.monotonic() > deadline:
             raise ApiError("The sample was stored, but its jobs did not finish.")
         time.sleep(0.1)

@@ -17,33 +17,30 @@ def smoke() -> None:
     settings = load_settings()
     if settings.admin_token is None:
         raise SetupError("Set MEMORYOPS_ADMIN_TOKEN.")
-    operator = {"X-Admin-Token": settings.admin_token.get_secret_value().strip().encode()}
-    with connected(settings.url) as api:
-        key = api.call("POST", "/v1/workspaces", json={"name": _NAME}, headers=operator)["api_key"]
+    with connected(settings.url, admin_token=settings.admin_token.get_secret_value().strip()) as api:
+        key = api.workspace.create(_NAME)["api_key"]
     with connected(settings.url, key) as api:
         try:
             _run_main_path(api)
         finally:
-            api.call("DELETE", "/v1/workspaces/me", params={"name": _NAME})
+            api.workspace.delete(_NAME)
 
 
 def _run_main_path(api: Api) -> None:
-    _check("The service is ready", api.call("GET", "/health/ready")["status"] != "unavailable")
+    _check("The service is ready", api.health.ready()["status"] != "unavailable")
     with progress("Sending webhooks, and waiting for their jobs"):
         sent = send_week(api)
         wait_for_jobs(api)
-    stats = api.call("GET", "/v1/workspaces/me/stats")
+    stats = api.workspace.stats()
     _check("Every webhook became a memory", stats["by_source"].get("github") == sent)
     _check("No job failed", stats["dead_letters"] == 0)
-    reply = api.call("POST", "/v1/retrieve", json={"query": _QUESTION, "limit": 3, "token_budget": 600})
+    reply = api.retrieve(_QUESTION, limit=3, token_budget=600)
     _check("Both search legs ran", not reply["degraded"])
     _check(
         "A memory was found by meaning, within the budget",
         _ANSWER in reply["context"] and reply["total_tokens"] <= 600,
     )
-    _check(
-        "Its trace was stored", bool(api.call("GET", f"/v1/retrieve/trace/{reply['query_id']}")["candidates"])
-    )
+    _check("Its trace was stored", bool(api.retrieval.trace(reply["query_id"])["candidates"]))
 
 
 def _check(claim: str, holds: bool) -> None:

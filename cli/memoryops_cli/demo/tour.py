@@ -16,4 +16,4 @@ def give_tour(running: Running) -> None:
         display.say(f"Sent an invented week: {events} GitHub webhooks and {len(sample_week.NOTES)} notes.")
         for question in sample_week.QUESTIONS:
             display.say(f"\n? {question}\n", "bold magenta")
-            display.show_retrieved(api.call("POST", "/v1/retrieve", json={"query": question, "limit": 2}))
+            display.show_retrieved(api.retrieve(question, limit=2))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from memoryops.client import types
 from memoryops.core.fields import MAX_BATCH
 from memoryops.platform.telemetry import Stopwatch
 from memoryops_cli.api import Api, ApiError, connected
@@ -52,15 +53,13 @@ class Trial:
     def ask(self, keys: dict[str, str]) -> list[Outcome]:
         return [self._ask(question, keys) for question in self.case.queries]
 
-    def search(self, question: Question, **options: object) -> list[dict[str, Any]]:
-        request = {
-            "query": question.query,
+    def search(self, question: Question, **options: Any) -> list[types.Memory]:
+        request: dict[str, Any] = {
             "namespace": self.namespace,
             "reference_time": question.asked_at and question.asked_at.isoformat(),
             "record_access": False,
         }
-        body = {**request, **self.options, **options}
-        reply = self.api.call("POST", "/v1/memory/search", json=body, once=False)
+        reply = self.api.search(question.query, **{**request, **self.options, **options})
         if reply["degraded"]:
             raise ApiError(f"The {reply['degraded'][0]} step could not run, so the scores would mislead.")
         return [result["memory"] for result in reply["results"]]
@@ -78,14 +77,15 @@ class Trial:
             size += note_size
         yield batch
 
-    def _store(self, batch: list[dict[str, Any]]) -> Iterator[str]:
-        for item in self.api.call("POST", "/v1/memory/batch", json={"items": batch})["items"]:
+    def _store(self, batch: list[Any]) -> Iterator[str]:
+        items: list[Any] = self.api.memory.batch(batch)["items"]
+        for item in items:
             if "error" in item:
                 raise ApiError(f"A memory of {self.case.name} was refused: {item['error']['message']}")
             yield item["id"]
 
     def _wait_until_indexed(self) -> None:
-        while (stats := self.api.call("GET", "/v1/workspaces/me/stats"))["pending_jobs"]:
+        while (stats := self.api.workspace.stats())["pending_jobs"]:
             time.sleep(min(0.05 * stats["pending_jobs"], 2))
         if stats["dead_letters"]:
             raise ApiError(f"Some memories of {self.case.name} could not be embedded.")

@@ -88,7 +88,7 @@ class Upload:
             return
         places, items = zip(*self._batch, strict=True)
         body = f'{{"namespace": {json.dumps(self._namespace)}, "items": [{",".join(items)}]}}'
-        reply = self._api.call("POST", self._path, content=body.encode(), once=False, patient=True)
+        reply = self._api.patient.call("POST", self._path, content=body.encode())
         for where, outcome in zip(places, reply["items"], strict=True):
             if "error" in outcome:
                 self._tally.failed.append(Problem(where, outcome["error"]["message"]))

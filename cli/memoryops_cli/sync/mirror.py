@@ -1,11 +1,9 @@
 """Brings a project's documents into step with a folder."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from memoryops.core.redaction import redact
 from memoryops.platform.canonical import sha256_of_text
@@ -43,7 +41,8 @@ class Mirror:
 
     def run(self, on_progress: Callable[[str], None]) -> Report:
         report, found = Report(self.project), entries(self.folder)
-        stored = {each["path"]: each["sha256"] for each in self.api.pages("/v1/documents", **self._where)}
+        listed = self.api.patient.document.list(limit=100, **self._where)
+        stored = {each["path"]: each["sha256"] for each in listed}
         # What cannot be read is not known to be gone.
         present, unread = (
             {entry.path for entry in found},
@@ -61,7 +60,7 @@ class Mirror:
                     raise
                 report.failed.append(Remark(entry.path, str(error)))
         for path in gone:
-            self._call("DELETE", path)
+            self.api.patient.document.delete(path, **self._where)
             report.deleted.append(path)
         return report
 
@@ -72,8 +71,7 @@ class Mirror:
             report.unchanged += 1
             return
         old_path = None if stored else next((path for path in gone if gone[path] == sha256), None)
-        body = json.dumps({"content": content, "renamed_from": old_path}, ensure_ascii=False).encode()
-        saved = self._call("PUT", entry.path, content=body, headers={"Content-Type": "application/json"})
+        saved = self.api.patient.document.save(entry.path, content, renamed_from=old_path, **self._where)
         if old_path:
             del gone[old_path]
             report.renamed.append(entry.path)
@@ -81,10 +79,6 @@ class Mirror:
             (report.updated if stored else report.added).append(entry.path)
         report.warnings += [Remark(entry.path, warning) for warning in saved["warnings"]]
 
-    def _call(self, method: str, path: str, **request: Any) -> Any:
-        url = f"/v1/documents/{quote(path)}"
-        return self.api.call(method, url, once=False, patient=True, params=self._where, **request)
-
     @property
-    def _where(self) -> dict[str, str]:
+    def _where(self) -> dict[str, Any]:
         return {"project": self.project} | ({"namespace": self.namespace} if self.namespace else {})
