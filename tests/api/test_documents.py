@@ -156,7 +156,7 @@ def test_a_document_may_be_larger_than_other_bodies_and_its_secrets_are_redacted
     team.save("big.md", f"# Big\n\n{secret}\n\n" + " " * 2_500_000 + "\n\nwalrus")
     assert len(team.found("walrus")) == 1
     assert secret not in team.document("big.md")["content"]
-    assert "sections" in refused(
+    assert "headings" in refused(
         team.put("/v1/documents/b.md", json={"content": "# h\nx\n" * 10_001}), 413, "payload_too_large"
     )
 

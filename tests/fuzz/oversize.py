@@ -35,6 +35,11 @@ def _document(content, message):
     return Request("PUT /v1/documents/a.md", {"content": content}, 413, message)
 
 
+def _integration(message, **fields):
+    given = {"source": "github", "webhook_secret": "x" * 32} | fields
+    return Request(f"POST {ME}/integrations", given, 400, message)
+
+
 def requests():
     many = [str(number) for number in range(150_000)]
     return {
@@ -78,7 +83,14 @@ def requests():
             "at most 1,024 bytes",
         ),
         "Document's lines": _document("\n" * 3_000_000, "more than 200,000 lines"),
-        "Document's sections": _document("# a\n" * 200_000, "more than 10,000 sections"),
+        "Document's headings": _document("# a\n" * 200_000, "more than 10,000 lines that look like"),
+        "Document's headings, after a long start": _document(
+            "- words in a list\n" * 150_000 + "\na\n=\n" * 10_001,
+            "more than 10,000 lines that look like",
+        ),
+        "Webhook's secret": _integration("at most 1024 characters", webhook_secret="x" * 1025),
+        "Integration's include": _integration("at most 200 items", include=many[:201]),
+        "Integration's exclude": _integration("at most 200 items", exclude=many[:201]),
     }
 
 

@@ -23,7 +23,7 @@ from memoryops.core import paging, strict_json
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import MAX_CONTENT, MAX_LABEL, MAX_TAG, Id, Moment, Text, normalized
 from memoryops.core.markdown import markdown_parser
-from memoryops.documents.sections import MAX_CHUNKS, Markdown
+from memoryops.documents.sections import MAX_HEADINGS, Markdown
 from memoryops.ingest import shaping
 from memoryops.ingest.effects import Activity
 from memoryops.ingest.markup import jira, markdown, slack
@@ -179,7 +179,7 @@ def test_a_toml_key_of_very_many_parts_is_not_parsed():
 
 
 def test_a_document_may_have_as_many_sections_as_the_limit():
-    assert len(Markdown("# a\n" * MAX_CHUNKS + "b").chunks) == MAX_CHUNKS
+    assert len(Markdown("# a\n" * MAX_HEADINGS + "b").chunks) == MAX_HEADINGS
 
 
 @given(st.text(max_size=25), st.sampled_from(["NFC", "NFKC"]))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from memoryops.core.fields import MAX_CONTENT, MAX_LABEL
@@ -17,26 +16,16 @@ from memoryops.platform.models.passages import split_passages
 
 CHUNK_CHARACTERS = 1600
 MAX_LINES = 200_000
-MAX_CHUNKS = 10_000
+MAX_HEADINGS = 10_000
 
 # What is left of a memory beside the longest path and headings.
 _LONGEST_BLOCK = MAX_CONTENT - 4000
 _CODE = ("fence", "code_block")
 _ANCHOR = re.compile(r" \{#[\w-]+\}$")
-_TOO_MANY = f"content: has more than {MAX_CHUNKS:,} sections"
-
-
-def _count_headings(state: StateBlock, *_: object) -> bool:
-    """A rule that matches nothing. It stops the parser at the limit, and not seconds later."""
-    if state.level == 0 and state.tokens and state.tokens[-1].type == "heading_close":
-        state.env["headings"] = state.env.get("headings", 0) + 1
-        if state.env["headings"] > MAX_CHUNKS:
-            raise PayloadTooLarge(_TOO_MANY)
-    return False
-
+# Counted unparsed, in code blocks too, since the parser would come to the limit only seconds later.
+_LIKE_A_HEADING = re.compile(r"^ {0,3}(?:#{1,6}(?:[ \t]|$)|(?:=++|-++)[ \t]*+$)", re.MULTILINE)
 
 _parser = markdown_parser().disable("inline")
-_parser.block.ruler.before("table", "count_headings", _count_headings)
 
 
 @dataclass(frozen=True)
@@ -58,6 +47,8 @@ class Markdown:
         text = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         if text.count("\n") > MAX_LINES:
             raise PayloadTooLarge(f"content: has more than {MAX_LINES:,} lines")
+        if len(_LIKE_A_HEADING.findall(text)) > MAX_HEADINGS:
+            raise PayloadTooLarge(f"content: has more than {MAX_HEADINGS:,} lines that look like headings")
         self.front_matter = front_matter.split(text)
 
     @property
@@ -87,8 +78,6 @@ class Markdown:
             # A heading that has nothing under it is itself all that is said.
             is_bare = headings and not texts and len(following.headings) <= len(headings)
             chunks += [Chunk(headings, text) for text in ([""] if is_bare else texts)]
-        if len(chunks) > MAX_CHUNKS:
-            raise PayloadTooLarge(_TOO_MANY)
         return chunks
 
     @cached_property
