@@ -63,7 +63,7 @@ openapi: .venv/.dev  ## Rewrite the committed OpenAPI file from the code, and th
 	$(BIN)/python -m memoryops_functions.http.sdk
 	$(BIN)/ruff format --quiet shared/memoryops/client
 
-baseline: setup openapi  ## For a release: record what it promises, and keep a database and an archive of it.
+baseline: setup openapi  ## For a release: record what it promises, and keep a database, an archive and a backup of it.
 	$(BIN)/pytest --quiet tests/compatibility/record.py
 
 lock: $(BIN)/uv  ## Pin the dependencies again. ARGS=--upgrade moves them on.

@@ -15,10 +15,12 @@ from memoryops.portability.catalogue import TYPES
 from memoryops.workspaces import credentials
 from memoryops_cli.api import Api
 from memoryops_cli.archive import exporting, manifest
+from memoryops_cli.backup import contents
 from tests.compatibility import promises, stored
 from tests.compatibility.surfaces import SURFACES
 from tests.support import github, workspace
 from tests.support.client import ME, ok
+from tests.support.runtime import Runtime, run, settle
 
 KINDS = "event,note,merge,chunk,fact,entity,cognitive"
 MODES = ["keyword", "vector", "hybrid"]
@@ -116,3 +118,19 @@ def test_record_an_archive(system, team, tmp_path_factory):
         "first_hits": first_hits(team, QUESTIONS[:2]),
     }
     keep(folder, f"archive-{manifest.VERSION}", facts)
+
+
+def test_record_a_backup(tmp_path, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    with Runtime(tmp_path) as runtime:
+        team = runtime.team
+        team.connect_github()
+        team.anchor(team.remember("Our kitten purrs.")["id"])
+        settle(team)
+        assert team.verify()["verified"]
+        assert run("backup", folder / stored.BACKUP, cwd=tmp_path).returncode == 0
+        # Nothing that time changes, since a runtime's clock cannot be set back.
+        anchors = f"/v1/assets/{team.memories()[0]['ual']}/anchors"
+        replies = {anchors: ok(team.get(anchors))}
+    facts = {"id": team.workspace_id, "throwaway_key": team.key, "replies": replies}
+    keep(folder, f"backup-{contents.FORMAT}", facts)

@@ -6,7 +6,7 @@ from pathlib import Path
 from memoryops_cli.runtime import downloads
 
 STORED = Path(__file__).with_name("stored")
-FACTS, DUMP, DATA_FOLDER, ARCHIVE = "facts.json", "database.sql", "data", "archive"
+FACTS, DUMP, DATA_FOLDER, ARCHIVE, BACKUP = "facts.json", "database.sql", "data", "archive", "backup.zip"
 
 
 def run_postgres_program(settings, name, *arguments):

@@ -1,4 +1,4 @@
-"""Each release's database and archive open whole in this version. The clock stands where it stood then."""
+"""Each release's database, archive and backup open whole in this version."""
 
 import json
 import shutil
@@ -12,7 +12,8 @@ from memoryops_cli.api import Api
 from memoryops_cli.archive import importing, reading
 from tests.compatibility import stored
 from tests.support import github
-from tests.support.client import ok
+from tests.support.client import Client, ok
+from tests.support.runtime import Runtime, run
 from tests.support.system import System
 
 
@@ -87,3 +88,19 @@ def test_a_released_archive_is_verified_imported_read_and_searched(file, system,
     system.drain()
     assert_same_replies(team, facts["replies"])
     assert_still_found(team, facts["first_hits"])
+
+
+@each_stored("backup")
+def test_a_released_backup_is_restored_and_served_with_its_keys(file, tmp_path):
+    facts = unpack(file, tmp_path)
+    restored = run("restore", stored.BACKUP, cwd=tmp_path)
+    assert restored.returncode == 0, restored.stderr
+    runtime = Runtime(tmp_path)
+    runtime.team = Client(None, "", facts["throwaway_key"])
+    with runtime:
+        team = runtime.team
+        assert team.workspace_id == facts["id"]
+        assert_same_replies(team, facts["replies"])
+        assert team.found("a cat", mode="vector") == ["Our kitten purrs."]
+        assert team.verify()["verified"]
+        assert not ok(team.deliver(*github.small_week()[0]), 202)["spooled"]
