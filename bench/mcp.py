@@ -1,5 +1,6 @@
 """What MCP adds to a retrieval, and how soon the stdio server answers: `python -m bench.mcp SET`."""
 
+import json
 import statistics
 import sys
 import tempfile
@@ -11,7 +12,10 @@ from pathlib import Path
 from bench.scale import UNLIMITED
 from bench.tables import table
 from memoryops.core.fields import MAX_BATCH
+from memoryops.platform.models.tokens import token_counter
+from memoryops.platform.settings import Settings
 from memoryops_cli.evaluation.sets import read_cases
+from tests.support.client import ok
 from tests.support.mcp import Stdio, call_tool
 from tests.support.runtime import Runtime, settle
 
@@ -36,6 +40,7 @@ def main(file):
                 )["result"],
             }
             taken = _race(doors, [{"query": each.query, "limit": 10} for each in case.queries] * ROUNDS)
+        tools = ok(team.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}))["result"]
     rest = statistics.median(taken["REST"])
     rows = [
         [
@@ -49,6 +54,8 @@ def main(file):
     print(table(("Door", "Median, ms", "p95, ms", "Against REST"), rows))
     print(f"{len(case.memories)} memories, {len(taken['REST'])} calls each.")
     print(f"stdio is ready in {statistics.median(ready):.2f} s.")
+    settings, listed = Settings(), json.dumps(tools["tools"], separators=(",", ":"))
+    print(f"The core tools' list is {token_counter(settings, settings.tokenizer)(listed):,} tokens.")
 
 
 def _until_ready(start):

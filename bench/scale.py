@@ -1,4 +1,4 @@
-"""Search in one workspace of 10,000 memories and then of 100,000: `python -m bench.scale SET...`.
+"""Search, decay and clustering in one workspace of 10,000 and then 100,000: `python -m bench.scale SET...`.
 
 The memories are the sets' texts, cut between sentences into pieces of a chat message's length.
 """
@@ -13,6 +13,7 @@ from statistics import fmean, quantiles
 
 import psutil
 
+from bench import lifecycle
 from bench.tables import table
 from memoryops.core.fields import MAX_BATCH
 from memoryops.platform.models import onnx
@@ -41,12 +42,17 @@ COLUMNS = (
 
 def main(files):
     cases = [case for file in files for case in read_cases(file)]
-    texts = texts_of(cases, SIZES[-1])
-    notes = [{"content": text, **(RARE if number % 100 == 0 else {})} for number, text in enumerate(texts)]
+    notes = lifecycle.notes_of(texts_of(cases, SIZES[-1]))
+    for note in notes[50::100]:
+        note |= RARE
     queries = [question.query for case in cases for question in case.queries][:QUERIES]
     with tempfile.TemporaryDirectory() as folder, Runtime(Path(folder), **UNLIMITED) as runtime:
-        rows = [_grow(runtime, notes[start:size], queries) for start, size in pairwise((0, *SIZES))]
-    print(table(COLUMNS, rows))
+        searches, passes = [], []
+        for start, size in pairwise((0, *SIZES)):
+            lifecycle.undo(runtime.team)
+            searches.append(_grow(runtime, notes[start:size], queries))
+            passes.append(lifecycle.passes(runtime))
+    print(table(COLUMNS, searches), table(lifecycle.COLUMNS, passes), sep="\n\n")
 
 
 def texts_of(cases, count):
