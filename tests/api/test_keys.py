@@ -3,12 +3,12 @@ from datetime import timedelta
 
 import pytest
 
-from memoryops.workspaces import credentials
+from memoryops.workspaces import authentication, credentials
 from tests.support.client import ADMIN_TOKEN, ME, invalid, ok, refused
 
 
 @pytest.mark.parametrize("key_hasher", [credentials._hasher], ids=["real"])
-def test_a_key_is_a_writer_by_default_and_is_stored_only_as_argon2id(system, team):
+def test_a_key_is_a_writer_by_default_and_is_stored_only_as_a_hash(system, team):
     issued = ok(team.post(f"{ME}/keys", json={"name": "ci"}), 201)
     assert issued["role"] == "writer"
     assert issued["key"].startswith(issued["prefix"])
@@ -50,11 +50,13 @@ def test_argon2_runs_once_for_a_good_key_and_never_for_an_unknown_one(team, monk
         refused(team.using(key).get(ME), 401, "unauthorized")
     assert verified == []
     ok(team.get(ME))
+    monkeypatch.setattr(authentication, "_workspaces", {})  # As in a new process.
     ok(team.get(ME))
     assert len(verified) == 1
 
 
 def test_a_key_whose_hash_does_not_match_is_refused(system, team):
+    ok(team.get(ME))
     system.sql("UPDATE api_keys SET secret_hash = %s", credentials.hash_key("another key"))
     refused(team.get(ME), 401, "unauthorized")
 

@@ -1,6 +1,7 @@
 """The form of an API key, and its hashes."""
 
 import hashlib
+import hmac
 import re
 import secrets
 from uuid import UUID
@@ -35,6 +36,11 @@ def lookup(key: str) -> bytes:
 
 def hash_key(key: str) -> str:
     return _hasher.hash(key)
+
+
+def proof(key: str, secret_hash: str) -> bytes:
+    """That this key passed this hash. It is quick to check, as `lookup` is; a key has 256 random bits."""
+    return hmac.digest(key.encode(), secret_hash.encode(), "sha256")
 
 
 def matches(key: str, secret_hash: str) -> bool:
