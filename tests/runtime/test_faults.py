@@ -1,6 +1,9 @@
 import shutil
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
+
+import psutil
 
 from memoryops.platform.models.files import WEIGHT_FILES, model_file
 from tests.support import github
@@ -31,9 +34,17 @@ def test_killing_a_worker_mid_job_loses_nothing(runtime):
 
 def test_a_dead_worker_is_replaced_and_costs_no_request(runtime):
     for _ in range(3):
-        for worker in eventually(lambda: runtime.workers("admin")):
-            worker.kill()
-        ok(runtime.team.get(ME))
+        doomed = eventually(lambda: runtime.workers("admin"))
+        # Stopped first, since a process that is being killed can still read the event, and so lose it.
+        for worker in doomed:
+            worker.suspend()
+        eventually(lambda doomed=doomed: all(worker.status() == psutil.STATUS_STOPPED for worker in doomed))
+        with ThreadPoolExecutor(1) as thread:
+            reply = thread.submit(runtime.team.get, ME)
+            time.sleep(0.1)
+            for worker in doomed:
+                worker.kill()
+        ok(reply.result())
     (victim,) = runtime.workers("retrieve")
     victim.kill()
     eventually(lambda: [worker for worker in runtime.workers("retrieve") if worker != victim])
