@@ -76,7 +76,7 @@ def _flood(tenant, connections, start, end):
             sent.append(send(tenant, _kind(dice), dice.random(), now))
         return sent
 
-    with ThreadPoolExecutor(connections) as threads:
+    with ThreadPoolExecutor(connections or 1) as threads:
         return list(chain.from_iterable(threads.map(hammer, range(connections))))
 
 
