@@ -65,6 +65,12 @@ def test_a_date_that_could_be_misread_is_a_bad_row(read, date):
     assert read(PLAIN.format(date)) == [Problem("row 2", f'Created: "{date}" is not a date.')]
 
 
+def test_a_date_may_have_100_characters(read):
+    at_limit, past_it = (read(PLAIN.format("2026-03-14 17:20:00.".ljust(n, "0")))[0] for n in (100, 101))
+    assert at_limit.fields["fields"]["created"] == "2026-03-14T17:20:00+00:00"
+    assert isinstance(past_it, Problem)
+
+
 def test_an_ambiguous_date_is_named_unless_another_or_the_option_settles_it(read):
     with pytest.raises(SetupError, match=r'"03/04/2026" \(Created, row 2\) is ambiguous.*--date-order'):
         read(PLAIN.format("03/04/2026"))
