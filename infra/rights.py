@@ -77,6 +77,11 @@ def _rights(need: Need, resources: Resources) -> list[iam.PolicyStatement]:  # n
                 *_blobs(resources, spool.QUARANTINE, "Get", "Delete"),
                 *_blobs(resources, spool.QUARANTINE, "Put"),
             ]
+        case "empty_quarantine":
+            return [
+                _allow("s3:ListBucket", storage.bucket.bucket_arn),
+                _allow("s3:DeleteObject", storage.bucket.arn_for_objects(f"{spool.QUARANTINE}/*")),
+            ]
         case "seal_ledger":
             return [
                 _allow("kms:Sign kms:Verify", storage.signing_key.key_arn),

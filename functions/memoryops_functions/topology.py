@@ -26,6 +26,7 @@ Need = Literal[
     "list_spool",
     "replay_spool",
     "sift_spool",
+    "empty_quarantine",
     "seal_ledger",
     "attest",
     "query_index",
@@ -310,7 +311,9 @@ SLOW_PATH = Function(
     timeout_seconds=85,
     memory_mb=1769,
     concurrency=8,
-    needs=frozenset({"send_jobs", "write_index", "tokenizer", "embedder", "call_providers"}),
+    needs=frozenset(
+        {"send_jobs", "write_index", "tokenizer", "embedder", "call_providers", "empty_quarantine"}
+    ),
     # A worker is soon free again for what is urgent, since it takes little bulk work at a time.
     queues=(
         Queue("interactive", dead_letter_queue="dead"),

@@ -81,6 +81,17 @@ def test_a_deleted_workspace_leaves_nothing_in_the_blob_store(system, team):
     assert system.count("raw_events") == 0
 
 
+def test_a_deleted_workspace_takes_its_own_quarantined_deliveries_with_it(system, team):
+    own, others = (
+        f"quarantine/{each.workspace_id}/event" for each in (team, system.anonymous.new_workspace())
+    )
+    for key in (own, others):
+        system.services.blobs.put(key, b"set aside")
+    ok(team.delete(ME, params={"name": "team"}))
+    system.drain()
+    assert waiting(system, "quarantine") == [others]
+
+
 def test_a_database_that_is_too_slow_counts_as_down(system, team, monkeypatch):
     monkeypatch.setattr(webhooks, "DATABASE_SECONDS", 0.5)
     with connect(system.database_url) as holder, holder.transaction():

@@ -64,6 +64,11 @@ def quarantine(services: Services, key: str, reason: str) -> None:
         telemetry.logger.error("A spooled delivery was quarantined", key=key, reason=reason)
 
 
+def empty_quarantine(services: Services, workspace_id: UUID) -> None:
+    for key in services.blobs.keys(f"{QUARANTINE}/{workspace_id}"):
+        services.blobs.delete(key)
+
+
 def cut_down(services: Services, key: str, arrival: Arrival, remains: dict[str, Any]) -> None:
     """After an erasure. A quarantined delivery is only ever read by a person, and needs no signature."""
     if not remains:

@@ -8,7 +8,7 @@ from uuid import UUID
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
-from memoryops.ingest import tombstones
+from memoryops.ingest import spool, tombstones
 from memoryops.memories.store import THESE_MEMORIES
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.search.opensearch import sync
@@ -77,5 +77,6 @@ def purge_workspace(tx: Transaction, job: Job) -> Continue | None:
         if tx.execute(f"DELETE FROM {table} WHERE ctid = ANY(ARRAY({batch}))", batch=BATCH) == BATCH:
             return Continue()
     sync.drop(tx)
+    spool.empty_quarantine(tx.services, tx.workspace_id)
     tx.execute("DELETE FROM workspaces WHERE workspace_id = %(workspace_id)s")
     return None
