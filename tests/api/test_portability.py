@@ -146,6 +146,22 @@ def test_a_document_at_a_taken_path_is_a_conflict_and_not_a_loss(system, team):
     assert other.found("ours theirs", mode="keyword") == ["a.md\n\nTheirs."]
 
 
+def test_a_deleted_document_that_a_rename_displaced_is_copied_too(system, team):
+    team.save("a.md", "Stays.")
+    team.save("b.md", "Displaced.")
+    ok(team.delete("/v1/documents/b.md"))
+    team.save("b.md", "Stays.", renamed_from="a.md")
+    other = copy_of(system, team)
+    assert [each["path"] for each in other.every("/v1/documents")] == ["b.md"]
+    lines = other.exported(**ALL)
+    assert {line["content"] for line in lines if line["type"] == "document_version"} == {
+        "Stays.",
+        "Displaced.",
+    }
+    (displaced,) = (line for line in lines if line["type"] == "document" and line["deleted_at"])
+    assert "path: must be relative" in invalid(other.send_lines([displaced | {"deleted_at": None}]))
+
+
 def test_a_document_whose_import_was_cut_off_can_be_saved(system, team):
     team.save("a.md", "Saved.")
     team.save("b.md", "Saved.")

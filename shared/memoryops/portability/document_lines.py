@@ -1,15 +1,19 @@
 """The lines of documents."""
 
-from collections.abc import Iterator
-from typing import Literal
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from memoryops.core.fields import Id, Moment, Namespace
 from memoryops.documents.models import DocumentPath, Project, SaveType
 from memoryops.memories import erased
 from memoryops.portability.line import Count, Line, Mark, Words
 from memoryops.portability.memory_lines import OfMemory
+
+# The path of a deleted document, once another has been renamed to the one that it had.
+_DISPLACED = re.compile(r"/[0-9a-f-]{36}")
 
 
 class Document(Line):
@@ -29,6 +33,17 @@ class Document(Line):
     created_at: Moment
     updated_at: Moment
     deleted_at: Moment | None
+
+    @field_validator("path", mode="wrap")
+    @classmethod
+    def _may_be_displaced(cls, path: object, check: Callable[[object], str]) -> str:
+        return path if isinstance(path, str) and _DISPLACED.fullmatch(path) else check(path)
+
+    @model_validator(mode="after")
+    def _is_deleted_if_displaced(self) -> Self:
+        if _DISPLACED.fullmatch(self.path) and self.deleted_at is None:
+            raise ValueError("path: must be relative, unless the document is deleted")
+        return self
 
     @property
     def marks(self) -> Iterator[Mark]:
