@@ -81,6 +81,21 @@ def test_the_graph_finds_what_a_scan_does_even_under_a_narrow_filter(system, tea
     assert len(by_graph & exact) >= 95
 
 
+@pytest.mark.usefixtures("small_graphs")
+def test_a_namespace_that_is_a_small_part_of_the_graph_is_scanned(system, team):
+    def walks_after_adding(owner, *sizes):
+        for size in sizes:
+            owner.remember_many(sentences(size))
+            system.drain()
+        system.sql("ANALYZE passages")
+        before = reads(system, team)["passages_graph_384"]["idx_scan"]
+        assert len(team.found("billing outage", mode="vector", limit=5)) == 5
+        return reads(system, team)["passages_graph_384"]["idx_scan"] - before
+
+    assert walks_after_adding(team, 50, 80) > 0
+    assert walks_after_adding(system.anonymous.new_workspace(), 300) == 0
+
+
 def test_common_words_are_not_searched_by_but_still_count(system, team, monkeypatch):
     monkeypatch.setattr(keywords, "_MAX_POSTINGS", 100)
     team.remember_many([f"deploy number {n}" for n in range(400)])

@@ -15,7 +15,7 @@ from memoryops.search.visibility import Visibility, memory_by_id
 
 # A namespace's first passages are scanned, which is exact and costs a write nothing. The rest go in a graph.
 SCANNED_PASSAGES = 2000
-# All namespaces share the graph. Until one has this many in it, scanning them is quicker than finding them.
+# Until a namespace has at least this many in the graph, scanning them is quicker than finding them.
 MIN_GRAPHED_PASSAGES = 2000
 GRAPH_SETTINGS: Settings = (("hnsw.iterative_scan", "relaxed_order"), ("hnsw.ef_search", "100"))
 # How many passages the graph is asked for, for each memory wanted: at first, and if too few were visible.
@@ -125,7 +125,7 @@ def around(tx: Transaction, query: Vector, namespace: str, cosine: float, limit:
 def _legs(dimension: int, shortcut: str) -> str:
     """The passages that are `scanned` and the nearest that are `graphed`, each with its distance."""
     return f"""namespace AS MATERIALIZED (
-                   SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {MIN_GRAPHED_PASSAGES}) AS is_graphed),
+                   SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {_break_even()}) AS is_graphed),
                scanned AS MATERIALIZED (
                    SELECT {_DISTANCE} FROM passages WHERE {_IN_NAMESPACE} AND graph = 0 AND {shortcut}
                    UNION ALL
@@ -135,6 +135,13 @@ def _legs(dimension: int, shortcut: str) -> str:
                    FROM passages
                    WHERE {_IN_NAMESPACE} AND graph = {dimension} AND (SELECT is_graphed FROM namespace)
                    ORDER BY distance LIMIT %(beam)s)"""
+
+
+def _break_even() -> str:
+    """All namespaces share the graph, so a walk costs all passages over one's own, and a scan one's own."""
+    least = MIN_GRAPHED_PASSAGES
+    return f"""(SELECT sqrt({least} * greatest({least}, reltuples / 2))::bigint
+                FROM pg_class WHERE oid = 'passages'::regclass)"""
 
 
 def _nearest(dimension: int, visibility: Visibility) -> Prepared:
