@@ -43,7 +43,8 @@ class Requests:
         await asyncio.sleep(0.01)
 
     async def _run(self, name):
-        async with self._precedence.request(caller=name.split()[0]):
+        caller = name.split()[0]
+        async with (self._precedence.background if caller == "job" else self._precedence.request)(caller):
             self.running.append(name)
             try:
                 await asyncio.Event().wait()
@@ -57,7 +58,37 @@ def patience(monkeypatch):
         monkeypatch.setattr(precedence, name, 20)
 
 
+@pytest.fixture
+def floods_of_two(monkeypatch):
+    monkeypatch.setattr(precedence, "_FLOOD", 1)
+
+
 @pytest.mark.usefixtures("patience")
+def test_a_burst_does_not_wait_for_other_callers():
+    async def burst():
+        requests = Requests()
+        await requests.start("neighbour", *(f"burst {number}" for number in range(1, 10)))
+        assert requests.running == ["neighbour", *(f"burst {number}" for number in range(1, 9))]
+
+    asyncio.run(burst())
+
+
+@pytest.mark.usefixtures("patience", "floods_of_two")
+def test_background_work_waits_for_a_flood_and_never_the_other_way_round():
+    async def catch_up():
+        requests = Requests()
+        await requests.start("job 1", "neighbour", "job 2", "flood 1", "flood 2", "flood 3")
+        await requests.end("neighbour", "flood 1", "flood 2")
+        assert requests.running == ["job 1", "flood 3"]
+        await requests.end("job 1")
+        assert requests.running == ["flood 3"]
+        await requests.end("flood 3")
+        assert requests.running == ["job 2"]
+
+    asyncio.run(catch_up())
+
+
+@pytest.mark.usefixtures("patience", "floods_of_two")
 def test_a_flood_has_the_machine_to_itself_until_another_caller_comes_and_then_leaves_a_core():
     async def flood():
         requests = Requests()
@@ -74,7 +105,7 @@ def test_a_flood_has_the_machine_to_itself_until_another_caller_comes_and_then_l
     asyncio.run(flood())
 
 
-@pytest.mark.usefixtures("patience")
+@pytest.mark.usefixtures("patience", "floods_of_two")
 @pytest.mark.parametrize("limit", ["_TURN_SECONDS", "_LONGEST_SECONDS"])
 def test_work_that_gives_way_is_not_held_up_for_ever(monkeypatch, limit):
     monkeypatch.setattr(precedence, limit, 0)

@@ -100,7 +100,7 @@ class Supervisor:
         yield _repeat(self._revive_postgres)
 
     async def _invoke_patiently(self, pool: Pool, event: Event) -> Any:
-        async with self._precedence.giving_way(pool.function.name):
+        async with self._precedence.background(pool.function.name):
             return await pool.invoke(event)
 
     async def _revive_postgres(self) -> None:
