@@ -15,7 +15,7 @@ _FLOOD = 4
 # After an ordinary request, another is expected for this long.
 _EXPECTED_SECONDS = 0.25
 # Giving way slows work and never stops it: the first in line waits no longer than this, and nobody than that.
-_TURN_SECONDS, _LONGEST_SECONDS = 0.1, 5
+_TURN_SECONDS, _LONGEST_SECONDS = 0.5, 5
 
 
 class _Lane:
