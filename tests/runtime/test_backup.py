@@ -147,6 +147,17 @@ def test_a_bad_backup_is_refused_by_name_and_leaves_nothing(installation, new_da
     restore_backup(target, good)
 
 
+def test_a_backup_that_was_unzipped_and_zipped_again_restores(installation, new_database, tmp_path):
+    (installation.data_dir / "vault").mkdir()
+    (installation.data_dir / "vault" / "anchor").write_text("kept")
+    make_backup(installation, tmp_path / "all.zip")
+    shutil.unpack_archive(tmp_path / "all.zip", tmp_path / "unzipped")
+    shutil.make_archive(tmp_path / "again", "zip", tmp_path / "unzipped")
+    target = type(installation)(data_dir=tmp_path / "new", database_url=new_database(""))
+    restore_backup(target, tmp_path / "again.zip")
+    assert (target.data_dir / "vault" / "anchor").read_text() == "kept"
+
+
 def test_a_backup_that_cannot_be_made_says_why_and_leaves_no_file(installation, tmp_path):
     url = installation.database_url.get_secret_value()
     (tmp_path / "taken.zip").write_text("mine")

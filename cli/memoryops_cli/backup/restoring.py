@@ -31,7 +31,7 @@ def restore_backup(settings: Settings, file: Path) -> Manifest:
 
 
 def _checked(backup: ZipFile, file: Path) -> Manifest:
-    names = set(backup.namelist())
+    names = {entry.filename for entry in backup.infolist() if not entry.is_dir()}
     if MANIFEST not in names:
         raise SetupError(f"{file} is not a backup. For what `export` made, use `memoryops import archive`.")
     with backup.open(MANIFEST) as entry:
