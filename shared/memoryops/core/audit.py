@@ -14,6 +14,7 @@ from memoryops.platform import telemetry
 from memoryops.platform.database import DatabaseDown
 from memoryops.platform.errors import public
 from memoryops.platform.services import Services
+from memoryops.platform.session import LockMode
 
 
 class Audit:
@@ -38,9 +39,9 @@ class Audit:
             raise
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
+    def transaction(self, write_lock: LockMode | None) -> Iterator[Transaction]:
         """The operation's work and its entry commit together, or not at all."""
-        with transaction(self._services, self._caller.workspace_id) as tx:
+        with transaction(self._services, self._caller.workspace_id, write_lock=write_lock) as tx:
             tx.models = Models(self._services, self._caller.setup, REQUEST_SECONDS)
             yield tx
             self.record(tx)

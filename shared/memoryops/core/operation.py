@@ -16,6 +16,7 @@ from memoryops.core.schema import Reply, Request, validate
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject, Verb
 from memoryops.platform.services import Services
+from memoryops.platform.session import LockMode
 
 T = TypeVar("T")
 RequestT = TypeVar("RequestT", bound=Request)
@@ -39,6 +40,7 @@ class Operation(Generic[RequestT, ReplyT]):
     role: Role
     bucket: Bucket | None
     reply_holds_key: bool
+    write_lock: LockMode | None
     use_case: UseCase[RequestT, ReplyT]
     request_type: type[RequestT]
     reply_type: type[ReplyT]
@@ -57,7 +59,7 @@ class Operation(Generic[RequestT, ReplyT]):
             request = validate(self.request_type, arguments, from_text=call.from_text)
             audit.request = request
             caller.check_workspace(request)
-            with audit.transaction() as tx:
+            with audit.transaction(self.write_lock) as tx:
                 tx.police(self._policy(caller, request))
                 if call.idempotency_key is None:
                     return render(self.use_case(tx, caller, request))
@@ -82,14 +84,21 @@ class Operation(Generic[RequestT, ReplyT]):
 
 
 def operation(
-    name: str, verb: Verb, *, role: Role, bucket: Bucket | None = "api", reply_holds_key: bool = False
+    name: str,
+    verb: Verb,
+    *,
+    role: Role,
+    bucket: Bucket | None = "api",
+    reply_holds_key: bool = False,
+    write_lock: LockMode | None = None,
 ) -> Callable[[UseCase[RequestT, ReplyT]], Operation[RequestT, ReplyT]]:
     """Declares a function of `(tx, caller, request)` to be a use case. Its annotations are its schema."""
 
     def declare(use_case: UseCase[RequestT, ReplyT]) -> Operation[RequestT, ReplyT]:
         hints = get_type_hints(use_case)
+        mode = write_lock or (None if verb in ("SEARCH", "RETRIEVE") else "shared")
         return Operation(
-            name, verb, role, bucket, reply_holds_key, use_case, hints["request"], hints["return"]
+            name, verb, role, bucket, reply_holds_key, mode, use_case, hints["request"], hints["return"]
         )
 
     return declare

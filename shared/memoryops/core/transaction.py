@@ -13,7 +13,7 @@ from memoryops.ledger.entries import Subject
 from memoryops.platform import telemetry
 from memoryops.platform.queue import Priority
 from memoryops.platform.services import Services
-from memoryops.platform.session import Connection, Prepared, Session
+from memoryops.platform.session import Connection, LockMode, Prepared, Session
 
 
 class Transaction(Session):
@@ -61,8 +61,10 @@ class Transaction(Session):
 
 
 @contextmanager
-def transaction(services: Services, workspace_id: UUID, *, durable: bool = True) -> Iterator[Transaction]:
-    with services.database.begin(workspace_id, durable=durable) as connection:
+def transaction(
+    services: Services, workspace_id: UUID, *, durable: bool = True, write_lock: LockMode | None = None
+) -> Iterator[Transaction]:
+    with services.database.begin(workspace_id, durable=durable, write_lock=write_lock) as connection:
         tx = Transaction(connection, services, workspace_id)
         yield tx
     for (priority, delay_seconds), bodies in tx.outbox.items():

@@ -45,7 +45,6 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
     caller.check_may_change(agent_id=None, user_id=None)
     name, markdown = Name.of(caller, request), Markdown(request.content)
     markdown.chunks  # noqa: B018  It may refuse the text, which must not wait until an autosave is due.
-    tx.lock_shared(erased.LOCK)
     if erased.among(tx, [erased.of_document(sha256_of_text(request.content))]):
         raise Conflict("content: this text was erased, and cannot be saved again as it was.")
     old_name = replace(name, path=request.renamed_from or name.path)

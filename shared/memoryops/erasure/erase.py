@@ -45,10 +45,9 @@ class Erasure(Request):
         return self
 
 
-@operation("erasure.erase", "DELETE", role="admin")
+@operation("erasure.erase", "DELETE", role="admin", write_lock="exclusive")
 def erase(tx: Transaction, caller: Caller, request: Erasure) -> Receipt:
     """Erase for good all that any of the fields name, with all that was made from it."""
-    tx.lock(erased.LOCK)
     person = Person.find(tx, request.user_id, request.actor)
     wanted = [*lineage.with_members(tx, _existing(tx, request.memory_ids)), *person.memories(tx)]
     is_last = len(wanted) <= MOST_AT_ONCE

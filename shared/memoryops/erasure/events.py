@@ -76,7 +76,6 @@ def sift_all(tx: Transaction) -> tuple[Counter[str], bool]:
 
 
 def sift_events(tx: Transaction, job: Job) -> Continue | None:
-    tx.lock(erased.LOCK)
     if after := _sift_batch(tx, job.target_id, Counter()):
         return Continue(after)
     sync.start_rebuild(tx)

@@ -49,7 +49,6 @@ def is_remembered(tx: Transaction, event_id: UUID) -> bool:
 def _interpret_all(tx: Transaction, job: Job, *, is_replayed: bool) -> None:
     # All that follows looks rows up by their keys, and planning would take longer than that.
     tx.execute("SET LOCAL plan_cache_mode = force_generic_plan")
-    tx.lock_shared(erased.LOCK)
     if job.further_targets:
         # Two groups could lock the same records in opposite orders.
         tx.lock("events in groups")

@@ -23,7 +23,7 @@ def keep(
     services: Services, audit: Audit, arrival: Arrival, payload: dict[str, Any], delay_seconds: int = 0
 ) -> UUID:
     """Returns the id under which the event is stored: its own, or that of its earlier copy."""
-    with audit.transaction() as tx:
+    with audit.transaction("shared") as tx:
         event_id = _insert(tx, arrival, payload)
         tx.subject = Subject("event", event_id)
         # An earlier copy may have made no memory: a filter was wrong, or its job was given up.

@@ -14,8 +14,6 @@ from memoryops.platform.session import Prepared
 from memoryops.search.visibility import entity_key
 
 ANY = "EXISTS (SELECT FROM erasure_marks WHERE workspace_id = %(workspace_id)s)"
-LOCK = "erasure"
-"""Whatever relies on the marks holds it shared, so that no erasure passes it by."""
 
 
 def of_record(record_id: UUID) -> bytes:

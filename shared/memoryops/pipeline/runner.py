@@ -11,11 +11,12 @@ from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage, enqu
 from memoryops.platform import telemetry
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.services import Services
-from memoryops.platform.session import Prepared
+from memoryops.platform.session import LockMode, Prepared
 
 RETRY_DELAYS_SECONDS = (1, 4, 16)
 MAX_ATTEMPTS = len(RETRY_DELAYS_SECONDS) + 1
 _MOST_HOPS = 10
+_WRITE_LOCKS: dict[JobKind, LockMode] = {"sift_events": "exclusive"}
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,8 @@ def _claim(services: Services, message: JobMessage) -> Job | None:
 
 def _step(services: Services, message: JobMessage, job: Job, handler: JobHandler) -> Continue | None:
     # The result and the job's end commit together. If a crash loses both, the job runs again.
-    with transaction(services, message.workspace_id, durable=False) as tx:
+    mode = _WRITE_LOCKS.get(job.kind, "shared")
+    with transaction(services, message.workspace_id, durable=False, write_lock=mode) as tx:
         if tx.first(Prepared(f"SELECT id FROM jobs WHERE {THIS_JOB} FOR UPDATE"), job_id=job.id) is None:
             return None
         progress = handler(tx, job)

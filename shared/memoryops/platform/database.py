@@ -14,7 +14,7 @@ import psycopg
 from psycopg.rows import dict_row
 
 from memoryops.platform.errors import SetupError, Unavailable, first_line
-from memoryops.platform.session import STATEMENT_TIMEOUT, Connection, Row
+from memoryops.platform.session import LOCK_ID, STATEMENT_TIMEOUT, WRITE_LOCK, Connection, LockMode, Row
 
 # AWS silently forgets a connection that is idle for 350 s, and a frozen process sends no keep-alives.
 _MAX_IDLE_SECONDS = 240
@@ -31,6 +31,12 @@ _BEGIN = (
     " SET LOCAL jit = off; SET LOCAL timezone = 'UTC'; SET LOCAL enable_seqscan = off"
 )
 
+_WRITE_LOCK_ID = LOCK_ID.format(f"'{WRITE_LOCK}'")
+_LOCKING: dict[LockMode | None, str] = {
+    None: "",
+    "shared": f"; SELECT pg_advisory_xact_lock_shared({_WRITE_LOCK_ID})",
+    "exclusive": f"; SELECT pg_advisory_xact_lock({_WRITE_LOCK_ID})",
+}
 _ON_A_REPLICA = (psycopg.errors.FeatureNotSupported, psycopg.errors.ReadOnlySqlTransaction)
 
 
@@ -73,14 +79,16 @@ class Database:
         self._out_of_time = threading.Event()
 
     @contextmanager
-    def begin(self, workspace_id: UUID | None, *, durable: bool = True) -> Iterator[Connection]:
+    def begin(
+        self, workspace_id: UUID | None, *, durable: bool = True, write_lock: LockMode | None = None
+    ) -> Iterator[Connection]:
         """A transaction that sees only this workspace's rows; with None, no rows at all.
 
         Without `durable` the commit does not wait for the disk: for work that is redone if it is lost.
         """
         with self._rolling_back():
             begin = _BEGIN.format(as_tenant=_as_tenant(workspace_id), durable=durable)
-            connection = cast("Connection", self._start(begin).connection)
+            connection = cast("Connection", self._start(begin + _LOCKING[write_lock]).connection)
             yield connection
             if connection.info.transaction_status == psycopg.pq.TransactionStatus.INERROR:
                 # PostgreSQL would answer the COMMIT with a rollback and no error.

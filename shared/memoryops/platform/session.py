@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 import psycopg
@@ -22,6 +22,10 @@ _CURSORS_KEPT = 100
 # The number of this workspace's advisory lock with a given name.
 LOCK_ID = "hashtextextended(current_workspace() || {}, 0)"
 LOCK = f"SELECT pg_advisory_xact_lock({LOCK_ID.format('%(lock)s')})"
+
+WRITE_LOCK = "writes"
+"""Every write holds this lock shared. An erasure holds it exclusively, so that no write overlaps it."""
+LockMode = Literal["shared", "exclusive"]
 
 # Hides the array's length from the planner, which would else plan a prepared statement anew each time.
 IDS = "(SELECT %(ids)s::uuid[])::uuid[]"

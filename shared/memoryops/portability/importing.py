@@ -48,7 +48,6 @@ def import_lines(tx: Transaction, caller: Caller, request: ImportRequest) -> Imp
     by_kind: defaultdict[type, list[Any]] = defaultdict(list)
     for line in (read_line(fields, number) for number, fields in given.items()):
         by_kind[type(line)].append(line)
-    tx.lock_shared(erased.LOCK)
     tx.lock("import")
     added, left_out, memories = Counter[str](), 0, list[Memory]()
     for name, kind in TYPES.items():

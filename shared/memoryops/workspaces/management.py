@@ -135,16 +135,17 @@ def configure(tx: Transaction, caller: Caller, request: ConfigChange) -> Workspa
     return _current(tx, caller)
 
 
-@operation("workspace.delete", "DELETE", role="admin")
+@operation("workspace.delete", "DELETE", role="admin", write_lock="exclusive")
 def delete(tx: Transaction, caller: Caller, request: Deletion) -> None:
-    """Delete the workspace for good. Its keys and webhooks stop at once, and a job removes its data."""
+    """Delete the workspace for good. Its keys, webhooks and jobs stop at once, and its data is removed."""
     if request.name != live_workspace(tx)["name"]:
         raise InvalidRequest("name: is not this workspace's name")
     if tx.first(f"SELECT id FROM memories m WHERE workspace_id = %(workspace_id)s AND {HELD} LIMIT 1"):
         raise Conflict("This workspace has memories under a legal hold. Release them first.")
     tx.execute("UPDATE workspaces SET deleted_at = %(now)s WHERE workspace_id = %(workspace_id)s")
     integrations.delete_all(tx)
-    enqueue(tx, "purge_workspace", [None], "bulk")
+    tx.execute("DELETE FROM jobs WHERE workspace_id = %(workspace_id)s")
+    enqueue(tx, "purge_workspace", [None], "interactive")
     tx.subject = Subject("workspace", tx.workspace_id)
 
 
