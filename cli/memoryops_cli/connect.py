@@ -26,10 +26,12 @@ _STEPS = {
   Request URL   {url}
   Bot events    message.channels, reaction_added, reaction_removed,
                 user_change, team_join, channel_created, channel_rename
+                With --private, also message.groups and group_rename
 Then install the app, and invite it to each channel that it should remember.""",
     "jira": """In Jira, open Settings > System > WebHooks > Create a WebHook.
   URL           {url}
   Secret        {secret}
+  JQL           level is EMPTY      (leave it out with --private, or if you have no security levels)
   Issue         created, updated, deleted
   Comment       created, updated, deleted
 Leave "Exclude body" off.""",
@@ -37,7 +39,10 @@ Leave "Exclude body" off.""",
   URL           {url}
   Data change events  Issues, Comments, Projects, Project updates""",
 }
-_BY_NAME = "Slack's events give only a channel's id. Filter by that, or import an export before you go on."
+_BY_NAME = (
+    "Slack's events give only a channel's id, so messages wait unread until their channel's name is known."
+    " Import an export, or filter by id."
+)
 
 Patterns = Annotated[
     list[str] | None,
@@ -54,6 +59,10 @@ def connect(
     ] = None,
     include: Patterns = None,
     exclude: Patterns = None,
+    private: Annotated[
+        bool,
+        typer.Option("--private", help="Also private channels, secured tickets and restricted comments."),
+    ] = False,
     namespace: Namespace = None,
     rotate: Annotated[
         bool, typer.Option("--rotate", help="Change the secret. The old holds for a day.")
@@ -62,7 +71,7 @@ def connect(
     as_json: AsJson = False,
 ) -> None:
     """Accept a service's webhooks, and show what to paste into it. It needs an admin key."""
-    given = {"include": include, "exclude": exclude, "namespace": namespace}
+    given = {"include": include, "exclude": exclude, "namespace": namespace, "private": private or None}
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if rotate and options:
         raise SetupError("--rotate changes only the secret.")

@@ -47,6 +47,7 @@ api = Api(
     namespaces.list_namespaces,
     duplicates,
     namespace_removal.delete,
+    namespace_removal.restore,
     document_writes.save,
     document_writes.delete,
     document_reads.get,

@@ -7,13 +7,16 @@ from memoryops.documents.artifacts import summarize_document
 from memoryops.documents.autosaves import save_autosaves
 from memoryops.erasure.events import sift_events
 from memoryops.ingest.interpretation import interpret_event, reinterpret_event
+from memoryops.ingest.raw_events import release_deliveries
 from memoryops.ingest.replay import read_unread_events, replay_events
 from memoryops.knowledge.extraction import extract
+from memoryops.knowledge.refreshing import refresh_facts
 from memoryops.lifecycle import reindex
 from memoryops.lifecycle.decay import DECAY
-from memoryops.lifecycle.namespace_removal import empty_namespaces
+from memoryops.lifecycle.namespace_removal import empty_namespaces, restore_the_rest
 from memoryops.lifecycle.promotion import PROMOTION
 from memoryops.lifecycle.purge import purge_workspace
+from memoryops.lifecycle.recovery import recover
 from memoryops.memories.embedding import embed_memory, embed_workspace, switch_model
 from memoryops.memories.summaries import summarize_memory
 from memoryops.pipeline.outbox import JobKind, JobMessage
@@ -30,6 +33,10 @@ HANDLERS: dict[JobKind, JobHandler] = {
     "replay_events": replay_events,
     "read_unread_events": read_unread_events,
     "sift_events": sift_events,
+    "release_deliveries": release_deliveries,
+    "refresh_facts": refresh_facts,
+    "recover": recover,
+    "restore_namespace": restore_the_rest,
     "switch_model": switch_model,
     "summarize_memory": summarize_memory,
     "summarize_document": summarize_document,

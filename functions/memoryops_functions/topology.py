@@ -172,6 +172,7 @@ MEMORY = Function(
         Route("PATCH", "/v1/namespaces/{name}", "namespace.edit"),
         Route("GET", "/v1/namespaces/{name}/duplicates", "namespace.duplicates"),
         Route("DELETE", "/v1/namespaces/{name}", "namespace.delete"),
+        Route("POST", "/v1/namespaces/{name}/restore", "namespace.restore"),
         Route(
             "PUT",
             _DOCUMENT,

@@ -12,6 +12,12 @@ from tests.support import github, jira
 from tests.support.client import ME, invalid, ok, refused
 
 
+@pytest.fixture
+def team(team):
+    team.configure(pruning_enabled=True, purge_pruned=True)
+    return team
+
+
 def night(system):
     system.invoke(topology.DECAY, scheduled_event(system.now))
     system.drain()
@@ -116,9 +122,11 @@ def test_a_preview_changes_nothing_and_agrees_with_the_pass(system, team):
     assert team.run("decay", dry_run=True, at=at, config={"pruning_threshold": 0.2})["pruned"] == 2
     assert team.memories() == before
     assert invalid(team.post(f"{ME}/decay", json={"at": at})).startswith("at:")
-    system.advance(days=60)
-    done = team.run("decay")
-    for name, count in {"updated": 2, "pruned": 1, "expired": 1, "purged": 1}.items():
+    system.advance(days=2)
+    expired = team.run("decay")["expired"]
+    system.advance(days=58)
+    done = team.run("decay") | {"expired": expired}
+    for name, count in {"updated": 2, "pruned": 1, "expired": 1, "purged": 2}.items():
         assert preview[name] == done[name] == count
 
 

@@ -118,10 +118,27 @@ def test_notices_about_different_things_are_not_folded(team):
     assert team.stats()["memories"] == 11
 
 
+@pytest.mark.parametrize(
+    ("texts", "memories"),
+    [
+        (["Released 1.2", "Released 1.3"], 2),
+        (["Refund failed, order=17", "Refund failed, order=18"], 2),
+        (["Maintenance on 2026-03-20", "Maintenance on 2026-03-27"], 2),
+        (["Load is 3.5 at 2026-03-04T10:00:00Z", "Load is 4.25 at 2026-03-04T10:01:00Z"], 1),
+        (["Queue is long, value=17", "Queue is long, value=18"], 1),
+    ],
+)
+def test_only_measures_and_the_time_of_sending_may_differ_between_repeats(team, texts, memories):
+    for minute, text in enumerate(texts):
+        deliver(team, alert(minute, text))
+    assert team.stats()["memories"] == memories
+
+
 def test_a_channel_is_excluded_by_its_id_or_name(team):
     ok(team.delete("/v1/workspaces/me/integrations/slack"))
     team.connect("slack", exclude=["C2", "#random"])
-    deliver(team, {"type": "channel_created", "channel": {"id": "C3", "name": "random"}})
+    for channel, name in (("C1", "ops"), ("C3", "random")):
+        deliver(team, {"type": "channel_created", "channel": {"id": channel, "name": name}})
     for channel in ("C1", "C2", "C3"):
         deliver(team, message(channel=channel))
     assert [memory["metadata"]["channel"] for memory in team.memories()] == ["C1"]

@@ -123,6 +123,13 @@ class System:
     def sweep(self, **detail):
         self.invoke(topology.SWEEP, scheduled_event(self.now, **detail))
 
+    def night(self, *, after_days=0):
+        """Both nightly passes, to their end."""
+        self.advance(days=after_days)
+        for function in (topology.DECAY, topology.CLUSTER):
+            self.invoke(function, scheduled_event(self.now))
+            self.drain()
+
     def deliver(self, function, messages, context=None):
         """One batch. Returns the messages that failed."""
         if not messages:

@@ -13,8 +13,8 @@ from memoryops_cli.archive.reading import Archive, Damaged
 
 # Small enough for a request's time, at which each line is indexed.
 _PAGE_LINES, _PAGE_BYTES = 500, 1_000_000
-# These depend on the installation, or would remove entries of the ledger that is here.
-_NOT_CARRIED = ("llm_", "embedding_", "rate_limits", "history_retention_days")
+# These depend on the installation, or would remove memories or ledger entries that are here.
+_NOT_CARRIED = ("llm_", "embedding_", "rate_limits", "history_retention_days", "pruning_enabled", "purge_")
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ def import_slack(
     as_json: AsJson = False,
 ) -> None:
     """Import a workspace's export. Direct messages are left out."""
-    _import("slack", lambda _: slack.records(export, private=private), namespace, as_json)
+    _import("slack", lambda _: slack.records(export, private=private), namespace, as_json, private=private)
 
 
 @app.command("jira", epilog=display.examples("import jira issues.csv --timezone Europe/Paris"))
@@ -86,6 +86,9 @@ def import_jira(
     ] = None,
     timezone: Annotated[str, typer.Option(help="That of whoever exported it, as in Europe/Paris.")] = "UTC",
     site: Annotated[str | None, typer.Option(metavar="URL", help="Your Jira, for the issues' links.")] = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="Import issues with a security level too.")
+    ] = False,
     namespace: Namespace = None,
     as_json: AsJson = False,
 ) -> None:
@@ -94,14 +97,20 @@ def import_jira(
         zone = ZoneInfo(timezone)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise SetupError(f"--timezone: {timezone!r} is not a time zone.") from None
-    _import("jira", lambda _: jira.issues(file, date_order, zone, site), namespace, as_json)
+    _import("jira", lambda _: jira.issues(file, date_order, zone, site), namespace, as_json, private=private)
 
 
 def _import(
-    source: str, read: Callable[[Status], Iterable[Entry]], namespace: str | None, as_json: bool
+    source: str,
+    read: Callable[[Status], Iterable[Entry]],
+    namespace: str | None,
+    as_json: bool,
+    *,
+    private: bool = False,
 ) -> None:
     with api.sdk() as client, display.progress("Importing") as status:
-        tally = Upload(client, source, namespace, lambda so_far: status(_summary(so_far))).run(read(status))
+        options = {"namespace": namespace, "private": private}
+        tally = Upload(client, source, options, lambda so_far: status(_summary(so_far))).run(read(status))
     if as_json:
         display.print_json(asdict(tally))
     else:
@@ -113,4 +122,6 @@ def _import(
 
 
 def _summary(tally: Tally) -> str:
-    return f"Accepted {tally.accepted:,} new records; {tally.duplicates:,} were already there."
+    summary = f"Accepted {tally.accepted:,} new records; {tally.duplicates:,} were already there."
+    withheld = f" Left out {tally.withheld:,} that are private at their source, or that a filter excludes."
+    return summary + withheld * bool(tally.withheld)

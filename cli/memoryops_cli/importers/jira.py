@@ -32,7 +32,7 @@ def issues(file: Path, order: Order | None, zone: tzinfo, site: str | None) -> I
     for row in table.rows():
         where = f"row {row.number}"
         try:
-            yield Record(where, _issue(row, calendar, site))
+            yield Record(where, _issue(row, calendar, site, has_security="security level" in table.columns))
         except _BadRow as error:
             yield Problem(where, str(error))
 
@@ -43,12 +43,12 @@ def _dates(table: Table) -> Iterator[tuple[str, str]]:
             yield f"{column.capitalize()}, row {row.number}", row.first(column)
 
 
-def _issue(row: Row, calendar: Calendar, site: str | None) -> dict[str, Any]:
+def _issue(row: Row, calendar: Calendar, site: str | None, *, has_security: bool) -> dict[str, Any]:
     if row.fault:
         raise _BadRow(row.fault)
     if empty := [name for name, columns in _REQUIRED.items() if not row.first(*columns)]:
         raise _BadRow(f"Empty: {'; '.join(empty)}.")
-    fields = {
+    fields: dict[str, Any] = {
         "summary": row.first("summary"),
         "description": "\n\n".join(dict.fromkeys(row.cells.get("description", []))),
         "project": {"key": row.first("project key"), "name": row.first("project name")},
@@ -61,6 +61,9 @@ def _issue(row: Row, calendar: Calendar, site: str | None) -> dict[str, Any]:
         **{role: {"displayName": row.first(role)} for role in _PEOPLE if role in row.cells},
         **{column: _date(column, row.first(column), calendar) for column in _DATES if column in row.cells},
     }
+    if has_security:
+        level = row.first("security level")
+        fields["security"] = {"name": level} if level not in ("", "None") else None
     issue_id = row.first(*_ID).removesuffix(".0")
     if issue_id and not issue_id.isdecimal():
         raise _BadRow(f'Issue id: "{issue_id[:80]}" is not a whole number.')

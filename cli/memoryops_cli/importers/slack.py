@@ -15,6 +15,7 @@ from memoryops_cli.archive.zips import Node
 from memoryops_cli.importers.upload import Problem, Record
 
 _NAME_FIELDS = ("display_name", "real_name")
+_FLAGS = ("is_private", "is_im", "is_mpim")
 
 
 def records(export: Path, *, private: bool) -> Iterator[Record | Problem]:
@@ -35,15 +36,16 @@ def _records(root: Node, private: bool) -> Iterator[Record | Problem]:
         given = user["profile"] if isinstance(user.get("profile"), dict) else {}
         profile = {name: given.get(name) for name in _NAME_FIELDS}
         yield Record("users.json", {"id": user.get("id"), "name": user.get("name"), "profile": profile})
-    channels = [*_listed(root / "channels.json"), *(_listed(root / "groups.json") if private else [])]
-    yield from (
-        Record("channels.json", {"id": each.get("id"), "name": each.get("name")}) for each in channels
-    )
+    groups = [each | {"is_private": True} for each in _listed(root / "groups.json")]
+    listed = [*_listed(root / "channels.json"), *groups]
+    channels = [each for each in listed if private or not each.get("is_private")]
+    for each in channels:
+        flags = {name: True for name in _FLAGS if each.get(name)}
+        yield Record("channels.json", {"id": each.get("id"), "name": each.get("name"), **flags})
     ids = {spelling: each.get("id") for each in channels for spelling in _spellings(str(each.get("name")))}
     withheld = {
         spelling
-        for listing in ("groups.json", "dms.json", "mpims.json")
-        for each in _listed(root / listing)
+        for each in (*listed, *_listed(root / "dms.json"), *_listed(root / "mpims.json"))
         for spelling in _spellings(str(each.get("name") or each.get("id")))
     }
     for folder, days in _days(root).items():

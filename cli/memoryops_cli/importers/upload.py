@@ -39,16 +39,17 @@ Entry = Record | Problem | Checkpoint
 class Tally:
     accepted: int = 0
     duplicates: int = 0
+    withheld: int = 0
     failed: list[Problem] = field(default_factory=list)
 
 
 class Upload:
     def __init__(
-        self, api: Api, source: str, namespace: str | None, on_progress: Callable[[Tally], None]
+        self, api: Api, source: str, options: dict[str, Any], on_progress: Callable[[Tally], None]
     ) -> None:
         self._api = api
         self._path = f"/v1/backfill/{source}"
-        self._namespace = namespace
+        self._options = options
         self._on_progress = on_progress
         self._batch: list[tuple[str, str]] = []
         self._batch_bytes = 0
@@ -87,11 +88,13 @@ class Upload:
         if not self._batch:
             return
         places, items = zip(*self._batch, strict=True)
-        body = f'{{"namespace": {json.dumps(self._namespace)}, "items": [{",".join(items)}]}}'
+        body = f'{json.dumps(self._options).removesuffix("}")}, "items": [{",".join(items)}]}}'
         reply = self._api.patient.call("POST", self._path, content=body.encode())
         for where, outcome in zip(places, reply["items"], strict=True):
             if "error" in outcome:
                 self._tally.failed.append(Problem(where, outcome["error"]["message"]))
+            elif outcome["withheld"]:
+                self._tally.withheld += 1
             elif outcome["duplicate"]:
                 self._tally.duplicates += 1
             else:

@@ -68,7 +68,8 @@ class TagRule(Input):
 class WorkspaceConfig(Input):
     decay_half_life_days: float = Field(30, ge=1, le=3650)
     pruning_threshold: float = Field(0.10, ge=0.01, le=0.50)
-    pruning_enabled: bool = True
+    pruning_enabled: bool = Field(False, description="Soft-delete what has decayed below the threshold.")
+    purge_pruned: bool = Field(False, description="Also purge it, `purge_after_days` later.")
     purge_after_days: int = Field(30, ge=0, le=3650)
     promotion_threshold: Share = 0.85
     access_count_trigger: int = Field(3, ge=1, le=1_000_000)

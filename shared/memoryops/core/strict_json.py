@@ -2,6 +2,7 @@
 
 import codecs
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,11 @@ MAX_LINES = 2000
 NO_NUL = "must not contain a NUL character"
 
 _TOO_DEEP = f"nests deeper than {MAX_NESTING} levels."
+
+# Group 1 is what stays: an escaped backslash, or both halves of a character.
+_ESCAPE = re.compile(
+    rb"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u0000|\\u[dD][89a-fA-F][0-9a-fA-F]{2}|\x00"
+)
 
 Path = tuple[str | int, ...]
 
@@ -47,6 +53,11 @@ def parse_lines(body: bytes) -> list[dict[str, Any] | None]:
     if (count := len(lines) - lines.count(b"")) > MAX_LINES:
         raise PayloadTooLarge(f"The body has {count:,} lines, and the limit is {MAX_LINES:,}.")
     return [parse_line(line, number) if line else None for number, line in enumerate(lines, start=1)]
+
+
+def without_nul(json: bytes) -> bytes:
+    """JSON with U+FFFD for each NUL and each half of a character, which a sender's text may hold."""
+    return _ESCAPE.sub(lambda found: found[1] or rb"\ufffd", json)
 
 
 def unstorable(value: object, path: Path = ()) -> Iterator[tuple[Path, str]]:

@@ -51,7 +51,8 @@ def save_autosaves(tx: Transaction, job: Job) -> Continue | None:
 def _next_due(tx: Transaction) -> Name | None:
     row = tx.first(
         """SELECT namespace, project, path FROM documents
-           WHERE workspace_id = %(workspace_id)s AND held IS NOT NULL AND updated_at <= %(cutoff)s LIMIT 1""",
+           WHERE workspace_id = %(workspace_id)s AND held IS NOT NULL AND updated_at <= %(cutoff)s
+             AND deleted_at IS NULL LIMIT 1""",
         cutoff=tx.now - _interval(tx),
     )
     return Name(**row) if row else None

@@ -148,7 +148,7 @@ def delete_expired(tx: Transaction) -> None:
 def _restore_past(tx: Transaction, document: Row) -> None:
     """Of a deleted document, so that `as_of` finds what it said before."""
     query = f"SELECT m.id FROM chunks c, {memory_by_id('c.memory_id')} WHERE document_id = %(id)s"
-    ids = tx.column(f"{query} AND m.deleted_because = 'source'", id=document["id"])
+    ids = tx.column(f"{query} AND m.deleted_because IN ('source', 'namespace')", id=document["id"])
     store.lock(tx, ids)
     ending = "superseded_at = coalesce(superseded_at, deleted_at)"
     tx.execute(f"UPDATE memories m SET {ending} WHERE {store.THESE_MEMORIES}", ids=ids)

@@ -17,6 +17,7 @@ from memoryops.erasure import events, lineage, receipts, records, residue
 from memoryops.erasure.person import Person
 from memoryops.erasure.receipts import Counts, Outcome, Receipt
 from memoryops.erasure.residue import Residue
+from memoryops.ingest import forgetting
 from memoryops.ledger.entries import Subject
 from memoryops.memories import erased, store
 from memoryops.memories.models import Memory
@@ -79,9 +80,9 @@ def _erase(
     *,
     is_last: bool,
 ) -> Outcome:
-    terms, own_events = residue.terms_of(tx, memories, person), events.mark_own_words(tx, memories)
+    terms, own_events = residue.terms_of(tx, memories, person), forgetting.mark_own_words(tx, memories)
     counts = records.delete(tx, memories)
-    counts["raw_events"] = events.empty(tx, own_events)
+    counts["raw_events"] = forgetting.empty(tx, own_events)
     has_job = False
     # Only then, since sifting takes from memories the name by which the next call would find them.
     if is_last:

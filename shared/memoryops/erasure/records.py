@@ -1,18 +1,15 @@
 """Deletes memories for good, and mends what leaned on them."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from uuid import UUID
-
-from psycopg.types.json import Json
 
 from memoryops.core.transaction import Transaction
 from memoryops.erasure.lineage import CITES
 from memoryops.ingest import tombstones
-from memoryops.knowledge import entity_store
-from memoryops.knowledge.fact_store import FactStore
+from memoryops.knowledge import entity_store, refreshing
 from memoryops.knowledge.topics import Topic
-from memoryops.memories import erased, removal, store
+from memoryops.memories import erased, removal, scrubbing, store
 from memoryops.memories.models import Memory
 from memoryops.search.visibility import memory_by_id
 
@@ -47,12 +44,6 @@ def delete(tx: Transaction, memories: Sequence[Memory]) -> Counter[str]:
         tx, [each.superseded_by for each in memories if each.kind == "entity" and each.superseded_by]
     )
     return counts
-
-
-def drop_excerpts(tx: Transaction, ids: Collection[UUID]) -> None:
-    for memory in store.lock_and_load(tx, list(ids), store.ANY_STATE):
-        if memory.metadata.get("evidence_excerpt"):
-            store.update(tx, memory.id, metadata=Json(memory.metadata | {"evidence_excerpt": None}))
 
 
 def _delete_documents(tx: Transaction, ids: list[UUID]) -> int:
@@ -106,11 +97,8 @@ def _uncite(tx: Transaction, ids: list[UUID]) -> set[UUID]:
 
 
 def _mend_facts(tx: Transaction, ids: set[UUID]) -> None:
-    drop_excerpts(tx, ids)
-    facts = store.load(tx, list(ids), store.UNDELETED)
-    for topic, predicate in {(Topic.of(fact), fact.metadata["predicate"]) for fact in facts}:
-        topic.lock(tx)
-        FactStore(tx, topic, BY).refresh(predicate)
+    scrubbing.drop_excerpts(tx, ids)
+    refreshing.refresh(tx, store.load(tx, list(ids), store.UNDELETED), by=BY)
 
 
 def _mend_entities(tx: Transaction, ids: list[UUID]) -> None:

@@ -10,11 +10,11 @@ from psycopg.types.json import Json
 
 from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
-from memoryops.ingest import deletions, reactions, shaping, tombstones
+from memoryops.ingest import deletions, reactions, repeats, shaping, tombstones
 from memoryops.ingest.effects import Activity
 from memoryops.ingest.shaping import Event
-from memoryops.memories import merges, store
-from memoryops.memories.models import Memory, NewMemory
+from memoryops.memories import merges, removal, scrubbing, store, versions
+from memoryops.memories.models import Cause, Memory, NewMemory
 from memoryops.platform.session import Prepared, Row, ours
 from memoryops.search.visibility import memory_by_id
 
@@ -73,6 +73,8 @@ class Remembering:
             memory = self._count_repeats(memory)
         if known is None:
             reactions.apply(tx, event.namespace, name)
+        if known is None and repeat_name and not activity.is_original:
+            repeats.take_out(tx, name, sparing=memory.id)
         deletions.apply(tx, [memory.id])
         return memory
 
@@ -87,7 +89,9 @@ class Remembering:
 
     @cached_property
     def _repeat_name(self) -> str | None:
-        return shaping.repeat_name(self.event, self.activity)
+        """A notice that was deleted is not folded into the others."""
+        name = shaping.repeat_name(self.event, self.activity)
+        return None if name and deletions.is_deleted(self.tx, self.event.name(self.activity.record)) else name
 
     @cached_property
     def _wording(self) -> bytes:
@@ -112,6 +116,10 @@ class Remembering:
     def _update(self, known: Row) -> Memory:
         activity = self.activity
         memory = self._add_evidence(known["memory_id"])
+        if memory.deleted_because == "source":
+            return memory if self._stays_deleted(memory) else self._write_anew(memory)
+        if memory.deleted_at is not None:
+            memory = self._revive(memory)
         revised_at = activity.revised_at
         if known["is_repeat"]:
             # The latest repeat has the last word, as an edit would.
@@ -119,9 +127,12 @@ class Remembering:
             known = known | {"revised_at": known["revised_at"] or memory.occurred_at}
         is_replaced = self._replaces(known, revised_at)
         if is_replaced and memory.content != self._new.content:
+            old_text = memory.content
             memory = store.revise(self.tx, memory, self._changes(memory), by=self.caller.actor, at=revised_at)
             if memory.deleted_because == "merged":
                 merges.dissolve_clusters_of(self.tx, [memory.id])
+            if versions.hides_old_text(memory) and not known["is_repeat"]:
+                scrubbing.withdraw_quotes(self.tx, memory, old_text, memory.content)
         self.tx.execute(
             """UPDATE source_records
                SET original = coalesce(original, %(original)s), wording = coalesce(%(wording)s, wording),
@@ -136,6 +147,42 @@ class Remembering:
             known_at=known["revised_at"],
         )
         return memory
+
+    def _revive(self, memory: Memory) -> Memory:
+        """An import brings back what was pruned or went with its namespace, and a replay what was pruned."""
+        causes: list[Cause] = ["pruned", "namespace"] if self.event.is_backfill else ["pruned"]
+        if (self.event.is_backfill or self.event.is_replayed) and removal.revive(
+            self.tx, [memory.id], causes
+        ):
+            return store.get(self.tx, memory.id, store.ANY_STATE)
+        return memory
+
+    def _stays_deleted(self, memory: Memory) -> bool:
+        name = self.event.name(self.activity.record)
+        return bool(deletions.doomed(self.tx, [memory.id])) or tombstones.covers(
+            self.tx, self.event, [name], None
+        )
+
+    def _write_anew(self, memory: Memory) -> Memory:
+        """For a record that is back at its source. Its later edits are read after it."""
+        tx, new = self.tx, self._new
+        (memory,) = removal.restore(tx, [memory.id], keeps_expiry=True)
+        if memory.content != scrubbing.GONE:  # A legal hold kept its text.
+            return memory
+        tx.execute(
+            "UPDATE source_records SET revised_at = %(at)s, wording = %(wording)s WHERE memory_id = %(id)s",
+            id=memory.id,
+            at=self.activity.revised_at,
+            wording=self._wording,
+        )
+        return scrubbing.rewrite(
+            tx,
+            memory,
+            content=new.content,
+            entities=new.stated_entities,
+            tags=list(new.tags),
+            metadata=new.metadata,
+        )
 
     def _replaces(self, known: Row, revised_at: datetime | None) -> bool:
         is_reworded = known["wording"] != self._wording

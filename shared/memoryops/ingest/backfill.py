@@ -15,18 +15,19 @@ from memoryops.core.schema import ErrorDetail, Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ingest.directory import Directory
 from memoryops.ingest.effects import Naming
-from memoryops.ingest.payload import Payload
+from memoryops.ingest.intake import Intake
+from memoryops.ingest.payload import Json, Payload
 from memoryops.ingest.raw_events import digest_of
+from memoryops.ingest.source import BACKFILL, PRIVATE_BACKFILL, WITHHELD
 from memoryops.ingest.sources import SOURCES
 from memoryops.ledger.entries import Subject
+from memoryops.memories import store
 from memoryops.memories.notes import FailedItem
-from memoryops.pipeline.outbox import enqueue_groups
+from memoryops.pipeline.outbox import enqueue_groups, in_groups
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.ids import new_id
-from memoryops.workspaces.integrations import SourceName, find_receiver
-
-# Under half a second's work, so that a person's write does not wait long behind it.
-GROUP_SIZE = 20
+from memoryops.workspaces.integration_health import advice
+from memoryops.workspaces.integrations import SourceName, find_receiver, rules_of
 
 
 class Backfill(Request):
@@ -34,11 +35,15 @@ class Backfill(Request):
     # Checked one by one, so that a bad item fails alone.
     items: list[Annotated[dict[str, Any], SkipValidation]] = Field(min_length=1, max_length=MAX_BATCH)
     namespace: Namespace | None = Field(None, description="The default is the integration's, or `default`.")
+    private: bool = Field(
+        False, description="Also private channels, secured tickets and restricted comments."
+    )
 
 
 class AcceptedItem(Reply):
     event_id: UUID
     duplicate: bool = Field(description="This record was already stored, under that id.")
+    withheld: bool = Field(False, description="It is private or filtered out, so its text was not stored.")
 
 
 class BackfillReply(Reply):
@@ -54,66 +59,96 @@ def backfill(tx: Transaction, caller: Caller, request: Backfill) -> BackfillRepl
     namespace = caller.confine(Reach(wanted)).namespace
     # Two imports with records in common would deadlock over them.
     tx.lock("backfill")
-    directory = Directory(tx, request.source, namespace)
-    records: dict[bytes, bytes] = {}
+    store.open_namespaces(tx, {namespace})
+    intake = Intake(tx, request.source, namespace, rules_of(receiver, private=request.private))
+    admissions = [_admit(intake, item) for item in request.items]
+    records: dict[bytes, Json] = {}
     outcomes: list[bytes | FailedItem] = []
-    for item in request.items:
-        try:
-            record = _admit(directory, item)
-        except InvalidRequest as error:
-            outcomes.append(FailedItem(error=ErrorDetail.of(error, caller.origin.request_id)))
+    for item, admission in zip(request.items, admissions, strict=True):
+        # A later item may have named its place.
+        record = _admit(intake, item) if isinstance(admission, _Unnamed) else admission
+        if isinstance(record, InvalidRequest):
+            outcomes.append(FailedItem(error=ErrorDetail.of(record, caller.origin.request_id)))
         else:
-            digest = digest_of(f"backfill to {namespace}", record)
-            records[digest] = to_json(record)
-            outcomes.append(digest)
-    accepted = _store(tx, request.source, namespace, records)
+            kind = f"backfill to {namespace}" if record else f"{WITHHELD} from {namespace}"
+            outcomes.append(digest := digest_of(kind, record or item))
+            records[digest] = record
+    accepted = _store(intake, records)
     tx.subject = Subject("integration", request.source, namespace=namespace, diff={"records": len(records)})
     return BackfillReply(items=[accepted[each] if isinstance(each, bytes) else each for each in outcomes])
 
 
-def in_groups(ids: list[UUID]) -> list[list[UUID]]:
-    return [ids[start : start + GROUP_SIZE] for start in range(0, len(ids), GROUP_SIZE)]
+class _Unnamed(InvalidRequest):
+    pass
 
 
-def _admit(directory: Directory, item: object) -> dict[str, Any]:
-    if not isinstance(item, dict):
-        raise InvalidRequest("An item must be an object.")
-    strict_json.check_storable(item)
-    record: dict[str, Any] = redact_json(item)
-    effect = next(iter(SOURCES[directory.source].read_record(Payload(record), str)), None)
+def _admit(intake: Intake, item: object) -> Json | InvalidRequest:
+    """What is to be stored of an item, which is nothing if it is withheld; or else why it fails."""
+    try:
+        if not isinstance(item, dict):
+            raise InvalidRequest("An item must be an object.")
+        strict_json.check_storable(item)
+        record: Json = redact_json(item)
+        effect = next(iter(SOURCES[intake.source].read_record(Payload(record), str)), None)
+    except InvalidRequest as error:
+        return error
+    verdict = intake.admit(BACKFILL, record)
+    if verdict.reason == "unnamed":
+        return _Unnamed(advice(intake.source, [verdict.unnamed]))
+    if verdict.reason:
+        return {}
     if isinstance(effect, Naming):
         # At once, since the messages that need it may be read before it is.
-        directory.enter(effect)
-    return record
+        Directory(intake.tx, intake.source, intake.namespace).enter(effect)
+    return intake.screen.trimmed(record)
 
 
-def _store(
-    tx: Transaction, source: str, namespace: str, records: dict[bytes, bytes]
-) -> dict[bytes, AcceptedItem]:
-    ids = [new_id() for _ in records]
+def _store(intake: Intake, records: dict[bytes, Json]) -> dict[bytes, AcceptedItem]:
+    tx, ids = intake.tx, [new_id() for _ in records]
+    values = {"source": intake.source, "namespace": intake.namespace, "digests": list(records)}
+    kind = PRIVATE_BACKFILL if intake.rules.private else BACKFILL
     tx.execute(
         """INSERT INTO raw_events
-           SELECT id, %(workspace_id)s, %(source)s, 'backfill', NULL, digest, payload, %(now)s, %(namespace)s
-           FROM unnest(%(ids)s::uuid[], %(digests)b::bytea[], %(payloads)b::bytea[])
-                AS given (id, digest, payload)
+           SELECT id, %(workspace_id)s, %(source)s, kind, NULL, digest, payload, %(now)s, %(namespace)s
+           FROM unnest(%(ids)s::uuid[], %(kinds)s::text[], %(digests)b::bytea[], %(payloads)b::bytea[])
+                AS given (id, kind, digest, payload)
            ON CONFLICT DO NOTHING""",
-        source=source,
-        namespace=namespace,
         ids=ids,
-        digests=list(records),
-        payloads=list(records.values()),
+        kinds=[kind if record else WITHHELD for record in records.values()],
+        payloads=[to_json(record) for record in records.values()],
+        **values,
     )
     stored = tx.rows(
-        """SELECT e.id, digest, (SELECT remembered FROM event_outcomes WHERE event_id = e.id)
-           FROM unnest(%(digests)b::bytea[]) wanted, LATERAL (
-               SELECT id, digest FROM raw_events
-               WHERE workspace_id = %(workspace_id)s AND source = %(source)s
-                 AND digest = wanted OFFSET 0) e""",
-        source=source,
-        digests=list(records),
+        """SELECT e.id, digest, remembered, greatest(received_at, resent_at) <= emptied_at AS was_deleted,
+                  greatest(received_at, resent_at) <= pruned_at AS may_be_pruned
+           FROM namespaces n, unnest(%(digests)b::bytea[]) wanted, LATERAL (
+               SELECT id, digest, received_at FROM raw_events
+               WHERE workspace_id = %(workspace_id)s AND source = %(source)s AND digest = wanted OFFSET 0) e
+               LEFT JOIN LATERAL (SELECT * FROM event_outcomes WHERE event_id = e.id OFFSET 0) o ON true
+           WHERE n.workspace_id = %(workspace_id)s AND n.name = %(namespace)s""",
+        **values,
     )
     new = set(ids)
+    lost = {row["id"] for row in stored if row["was_deleted"] or row["may_be_pruned"]} - new
     # One that was read to no effect is read again, since a filter may have been wrong.
     unread = [row["id"] for row in stored if row["id"] in new or row["remembered"] is False]
-    enqueue_groups(tx, "interpret_event", in_groups(unread), "bulk")
-    return {row["digest"]: AcceptedItem(event_id=row["id"], duplicate=row["id"] not in new) for row in stored}
+    enqueue_groups(tx, "interpret_event", in_groups([each for each in unread if each not in lost]), "bulk")
+    _read_again(tx, sorted(lost))
+    return {
+        row["digest"]: AcceptedItem(
+            event_id=row["id"],
+            duplicate=row["id"] not in new and not row["was_deleted"],
+            withheld=not records[row["digest"]],
+        )
+        for row in stored
+    }
+
+
+def _read_again(tx: Transaction, ids: list[UUID]) -> None:
+    if ids:
+        tx.execute(
+            """INSERT INTO event_outcomes SELECT unnest(%(ids)s::uuid[]), %(workspace_id)s, false, %(now)s
+               ON CONFLICT (event_id) DO UPDATE SET resent_at = excluded.resent_at""",
+            ids=ids,
+        )
+        enqueue_groups(tx, "reinterpret_event", in_groups(ids), "bulk")

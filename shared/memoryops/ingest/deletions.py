@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.effects import Deletion, ThreadDeletion
-from memoryops.ingest.shaping import Event, line
-from memoryops.memories import merges, removal, store
+from memoryops.ingest import places, repeats, tombstones
+from memoryops.ingest.effects import Deletion, Place, ThreadDeletion, Undeletion
+from memoryops.ingest.shaping import line, record_name
+from memoryops.memories import merges, removal, scrubbing, store
 from memoryops.memories.models import Memory
+from memoryops.pipeline.outbox import enqueue_groups, in_groups
 from memoryops.platform.session import LOCK_ID, Prepared, id_array
 from memoryops.search.visibility import MEMORIES_BY_IDS
 
 # A memory that folds repeats goes with the last of them.
 _DOOMED = Prepared(
     f"""SELECT m.id FROM {MEMORIES_BY_IDS}
-        WHERE m.workspace_id = %(workspace_id)s AND m.deleted_because IS DISTINCT FROM 'source' AND (
+        WHERE m.workspace_id = %(workspace_id)s AND (
             SELECT bool_and(
                 EXISTS (SELECT FROM deleted_records d
                         WHERE d.workspace_id = %(workspace_id)s AND d.name = n.name OFFSET 0)
@@ -39,49 +41,111 @@ def lock(tx: Transaction, names: Sequence[str], thread: str | None = None) -> No
     )
 
 
-def delete_record(tx: Transaction, event: Event, deletion: Deletion) -> list[Memory]:
-    name = event.name(deletion.record)
+def delete_record(tx: Transaction, source: str, deletion: Deletion) -> list[Memory]:
+    name = record_name(source, deletion.record)
     lock(tx, [name])
     tx.execute(
         "INSERT INTO deleted_records VALUES (%(workspace_id)s, %(name)s) ON CONFLICT DO NOTHING", name=name
     )
-    named = "SELECT memory_id FROM record_names WHERE workspace_id = %(workspace_id)s AND name = %(name)s"
-    return apply(tx, tx.column(named, name=name))
+    repeats.take_out(tx, name)
+    return apply(tx, _named(tx, name))
 
 
-def delete_thread(tx: Transaction, event: Event, deletion: ThreadDeletion) -> list[Memory]:
-    thread = line(deletion.thread)
+def delete_thread(tx: Transaction, source: str, deletion: ThreadDeletion) -> list[Memory]:
+    """A ticket that has moved has a thread for each key that it has had."""
+    place_id = line(deletion.thread).partition(":")[2]
+    place = places.recall(tx, source, [place_id]).get(place_id, Place())
+    deleted: list[Memory] = []
+    for thread in dict.fromkeys([line(deletion.thread), *place.threads]):
+        tx.lock(f"thread:{thread}")
+        tx.execute(
+            """INSERT INTO deleted_threads
+               VALUES (%(workspace_id)s, %(thread)s, %(prefix)s, %(spared)s, %(until)s)""",
+            thread=thread,
+            prefix=record_name(source, deletion.prefix),
+            spared=[record_name(source, record) for record in deletion.spared],
+            until=deletion.until,
+        )
+        if not deletion.prefix:
+            _take_down(tx, _in_thread(tx, thread, "fact"))
+        deleted += apply(tx, _in_thread(tx, thread, "event"))
+    return deleted
+
+
+def undelete(tx: Transaction, source: str, undeletion: Undeletion) -> None:
+    thread = line(undeletion.thread)
     tx.lock(f"thread:{thread}")
     tx.execute(
-        """INSERT INTO deleted_threads
-           VALUES (%(workspace_id)s, %(thread)s, %(prefix)s, %(spared)s, %(until)s)""",
-        thread=thread,
-        prefix=event.name(deletion.prefix),
-        spared=[event.name(record) for record in deletion.spared],
-        until=deletion.until,
-    )
-    members = tx.column(
-        """SELECT m.id FROM namespaces n, LATERAL (
-               SELECT id FROM memories WHERE workspace_id = n.workspace_id AND namespace = n.name
-                 AND thread = %(thread)s AND kind = 'event' OFFSET 0) m
-           WHERE n.workspace_id = %(workspace_id)s""",
+        """WITH record AS (
+               DELETE FROM deleted_records WHERE workspace_id = %(workspace_id)s AND name = %(name)s)
+           DELETE FROM deleted_threads WHERE workspace_id = %(workspace_id)s AND thread = %(thread)s""",
+        name=record_name(source, undeletion.record),
         thread=thread,
     )
-    if not deletion.prefix:
-        facts = """SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND kind = 'fact'
-              AND thread = %(thread)s"""
-        ids = tx.column(facts, thread=thread)
-        store.lock(tx, ids)
-        removal.soft_delete(tx, ids, "source")
-    return apply(tx, members)
+    read_again(tx, [*_in_thread(tx, thread, "event"), *_in_thread(tx, thread, "fact")])
+
+
+def withdraw(tx: Transaction, source: str, place: Place) -> None:
+    """Deletes what a place held, since it has become private. Nothing bars it once it is open again."""
+    _take_down(tx, held_by(tx, source, place))
+
+
+def held_by(tx: Transaction, source: str, place: Place) -> list[UUID]:
+    threads = dict.fromkeys([record_name(source, place.id), *place.threads])
+    within = (
+        each for thread in threads for kind in ("event", "fact") for each in _in_thread(tx, thread, kind)
+    )
+    return [*_named(tx, record_name(source, place.id)), *within]
+
+
+def read_again(tx: Transaction, ids: Sequence[UUID]) -> None:
+    """Has the raw events read again of those among these memories that their source took away."""
+    query = f"SELECT DISTINCT unnest(source_events) FROM {MEMORIES_BY_IDS} WHERE deleted_because = 'source'"
+    enqueue_groups(tx, "reinterpret_event", in_groups(sorted(tx.column(query, ids=list(ids)))), "bulk")
+
+
+def doomed(tx: Transaction, ids: Sequence[UUID]) -> list[UUID]:
+    """Those of these memories whose records have been deleted."""
+    return tx.column(_DOOMED, ids=id_array(ids))
+
+
+def is_deleted(tx: Transaction, name: str) -> bool:
+    query = "SELECT FROM deleted_records WHERE workspace_id = %(workspace_id)s AND name = %(name)s"
+    return bool(tx.execute(Prepared(query), name=name))
 
 
 def apply(tx: Transaction, ids: Sequence[UUID]) -> list[Memory]:
     """Deletes those of these memories whose records have been deleted, and returns them."""
-    doomed = tx.column(_DOOMED, ids=id_array(ids))
-    if not doomed:
+    return _take_down(tx, doomed(tx, ids))
+
+
+def _take_down(tx: Transaction, ids: Sequence[UUID]) -> list[Memory]:
+    if not ids:
         return []
-    memories = store.lock_and_load(tx, doomed, store.ANY_STATE)
-    removal.soft_delete(tx, doomed, "source")
-    merges.dissolve_clusters_of(tx, doomed)
+    memories = [
+        each for each in store.lock_and_load(tx, ids, store.ANY_STATE) if each.deleted_because != "source"
+    ]
+    # If the record comes back at its source, what a person or a policy deleted must not.
+    tombstones.raise_for(tx, [each.id for each in memories if each.deleted_because in ("request", "expired")])
+    ids = [memory.id for memory in memories]
+    removal.soft_delete(tx, ids, "source")
+    merges.dissolve_clusters_of(tx, ids)
+    scrubbing.scrub(tx, memories)
     return memories
+
+
+def _named(tx: Transaction, name: str) -> list[UUID]:
+    query = "SELECT memory_id FROM record_names WHERE workspace_id = %(workspace_id)s AND name = %(name)s"
+    return tx.column(query, name=name)
+
+
+def _in_thread(tx: Transaction, thread: str, kind: str) -> list[UUID]:
+    condition = "starts_with(thread, %(thread)s)" if thread.endswith("/") else "thread = %(thread)s"
+    return tx.column(
+        f"""SELECT m.id FROM namespaces n, LATERAL (
+                SELECT id FROM memories WHERE workspace_id = n.workspace_id AND namespace = n.name
+                  AND {condition} AND kind = %(kind)s OFFSET 0) m
+            WHERE n.workspace_id = %(workspace_id)s""",
+        thread=thread,
+        kind=kind,
+    )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from memoryops.core.transaction import Transaction
+from memoryops.ingest import waiting
 from memoryops.ingest.effects import Naming
 from memoryops.ingest.shaping import line
 from memoryops.memories import erased
@@ -25,6 +26,7 @@ class Directory:
                 id=f"{self.source}:{line(naming.id)}",
                 name=name,
             )
+            waiting.wake(self.tx, self.source, [line(naming.id)])
 
     def name_of(self, source_id: str) -> str:
         names: list[str] = self.tx.column(

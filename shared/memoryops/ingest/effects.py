@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from memoryops.memories.entities import Entity, EntityType
 
@@ -38,9 +38,9 @@ class Activity:
     """The text is another record's."""
     url: str = ""
     actor: str
+    account: str = ""
+    """The actor's id at the source. Unlike a name, it is one person's."""
     repo: str = ""
-    places: Sequence[str]
-    """The names of its repository, channel, project or team, for an integration's filters."""
     thread: str
     occurred_at: datetime | None
     entities: Sequence[Entity] = ()
@@ -67,6 +67,14 @@ class ThreadDeletion:
 
 
 @dataclass(frozen=True)
+class Undeletion:
+    """A record and its thread came back from the source's trash."""
+
+    record: str
+    thread: str
+
+
+@dataclass(frozen=True)
 class Reaction:
     record: str
     mark: str
@@ -89,7 +97,6 @@ class State:
 
     subject: str
     at: datetime | None
-    places: Sequence[str]
     thread: str = ""
     repo: str = ""
     is_opening: bool = False
@@ -108,7 +115,29 @@ class Account:
     email: str = ""
 
 
-Effect = Activity | Deletion | ThreadDeletion | Reaction | Naming | State | Account
+Effect = Activity | Deletion | ThreadDeletion | Undeletion | Reaction | Naming | State | Account
+
+Access = Literal["open", "private", "direct"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Place:
+    """A repository, channel, ticket, project or team, as one event tells of it. None means not told."""
+
+    id: str = ""
+    """What later events may call it. One without an id is not remembered."""
+    names: Sequence[str] | None = ()
+    """What an integration's filters are matched against."""
+    within: Sequence[str] | None = ()
+    """The ids of places whose names count too."""
+    threads: Sequence[str] = ()
+    """Those that it holds. One that ends in a slash stands for all that start so."""
+    access: Access | None = None
+    presumed: Access = "open"
+    """Its access, if no event has said."""
+    at: datetime | None = None
+    is_aside: bool = False
+    """The event tells of it, but did not happen there."""
 
 
 def stated(entity_type: EntityType, values: Iterable[str]) -> list[Entity]:

@@ -20,4 +20,4 @@ def fixed_by(text: str, repo: str) -> list[str]:
 
 def fixes_of_commit(sha: str, message: str, repo: str, at: datetime | None) -> Iterator[State]:
     if sha and (fixed := fixed_by(message, repo)):
-        yield State(subject=sha[:SHORT_HASH], at=at, places=[repo], repo=repo, added={"fixes": fixed})
+        yield State(subject=sha[:SHORT_HASH], at=at, repo=repo, added={"fixes": fixed})

@@ -10,6 +10,11 @@ from memoryops.ingest.source import NameOf, Source
 from memoryops.platform.errors import InvalidRequest
 
 
+def identity(name: str, email: str) -> str:
+    """Many authors may commit from one address, so an account is a name and an address together."""
+    return f"{name} <{email}>"
+
+
 def read_record(commit: Payload, _: NameOf) -> Iterator[Effect]:
     sha, repo = (commit["id"] or commit["sha"]).text, commit["repo"].text
     if not (sha and commit["message"].text):
@@ -26,8 +31,8 @@ def read_record(commit: Payload, _: NameOf) -> Iterator[Effect]:
         text="\n\n".join(filter(None, [body.strip(), file_list(files)])),
         url=commit["url"].text,
         actor=author,
+        account=identity(author, commit["author"]["email"].text),
         repo=repo,
-        places=[repo],
         thread="",
         occurred_at=commit["timestamp"].time,
         entities=stated("file", files),

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from memoryops.ingest import jira_access
 from memoryops.ingest.effects import (
     Account,
     Activity,
     Deletion,
     Effect,
+    Place,
     State,
     ThreadDeletion,
     sentence,
@@ -45,12 +47,8 @@ class Issue:
         self.url = f"{address['site']}/browse/{self.key}" if address and self.key else ""
 
     @property
-    def _project(self) -> str:
+    def project(self) -> str:
         return self.fields["project"]["key"].text or self.key.rpartition("-")[0]
-
-    @property
-    def _places(self) -> list[str]:
-        return [self._project, self.fields["project"]["name"].text] if self.fields else []
 
     def state(
         self, at: datetime | None, changes: Sequence[Payload] = (), *, is_opening: bool = False
@@ -71,7 +69,6 @@ class Issue:
             yield State(
                 subject=self.names[0],
                 at=at,
-                places=self._places,
                 thread=self.thread,
                 is_opening=is_opening,
                 whole=whole,
@@ -81,7 +78,7 @@ class Issue:
     def activity(self, action: str, weight: str, user: Payload, did: str, at: datetime | None) -> Activity:
         fields, actor = self.fields, _name(user)
         labels = [label.text for label in fields["labels"].items]
-        project = self._project
+        project = self.project
         components = (component["name"].text for component in fields["components"].items)
         return Activity(
             type=f"issue.{action}",
@@ -90,7 +87,7 @@ class Issue:
             headline=sentence(actor or "Someone", did, "issue", self.names[0], title=fields["summary"].text),
             url=self.url,
             actor=actor,
-            places=self._places,
+            account=_id(user),
             thread=self.thread,
             occurred_at=at,
             entities=[
@@ -138,9 +135,7 @@ def unwrap(delivery: Delivery) -> Envelope:
 
 def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
     comment, at = payload["comment"], payload["timestamp"].time
-    # Server sends a comment twice, and once without its issue.
-    address = _ISSUE_ADDRESS.match(comment["self"].text)
-    issue = Issue(payload["issue"] or Payload({"id": address and address["id"]}))
+    issue = _issue_of(payload)
     match payload["webhookEvent"].text:
         case "jira:issue_created":
             yield issue.opened(payload["user"])
@@ -166,11 +161,35 @@ def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
         raise InvalidRequest("An issue needs a `key` or an `id`, and `fields.summary`.")
     yield issue.opened(Payload(None)).as_of(fields["updated"].time or fields["created"].time)
     yield from issue.state(fields["updated"].time or fields["created"].time)
-    for comment in fields["comment"]["comments"].items:
+    for comment in (each for each in fields["comment"]["comments"].items if not each[jira_access.LEFT_OUT]):
         said = issue.comment(comment)
         yield replace(said, occurred_at=said.occurred_at or fields["created"].time).as_of(
             comment["updated"].time
         )
+
+
+def locate(payload: Payload, _: NameOf) -> list[Place]:
+    issue = Issue(payload) if payload["fields"] else _issue_of(payload)
+    if not issue.names[0]:
+        return []
+    project = list(filter(None, [issue.project, issue.fields["project"]["name"].text]))
+    at = payload["timestamp"].time or issue.fields["updated"].time
+    access = jira_access.of_issue(issue.fields, payload["changelog"])
+    return [
+        # Under its id, it is remembered with every key that it has had.
+        *(
+            Place(id=name, names=project or None, threads=[issue.thread], access=access, at=at)
+            for name in issue.names
+        ),
+        *jira_access.comments(payload, issue.fields, at),
+    ]
+
+
+def _issue_of(payload: Payload) -> Issue:
+    """Server sends a comment twice, and once without its issue."""
+    address = _ISSUE_ADDRESS.match(payload["comment"]["self"].text)
+    given = payload["worklog"]["issueId"].text or (address and address["id"])
+    return Issue(payload["issue"] or Payload({"id": given}))
 
 
 def _updated(issue: Issue, payload: Payload, at: datetime | None) -> Iterator[Effect]:
@@ -188,6 +207,8 @@ def _updated(issue: Issue, payload: Payload, at: datetime | None) -> Iterator[Ef
         left = [f"comment/{each['id'].text}" for each in listed["comments"].items]
         if listed["total"].text == str(len(left)):
             yield ThreadDeletion(issue.thread, "comment/", left, at)
+    elif comment[jira_access.LEFT_OUT]:
+        return
     elif kind == "issue_comment_edited":
         yield issue.comment(comment).as_of(comment["updated"].time or at)
     elif comment:
@@ -204,11 +225,11 @@ def _accounts(*users: Payload) -> Iterator[Account]:
     for user in users:
         if user["accountType"].text != "app":
             names = [user["displayName"].text, user["name"].text]
-            yield Account(
-                (user["accountId"] or user["name"] or user["displayName"]).text,
-                names,
-                user["emailAddress"].text,
-            )
+            yield Account(_id(user), names, user["emailAddress"].text)
+
+
+def _id(user: Payload) -> str:
+    return (user["accountId"] or user["name"] or user["displayName"]).text
 
 
 def _name(user: Payload) -> str:
@@ -229,4 +250,6 @@ def _change(change: Payload) -> str:
     return f"{_field(change).capitalize()}: {after or 'none'}" + (before and f" (was {before})")
 
 
-JIRA = Source("jira", read_record, Webhook(is_authentic, unwrap, interpret))
+JIRA = Source(
+    "jira", read_record, Webhook(is_authentic, unwrap, interpret), locate, jira_access.without_private
+)

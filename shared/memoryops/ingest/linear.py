@@ -8,12 +8,15 @@ from datetime import datetime, timedelta
 
 from memoryops.core.strict_json import parse_object
 from memoryops.ingest.effects import (
+    Access,
     Account,
     Activity,
     Deletion,
     Effect,
+    Place,
     State,
     ThreadDeletion,
+    Undeletion,
     sentence,
     stated,
 )
@@ -70,13 +73,13 @@ class Entry:
             headline=sentence(actor or "Someone", did, self.noun, self.key, title=_label(self.subject)),
             url=self.url,
             actor=actor,
-            places=self._places,
+            account=(user["id"] or user["name"]).text,
             thread=self.thread,
             occurred_at=data["createdAt"].time,
             entities=[
                 *stated("ticket", [self.key]),
                 *stated("person", [_label(data["assignee"])]),
-                *stated("team", self._places[:1]),
+                *stated("team", [self.team_key]),
                 *stated("topic", [*labels, _label(data["project"])]),
             ],
             tags=[self.noun, action, *labels],
@@ -120,7 +123,6 @@ class Entry:
             yield State(
                 subject=self.key,
                 at=at,
-                places=self._places,
                 thread=self.thread,
                 is_opening=is_opening,
                 whole=whole,
@@ -134,9 +136,8 @@ class Entry:
                 )
 
     @property
-    def _places(self) -> list[str]:
-        team, project = self.subject["team"], self.data if self.type == "Project" else self.data["project"]
-        return [team["key"].text or self.key.rpartition("-")[0], team["name"].text, _label(project)]
+    def team_key(self) -> str:
+        return self.subject["team"]["key"].text or self.key.rpartition("-")[0]
 
     @property
     def updated_at(self) -> datetime | None:
@@ -165,7 +166,10 @@ def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
     entry = Entry(payload)
     if entry.type not in _KINDS:
         return
-    match payload["action"].text:
+    action, is_trashed = payload["action"].text, entry.is_subject and entry.data["trashed"]
+    if entry.is_subject and not is_trashed and (action == "restore" or payload["updatedFrom"]["trashed"]):
+        yield Undeletion(entry.record, entry.thread)
+    match "remove" if is_trashed else action:
         case "create":
             yield entry.written(payload["actor"])
             yield from entry.state(is_opening=True)
@@ -187,17 +191,70 @@ def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
 
 
 def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
-    telltales = {"title": "Issue", "name": "Project", "health": "ProjectUpdate", "body": "Comment"}
-    kind = next((kind for field, kind in telltales.items() if record[field]), None)
-    if not (kind and record["id"]):
+    entry = _entry_of(record)
+    if not (entry.type and record["id"]):
         raise InvalidRequest("A record needs an `id`, and a `title`, a `name` or a `body`.")
-    entry = Entry(Payload({"type": kind}).with_(data=record))
     yield entry.written(Payload(None)).as_of(entry.updated_at)
     yield from entry.state()
+
+
+def locate(payload: Payload, _: NameOf) -> list[Place]:
+    """Only an issue's own events name both its team and its project. The rest is remembered from those."""
+    entry = Entry(payload) if "data" in payload else _entry_of(payload)
+    data, at = entry.data, entry.updated_at
+    if entry.type == "Issue":
+        team, project = data["team"], data["project"]
+        parents = {(data["teamId"] or team["id"]).text: _names(team) or _given(entry.team_key)}
+        parents[(data["projectId"] or project["id"]).text] = _names(project)
+        names = _given(entry.team_key, *_names(team), *_names(project))
+        return [
+            Place(id=data["id"].text, names=names, within=_given(*parents), access=_access(team), at=at),
+            *(
+                Place(id=each, names=its, within=None, is_aside=True)
+                for each, its in parents.items()
+                if each and its
+            ),
+        ]
+    if entry.type == "Project":
+        teams = [*data["teamIds"].items, *(team["id"] for team in data["teams"].items)]
+        names = [name for each in (data, *data["teams"].items) for name in _names(each)]
+        is_said = "teamIds" in data or "teams" in data
+        within = _given(*(team.text for team in teams)) if is_said else None
+        return [Place(id=data["id"].text, names=names, within=within)]
+    if issue := (data["issueId"] or data["issue"]["id"]).text:
+        known = _given(entry.team_key, *_names(data["issue"]["team"]))
+        return [Place(id=issue, names=None, within=None), Place(names=known)]
+    project = data["project"] or data["projectUpdate"]["project"] or data["documentContent"]["project"]
+    project_id = (data["projectId"] or project["id"]).text
+    return [Place(id=project_id, names=_names(project) or None, within=None)] if project_id else []
+
+
+def _entry_of(record: Payload) -> Entry:
+    telltales = {"title": "Issue", "name": "Project", "health": "ProjectUpdate", "body": "Comment"}
+    kind = next((kind for field, kind in telltales.items() if record[field]), None)
+    return Entry(Payload({"type": kind}).with_(data=record))
+
+
+def _access(team: Payload) -> Access | None:
+    return "private" if team["private"] else "open" if team["private"].is_false else None
+
+
+def _names(place: Payload) -> list[str]:
+    return _given(place["key"].text, place["name"].text)
+
+
+def _given(*values: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, values)))
 
 
 def _label(value: Payload) -> str:
     return (value["title"] or value["name"] or value).text
 
 
-LINEAR = Source("linear", read_record, Webhook(is_authentic, unwrap, interpret, 200, "webhookTimestamp"))
+LINEAR = Source(
+    "linear",
+    read_record,
+    Webhook(is_authentic, unwrap, interpret, 200, "webhookTimestamp"),
+    locate,
+    place_id=re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+)

@@ -3,9 +3,13 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 _NUMBER = re.compile(r"[0-9]{1,15}(?:\.[0-9]+)?")
 _MOST_SECONDS = 10**11
+
+
+Json = dict[str, Any]
 
 
 class Payload:
@@ -36,6 +40,11 @@ class Payload:
         if isinstance(self._value, bool) or not isinstance(self._value, str | int):
             return ""
         return str(self._value).replace("\r\n", "\n").strip()
+
+    @property
+    def is_false(self) -> bool:
+        """Said to be false, and not merely absent."""
+        return self._value is False
 
     @property
     def verbatim(self) -> str:

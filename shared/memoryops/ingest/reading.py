@@ -5,21 +5,24 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
+from uuid import UUID
 
 from pydantic_core import to_json
 
-from memoryops.core import rate_limits
+from memoryops.core import rate_limits, strict_json
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import sieve
 from memoryops.ingest.directory import Directory
 from memoryops.ingest.effects import ERASED, Activity, Effect, Naming, Reaction
-from memoryops.ingest.payload import Payload
+from memoryops.ingest.payload import Json
 from memoryops.ingest.shaping import Event
-from memoryops.ingest.sieve import Json, Record, Sieve
+from memoryops.ingest.sieve import Record, Sieve
 from memoryops.ingest.sources import SOURCES
 from memoryops.memories import erased
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.session import Row
+
+_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -108,11 +111,16 @@ class Reading:
         )
 
     def _read(self, payload: Json) -> list[Effect]:
-        event, source = self.event, SOURCES[self.event.source]
-        names = cache(Directory(self.tx, event.source, event.namespace).name_of)
-        if event.is_backfill or source.webhook is None:
-            return list(source.read_record(Payload(payload), names))
-        return list(source.webhook.interpret(self.event_type, Payload(payload), names))
+        names = cache(Directory(self.tx, self.event.source, self.event.namespace).name_of)
+        return SOURCES[self.event.source].read(self.event_type, payload, names)
+
+
+def stored_readings(tx: Transaction, ids: Sequence[UUID], namespace: str) -> Iterator[tuple[Reading, Json]]:
+    """Those of these raw events that are here, each with its payload."""
+    query = "SELECT * FROM raw_events WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s) ORDER BY id"
+    for start in range(0, len(ids), _BATCH):
+        for row in tx.rows(query, ids=list(ids[start : start + _BATCH])):
+            yield Reading.of(tx, row, namespace), strict_json.parse_object(row["payload"])
 
 
 def _is_erased(effect: Effect) -> bool:

@@ -8,9 +8,8 @@ from memoryops.core.caller import Caller
 from memoryops.core.operation import operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.backfill import in_groups
 from memoryops.ledger.entries import Subject
-from memoryops.pipeline.outbox import enqueue, enqueue_groups, is_pending
+from memoryops.pipeline.outbox import enqueue, enqueue_groups, in_groups, is_pending
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform.errors import Conflict
 
@@ -32,7 +31,7 @@ def replay(tx: Transaction, caller: Caller, request: ReplayRequest) -> Replay:
     (events,) = tx.column("SELECT count(*) FROM raw_events WHERE workspace_id = %(workspace_id)s")
     if not request.dry_run:
         tx.lock("replay")
-        if is_pending(tx, "replay_events") or is_pending(tx, "reinterpret_event"):
+        if is_pending(tx, "replay_events"):
             raise Conflict("This workspace's events are already being replayed.")
         enqueue(tx, "replay_events", [None], "bulk")
     tx.subject = Subject("workspace", tx.workspace_id, diff={"dry_run": request.dry_run})

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from uuid import UUID
 
 from memoryops.core.caller import NamespacedReach
@@ -17,12 +17,14 @@ from memoryops.platform.queue import Priority
 
 _CUT = "\n[Cut here. The rest is in the raw event.]"
 _MAX_RECORD = 500
-# What differs between the repeats of one alert: times and measures. A bare number may name a build.
+# What differs between the repeats of one alert: times and measures. Any other number may name a thing.
+_MEASURE = r"(?i:average|avg|count|duration|latency|load|rate|threshold|total|usage|value)"
 _READING = re.compile(
-    r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?"
-    r"|(?<![\w#./-])(?:\d\d?(?::\d\d){1,2}|\d+\.\d+(?!\.?\d)|(?<==)\d+"
-    r"|\d+(?= ?(?:%|(?:ms|[smh]|min|[KMG]i?B|seconds|minutes|hours|times)\b)))"
+    r"(?<![\w#./-])(?:\d\d?(?::\d\d){1,2}"
+    r"|\d{1,15}(?:\.\d{1,15})?(?= ?(?:%|(?:ms|[smh]|min|[KMG]i?B|seconds|minutes|hours|times)\b)))"
+    rf"|\b{_MEASURE}(?: is| of| at| was)?[ :=]{{1,3}}\d+(?:\.\d+)?(?![\w.-])"
 )
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:T[\d:.+Z-]+)?")
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,11 @@ class Event:
         return "bulk" if self.is_backfill or self.is_replayed or self.is_late else "interactive"
 
     def name(self, record: str) -> str:
-        return f"{self.source}:{line(record, _MAX_RECORD)}"
+        return record_name(self.source, record)
+
+
+def record_name(source: str, record: str) -> str:
+    return f"{source}:{line(record, _MAX_RECORD)}"
 
 
 def new_memory(config: WorkspaceConfig, event: Event, activity: Activity) -> NewMemory:
@@ -70,8 +76,12 @@ def repeat_name(event: Event, activity: Activity) -> str | None:
     """Shared by the notices of one app, in one place and week, that differ only in their readings."""
     if activity.weight != "app_notice":
         return None
-    week = (activity.occurred_at or event.received_at).isocalendar()[:2]
-    return event.name(f"repeat/{digest(week, activity.headline, _READING.sub('', activity.text)).hex()}")
+    sent = activity.occurred_at or event.received_at
+    # A date is when the notice was made, in whatever zone, or else it is what the notice is about.
+    days = range(max(sent.toordinal() - 1, 1), min(sent.toordinal() + 1, date.max.toordinal()) + 1)
+    stamps = {date.fromordinal(day).isoformat() for day in days}
+    text = _READING.sub("", _DATE.sub(lambda found: "" if found[1] in stamps else found[0], activity.text))
+    return event.name(f"repeat/{digest(sent.isocalendar()[:2], activity.headline, text).hex()}")
 
 
 def ruled_tags(config: WorkspaceConfig, source: str, content: str) -> list[str]:

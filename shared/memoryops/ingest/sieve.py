@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from memoryops.ingest.effects import ERASED
+from memoryops.ingest.payload import Json
 from memoryops.memories import erased
-
-Json = dict[str, Any]
 
 # What names a record alike in every event that carries it, the surest first.
 _ANCHORS = ("html_url", "ts", "key", "id")

@@ -1,9 +1,20 @@
 """Slack: the Events API, and the messages, users and channels of an export."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memoryops.ingest.effects import Account, Activity, Deletion, Effect, Naming, Reaction, stated
+from memoryops.ingest.effects import (
+    Access,
+    Account,
+    Activity,
+    Deletion,
+    Effect,
+    Naming,
+    Place,
+    Reaction,
+    stated,
+)
 from memoryops.ingest.markup import slack as markup
 from memoryops.ingest.markup.common import file_list, link
 from memoryops.ingest.payload import Payload
@@ -16,6 +27,10 @@ _SAID = {
     *("", "bot_message", "me_message", "thread_broadcast", "reply_broadcast", "file_share", "file_comment"),
     *("channel_topic", "channel_purpose", "group_topic", "group_purpose"),
 }
+
+
+_ACCESS: dict[str, Access] = {"channel": "open", "group": "private"}
+_ABOUT_USERS = ("team_join", "user_change")
 
 
 def is_authentic(delivery: Delivery, secret: str, now: datetime) -> bool:
@@ -67,6 +82,44 @@ def read_record(record: Payload, name_of: NameOf) -> Iterator[Effect]:
             yield from (Reaction(said.record, mark, True, ts.time) for mark in marks)
 
 
+def locate(payload: Payload, name_of: NameOf) -> list[Place] | None:
+    event = payload["event"] or payload
+    is_listing = bool(payload["id"]) and not payload["ts"]
+    listed = payload if is_listing else event["channel"]
+    channel = (listed["id"] or listed or event["channel_id"] or event["item"]["channel"]).text
+    is_user = is_listing and ("profile" in payload or channel.startswith(("U", "W", "B")))
+    if is_user or event["type"].text in _ABOUT_USERS or challenge(payload):
+        return None
+    if not channel:
+        return []
+    name = listed["name"].text or name_of(channel)
+    # A mention or a pin carries a message, and does not say whether its channel is private.
+    is_plain = event["type"].text.startswith(("message", "reaction_")) or not payload["event"]
+    access = _access(event, listed, channel)
+    presumed: Access = "direct" if access or not is_plain else "private" if channel[0] == "G" else "open"
+    at = (event["event_ts"] or event["ts"] or payload["event_time"]).time
+    return [
+        Place(id=channel, threads=[f"slack:{channel}/"], access=access, presumed=presumed, at=at),
+        # The directory keeps a channel's name.
+        Place(names=None if name == channel else [name, f"#{name}"]),
+    ]
+
+
+def _access(event: Payload, listed: Payload, channel: str) -> Access | None:
+    """What the event itself says."""
+    if channel[0] == "D" or listed["is_im"] or listed["is_mpim"] or listed["name"].text.startswith("mpdm-"):
+        return "direct"
+    if (
+        listed["is_private"]
+        or event["type"].text.startswith("group_")
+        or event["subtype"].text == "channel_convert_to_private"
+    ):
+        return "private"
+    if kind := event["channel_type"].text:
+        return _ACCESS.get(kind, "direct")
+    return "open" if listed["name"] and channel[0] != "G" else None
+
+
 def _naming(thing: Payload) -> Iterator[Effect]:
     name = thing["profile"]["display_name"] or thing["name"] or thing["profile"]["real_name"]
     yield Naming(thing["id"].text, name.text)
@@ -95,7 +148,7 @@ def _message(message: Payload, channel: str, name_of: NameOf) -> Iterator[Activi
         text=text,
         url=f"https://slack.com/archives/{channel}/p{ts.replace('.', '')}",
         actor=actor,
-        places=[channel, name_of(channel), f"#{name_of(channel)}"],
+        account=author.text,
         thread=f"slack:{channel}/{root}",
         occurred_at=message["ts"].time,
         entities=[*stated("topic", [name_of(channel)]), *stated("file", file_names)],
@@ -130,4 +183,6 @@ SLACK = Source(
     Webhook(
         is_authentic, lambda sent: Envelope("event", None, sent.body), interpret, 200, challenge=challenge
     ),
+    locate,
+    place_id=re.compile(r"[CDG](?=.*\d)[A-Z\d]+"),
 )

@@ -1,12 +1,16 @@
 """What a source of events must offer."""
 
 import hmac
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from memoryops.ingest.effects import Effect
-from memoryops.ingest.payload import Payload
+from memoryops.ingest.effects import Effect, Place
+from memoryops.ingest.payload import Json, Payload
+
+# Types of raw event, besides those that a source gives.
+BACKFILL, PRIVATE_BACKFILL, WITHHELD = "backfill", "private backfill", "withheld"
 
 NameOf = Callable[[str], str]
 """The name that is known for an id of the source, or else the id."""
@@ -51,3 +55,14 @@ class Source:
     read_record: Callable[[Payload, NameOf], Iterable[Effect]]
     """For a back-fill. Raises InvalidRequest for what is not a record of this source."""
     webhook: Webhook | None = None
+    locate: Callable[[Payload, NameOf], Sequence[Place] | None] = lambda _payload, _names: None
+    """Where a webhook or a record is from. None if it belongs to no place, as a user's profile does."""
+    without_private: Callable[[Json], Json] = lambda payload: payload
+    """Leaves out the restricted parts of a payload that is otherwise open."""
+    place_id: re.Pattern[str] | None = None
+    """The shape of a place's id, if a filter may give that instead of a name."""
+
+    def read(self, event_type: str, payload: Json, name_of: NameOf) -> list[Effect]:
+        if event_type in (BACKFILL, PRIVATE_BACKFILL) or self.webhook is None:
+            return list(self.read_record(Payload(payload), name_of))
+        return list(self.webhook.interpret(event_type, Payload(payload), name_of))

@@ -2,14 +2,12 @@
 
 import base64
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
 
-from memoryops.ingest.source import Envelope
+from memoryops.ingest.arrivals import Arrival
 from memoryops.platform import telemetry
 from memoryops.platform.services import Services
 
@@ -17,19 +15,6 @@ FOLDER = "spool"
 QUARANTINE = "quarantine"
 
 _FIRST_TRY_SECONDS = 5
-
-
-class Arrival(BaseModel):
-    """A delivery whose signature has been checked."""
-
-    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
-
-    event_id: UUID
-    workspace_id: UUID
-    source: str
-    envelope: Envelope
-    request_id: str
-    received_at: datetime
 
 
 def put(services: Services, arrival: Arrival) -> None:

@@ -16,17 +16,18 @@ from memoryops.core.redaction import redact_json
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import transaction
 from memoryops.ingest import raw_events, spool
-from memoryops.ingest.payload import Payload
+from memoryops.ingest.arrivals import Arrival
+from memoryops.ingest.payload import Json, Payload
+from memoryops.ingest.screening import Screen
 from memoryops.ingest.source import Delivery, Envelope
-from memoryops.ingest.sources import WEBHOOKS
-from memoryops.ingest.spool import Arrival
+from memoryops.ingest.sources import SOURCES, WEBHOOKS
 from memoryops.ledger.entries import has_happened
 from memoryops.platform import telemetry
 from memoryops.platform.errors import InvalidRequest, NotFound, Unauthorized, Unavailable
 from memoryops.platform.ids import new_id
 from memoryops.platform.services import Services
 from memoryops.workspaces import integration_health, webhook_secrets
-from memoryops.workspaces.integrations import Receiver, find_receiver
+from memoryops.workspaces.integrations import Receiver, Rules, find_receiver, read_rules_copy
 from memoryops.workspaces.store import keyless_caller
 
 # How long the database may take before the delivery is spooled instead.
@@ -71,7 +72,8 @@ def replay(services: Services, key: str) -> None:
         return
     if found := _recipient(services, arrival.workspace_id, arrival.source, Origin(arrival.request_id)):
         audit = Audit(services, found[0], "event.replay", "ADD")
-        raw_events.keep(services, audit, arrival, _parse(arrival.envelope))
+        arrival = arrival.opened(services)
+        raw_events.keep(services, audit, found[1], arrival, _parse(arrival.envelope))
     elif not _was_disconnected(services, arrival):
         spool.quarantine(services, key, "the database does not know its integration")
     services.blobs.delete(key)
@@ -103,20 +105,39 @@ class _Reception:
             with audit.recording_failure():
                 minutes_behind = rate_limits.take(self.services, caller, "ingest", allowances=_ALLOWANCES)
                 arrival, payload = self._arrival()
-                stored_id = raw_events.keep(self.services, audit, arrival, payload, 60 * minutes_behind)
+                delay = 60 * minutes_behind
+                stored_id = raw_events.keep(self.services, audit, receiver, arrival, payload, delay)
         return self._challenge(payload) or Receipt(event_id=stored_id, duplicate=stored_id != self.event_id)
 
     def spool(self) -> Receipt | Challenge:
-        self._verify(webhook_secrets.read_copies(self.services, self.workspace_id, self.source))
+        secret = self._verify(webhook_secrets.read_copies(self.services, self.workspace_id, self.source))
         arrival, payload = self._arrival()
-        spool.put(self.services, arrival)
-        return self._challenge(payload) or Receipt(event_id=self.event_id, spooled=True)
+        arrival = self._screened(arrival, payload, secret)
+        verdict = arrival.verdict
+        # Of one that is left out, only what it deletes or says of a place needs to be kept.
+        if verdict is None or verdict.effects or any(place.id for place in verdict.places):
+            spool.put(self.services, arrival)
+        return self._challenge(payload) or Receipt(event_id=self.event_id, spooled=verdict is None)
 
-    def _verify(self, encrypted_secrets: Iterable[bytes]) -> None:
+    def _screened(self, arrival: Arrival, payload: Json, secret: bytes) -> Arrival:
+        """Without the database. What only that could judge is encrypted, and judged when it is back."""
+        copy = read_rules_copy(self.services, self.workspace_id, self.source)
+        screen = Screen(SOURCES[self.source], copy or Rules(), str, lambda _: {})
+        verdict = screen.judge(arrival.envelope.event_type, payload)
+        is_open_question = any(each.id and not each.access and not each.is_aside for each in verdict.places)
+        is_said_closed = any(each.access in ("private", "direct") for each in verdict.places)
+        if verdict.reason == "excluded" or (verdict.reason == "private" and is_said_closed):
+            return arrival.with_body(b"{}", verdict=verdict)
+        if verdict.reason or is_open_question or copy is None or screen.trimmed(payload) != payload:
+            return arrival.sealed(self.services, secret)
+        return arrival
+
+    def _verify(self, encrypted_secrets: Iterable[bytes]) -> bytes:
+        """Returns the one that it was signed with."""
         for encrypted in encrypted_secrets:
             secret = webhook_secrets.unseal(self.services, self.workspace_id, self.source, encrypted)
             if WEBHOOKS[self.source].is_authentic(self.delivery, secret, self.services.clock()):
-                return
+                return encrypted
         raise self._refusal()
 
     def _challenge(self, payload: dict[str, Any]) -> Challenge | None:
@@ -131,6 +152,7 @@ class _Reception:
 
     def _arrival(self) -> tuple[Arrival, dict[str, Any]]:
         envelope = WEBHOOKS[self.source].unwrap(self.delivery)
+        envelope = replace(envelope, json=strict_json.without_nul(envelope.json))
         sent = _parse(envelope)
         payload = redact_json(sent)
         arrival = Arrival(

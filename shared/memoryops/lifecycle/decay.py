@@ -1,6 +1,7 @@
 """Decay: importance halves with each half-life since a memory arrived or was last used.
 
-The same pass prunes what has faded, deletes what has expired, and purges what was deleted long ago.
+The same pass deletes what has expired, purges what was deleted long ago and, if the workspace has chosen
+that, prunes what has faded.
 """
 
 from datetime import datetime, timedelta
@@ -22,6 +23,7 @@ from memoryops.lifecycle import purge
 from memoryops.lifecycle.passes import MOST_PREVIEWED, Batch, Pass, PassReply, PassRequest
 from memoryops.memories import removal, store
 from memoryops.memories.models import PREVIEW_CHARACTERS
+from memoryops.memories.scrubbing import SHOWN_CONTENT
 from memoryops.memories.store import THESE_MEMORIES
 from memoryops.platform import telemetry
 
@@ -43,6 +45,13 @@ _FADED = f"""{_DECAYS} AND %(prunes)s AND {_SCORE} < %(threshold)s AND status = 
     AND NOT {OPENS_A_THREAD} AND NOT {_IS_ASSET}"""
 
 
+# For a preview: what the nightly passes until then would both delete and purge.
+_THEN = "(%(at)s - %(kept_for)s)"
+_PURGED = f"""({purge.DUE} OR %(now)s <= {_THEN} AND (
+    {_EXPIRED.replace("%(at)s", _THEN)} AND NOT {HELD}
+    OR %(purges_pruned)s AND {_FADED.replace("%(at)s", _THEN)} AND {purge.UNNEEDED}))"""
+
+
 class DecayRequest(PassRequest):
     at: Moment | None = Field(None, description="For a dry run: the day to preview.")
 
@@ -62,6 +71,7 @@ class Decay(PassReply):
     would_prune: list[Faded] = Field(
         [], description=f"In a dry run: the {MOST_PREVIEWED} with the highest scores."
     )
+    would_purge: list[Faded] = Field([], description="In a dry run: as many of those that would be gone.")
 
 
 def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch:
@@ -80,6 +90,12 @@ def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch
     )
     removal.soft_delete(tx, list(pruned), "pruned")
     removal.soft_delete(tx, list(expired), "expired")
+    if pruned:
+        tx.execute(
+            f"""UPDATE namespaces SET pruned_at = %(now)s WHERE workspace_id = %(workspace_id)s
+                  AND name IN (SELECT namespace FROM memories m WHERE {THESE_MEMORIES})""",
+            ids=list(pruned),
+        )
     is_last = len(ids) < BATCH
     if is_last:
         delete_expired(tx)
@@ -102,22 +118,27 @@ def decay(tx: Transaction, caller: Caller, request: DecayRequest) -> Decay:
 
 
 def _preview(tx: Transaction, config: WorkspaceConfig, at: datetime) -> Decay:
-    values = _values(config, at) | purge.values(tx, config, at)
+    values = _values(config, at) | purge.values(config, at)
     counts = tx.one(
         f"""SELECT count(*) FILTER (WHERE {_DECAYS}) AS updated, count(*) FILTER (WHERE {_FADED}) AS pruned,
                    count(*) FILTER (WHERE {_EXPIRED}) AS expired,
-                     count(*) FILTER (WHERE {purge.DUE}) AS purged
+                   count(*) FILTER (WHERE {_PURGED}) AS purged
             FROM memories m WHERE workspace_id = %(workspace_id)s""",
         **values,
     )
-    faded = tx.rows(
-        f"""SELECT id, namespace, left(content, {PREVIEW_CHARACTERS}) AS content, {_SCORE} AS decay_score
-            FROM memories m WHERE workspace_id = %(workspace_id)s AND {_FADED}
-            ORDER BY 4 DESC, id LIMIT {MOST_PREVIEWED}""",
-        **values,
-    )
+
+    def sample(condition: str) -> list[Faded]:
+        rows = tx.rows(
+            f"""SELECT id, namespace, left({SHOWN_CONTENT}, {PREVIEW_CHARACTERS}) AS content,
+                       {_SCORE} AS decay_score
+                FROM memories m WHERE workspace_id = %(workspace_id)s AND {condition}
+                ORDER BY 4 DESC, id LIMIT {MOST_PREVIEWED}""",
+            **values,
+        )
+        return [Faded(**row) for row in rows]
+
     tx.subject = Subject("workspace", tx.workspace_id, diff={"dry_run": True})
-    return Decay(dry_run=True, would_prune=[Faded(**row) for row in faded], **counts)
+    return Decay(dry_run=True, would_prune=sample(_FADED), would_purge=sample(_PURGED), **counts)
 
 
 def _values(config: WorkspaceConfig, at: datetime) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from uuid import UUID
 from memoryops.core import idempotency, rate_limits
 from memoryops.core.transaction import Transaction, transaction
 from memoryops.documents import autosaves
-from memoryops.ingest import spool
+from memoryops.ingest import spool, waiting
 from memoryops.ledger import retention, sealing
 from memoryops.ledger.heads import Heads
 from memoryops.memories.embedding import follow_model_change
@@ -57,6 +57,7 @@ def _start_missing_work(tx: Transaction) -> None:
         return
     follow_model_change(tx)
     autosaves.catch_up(tx)
+    waiting.catch_up(tx)
     sync.catch_up(tx)
 
 

@@ -47,7 +47,7 @@ def bulk(tx: Transaction, caller: Caller, request: Bulk) -> BulkReply:
     if action == "delete":
         removal.soft_delete(tx, [memory.id for memory in due], "request")
     elif action == "restore":
-        removal.restore(tx, [memory.id for memory in due])
+        edits.restore_all(tx, due)
     else:
         due = [edits.change(tx, caller, memory, {"pinned": action == "pin"}) for memory in due]
     tx.subject = Subject("memory", versions=versions_of(due), diff={"action": action})
@@ -60,7 +60,8 @@ def _judge(
     try:
         if memory is None:
             raise NotFound("memory")
-        store.check_changeable(caller, memory, PLAIN_KINDS if action.endswith("pin") else removal.DELETABLE)
+        kinds = {"delete": removal.DELETABLE, "restore": edits.restorable_kinds(memory)}
+        store.check_changeable(caller, memory, kinds.get(action, PLAIN_KINDS))
         return Outcome(id=memory_id, outcome="done" if _is_due(tx, action, memory) else "unchanged")
     except MemoryOpsError as error:
         return Outcome(id=memory_id, outcome="failed", error=ErrorDetail.of(error, caller.origin.request_id))

@@ -1,5 +1,6 @@
 """Editing, promoting, deleting and restoring a memory."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -109,11 +110,23 @@ def restore(tx: Transaction, caller: Caller, request: MemoryRequest) -> Memory:
     """Bring back a deleted, pruned or merged memory. A live one is left as it is."""
     removal.lock_with_predecessors(tx, [request.id])
     memory = store.get(tx, request.id, Visibility(caller.reach, drafts=True, deleted=None))
-    store.check_changeable(caller, memory, removal.DELETABLE)
+    store.check_changeable(caller, memory, restorable_kinds(memory))
     if needs_restoring(tx, memory):
-        (memory,) = removal.restore(tx, [memory.id])
+        restore_all(tx, [memory])
+        memory = store.get(tx, memory.id, store.ANY_STATE)
     tx.subject = memory.as_subject()
     return memory
+
+
+def restorable_kinds(memory: Memory) -> list[Kind]:
+    """Whatever went with its namespace can come back."""
+    return [memory.kind] if memory.deleted_because == "namespace" else removal.DELETABLE
+
+
+def restore_all(tx: Transaction, memories: Sequence[Memory]) -> None:
+    removal.restore(tx, [each.id for each in memories if each.kind in removal.DELETABLE])
+    if parts := [each.id for each in memories if each.kind not in removal.DELETABLE]:
+        removal.revive(tx, parts, ["namespace"])
 
 
 def needs_restoring(tx: Transaction, memory: Memory) -> bool:

@@ -13,7 +13,7 @@ from memoryops.core.operation import operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
-from memoryops.memories import governing, links, removal, store
+from memoryops.memories import governing, links, removal, scrubbing, store
 from memoryops.memories.models import Memory, MemoryRequest, NewMemory, versions_of
 from memoryops.platform.errors import Conflict, EvidenceCheckFailed, NotFound
 from memoryops.platform.queue import Priority
@@ -153,6 +153,7 @@ def dissolve_clusters_of(tx: Transaction, member_ids: Sequence[UUID]) -> None:
         removal.lock_with_predecessors(tx, [merged, *members])
         _take_apart(tx, merged, members)
         removal.soft_delete(tx, [merged], "source")
+        scrubbing.scrub(tx, store.load(tx, [merged], store.ANY_STATE))
 
 
 def scope_of(memory: Memory) -> tuple[str | None, ...]:

@@ -50,6 +50,7 @@ class NamespaceCounts(Reply):
     deleted: int
     drafts: int
     documents: int
+    knowledge: int = Field(description="Facts, entities and cognitive records.")
     created_at: datetime
 
 
@@ -131,13 +132,16 @@ def _counted(tx: Transaction, caller: Caller) -> tuple[str, dict[str, Any]]:
     plain = Filters(kinds=PLAIN_KINDS)
     live, deleted = (Visibility(caller.reach, plain, deleted=each) for each in (False, True))
     drafts = Visibility(caller.reach, plain, drafts=True)
+    of_any_kind = Visibility(caller.reach, drafts=True, superseded=True)
     select = f"""
         SELECT name, description, governance, created_at, counts.*,
                (SELECT count(*) FROM documents WHERE {_ITS} AND deleted_at IS NULL) AS documents
         FROM namespaces n, LATERAL (
             SELECT count(*) FILTER (WHERE {live.where}) AS memories,
                    count(*) FILTER (WHERE {deleted.where}) AS deleted,
-                   count(*) FILTER (WHERE {drafts.where} AND m.status = 'draft') AS drafts
+                   count(*) FILTER (WHERE {drafts.where} AND m.status = 'draft') AS drafts,
+                   count(*) FILTER (
+                       WHERE {of_any_kind.where} AND m.kind IN ('fact', 'entity', 'cognitive')) AS knowledge
             FROM memories m WHERE {_ITS}) counts
         WHERE n.workspace_id = %(workspace_id)s AND n.name = coalesce(%(bound)s, n.name) AND {IN_USE}"""
     return select, live.values | {"bound": caller.reach.namespace}

@@ -10,7 +10,7 @@ from memoryops.core.operation import operation
 from memoryops.core.paging import Direction, Order, Page, PageRequest, fetch_page
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
-from memoryops.memories import store
+from memoryops.memories import scrubbing, store
 from memoryops.memories.models import Memory, MemoryRead, ScopedRead, versions_of
 from memoryops.search.visibility import BY_INDEX_OF_TIMES, PLAIN_KINDS, Filters, Visibility
 
@@ -55,6 +55,6 @@ def list_memories(tx: Transaction, caller: Caller, request: ListRequest) -> Page
     elif request.sort == "occurred_at":
         select += f" AND {BY_INDEX_OF_TIMES}"
     rows, cursor = fetch_page(tx, request, order, select, thread=request.thread, **visibility.values)
-    memories = [store.to_memory(row) for row in rows]
+    memories = [scrubbing.as_shown(store.to_memory(row)) for row in rows]
     tx.subject = Subject("memory", None, versions_of(memories), reach.namespace, reach.user_id)
     return Page[Memory](items=memories, next_cursor=cursor)

@@ -7,9 +7,11 @@ from memoryops.core.transaction import Transaction
 from memoryops.memories import store
 from memoryops.memories.models import Cause, Memory
 from memoryops.memories.store import THESE_MEMORIES, THIS_MEMORY
+from memoryops.pipeline.outbox import enqueue
+from memoryops.platform.queue import Priority
 from memoryops.search import keywords
 from memoryops.search.opensearch.sync import request_sync
-from memoryops.search.visibility import PLAIN_KINDS, Kind
+from memoryops.search.visibility import PLAIN_KINDS, Kind, memory_by_id
 
 # A chunk goes with its document, and a fact is invalidated.
 DELETABLE: list[Kind] = [*PLAIN_KINDS, "entity", "cognitive"]
@@ -45,8 +47,43 @@ def soft_delete(tx: Transaction, ids: Sequence[UUID], cause: Cause) -> None:
             _release_predecessors(tx, correction)
 
 
-def restore(tx: Transaction, ids: Sequence[UUID]) -> list[Memory]:
-    """It counts as a use, or the next pass would prune the memory again."""
+def revive(tx: Transaction, ids: Sequence[UUID], causes: Sequence[Cause]) -> list[Memory]:
+    """Restores those that were deleted for one of these causes, and locks them first.
+
+    A member of a merge comes back as that merge, and a chunk with its whole document. An expiry still holds.
+    """
+    due = tx.column(
+        f"""WITH RECURSIVE wholes (id) AS (
+                SELECT unnest(%(ids)s::uuid[])
+                UNION SELECT l.source_id FROM wholes w, links l, {memory_by_id("w.id")}
+                WHERE l.target_id = w.id AND l.relation = 'merged_from' AND m.deleted_because = 'merged'),
+            parts (id) AS (
+                TABLE wholes UNION SELECT memory_id FROM chunks WHERE document_id IN (
+                    SELECT document_id FROM chunks WHERE memory_id = ANY(%(ids)s)))
+            SELECT m.id FROM parts, {memory_by_id("parts.id")}
+            WHERE m.deleted_because = ANY(%(causes)s) AND NOT EXISTS (
+                SELECT FROM chunks c JOIN documents d ON d.id = c.document_id
+                WHERE c.memory_id = m.id AND starts_with(d.path, '/'))""",
+        ids=list(ids),
+        causes=list(causes),
+    )
+    if not due:
+        return []
+    lock_with_predecessors(tx, due)
+    tx.execute(
+        """UPDATE documents SET deleted_at = NULL
+           WHERE id IN (SELECT document_id FROM chunks WHERE memory_id = ANY(%(ids)s))""",
+        ids=due,
+    )
+    revived = restore(tx, due, keeps_expiry=True, priority="bulk")
+    enqueue(tx, "refresh_facts", [each.id for each in revived if each.kind == "fact"], "bulk")
+    return revived
+
+
+def restore(
+    tx: Transaction, ids: Sequence[UUID], *, keeps_expiry: bool = False, priority: Priority = "interactive"
+) -> list[Memory]:
+    """Undoes a soft deletion. That counts as a use, or the next pass would prune the memory again."""
     for correction in tx.column(
         f"SELECT id FROM memories m WHERE {THESE_MEMORIES} AND released <> '{{}}'", ids=list(ids)
     ):
@@ -56,14 +93,15 @@ def restore(tx: Transaction, ids: Sequence[UUID]) -> list[Memory]:
             SET deleted_at = NULL, deleted_because = NULL, released = '{{}}', updated_at = %(now)s,
                 kept_apart = kept_apart OR (deleted_because = 'merged') IS TRUE,
                 last_accessed_at = %(now)s, decay_score = importance_score,
-                expires_at = CASE WHEN expires_at > %(now)s THEN expires_at END
+                expires_at = CASE WHEN expires_at > %(now)s OR %(keeps_expiry)s THEN expires_at END
             WHERE {THESE_MEMORIES} RETURNING *""",
         ids=list(ids),
+        keeps_expiry=keeps_expiry,
     )
     restored = [store.to_memory(row) for row in rows]
     store.index_again(tx, restored)
     # The workspace may have changed its model meanwhile.
-    store.request_embedding(tx, {memory.id: memory.token_count for memory in restored}, "interactive")
+    store.request_embedding(tx, {memory.id: memory.token_count for memory in restored}, priority)
     return restored
 
 

@@ -1,5 +1,6 @@
 """A memory's past."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
@@ -29,6 +30,10 @@ _OF_THE_PRESENT_TEXT = (
 _NEWEST_VERSION_FIRST = Order({"version": Annotated[int, Field(ge=1, lt=2**31)]})
 
 
+# These sources show only the latest text of such a record.
+_WITHOUT_HISTORY = re.compile(r"slack:.*|(?:jira|linear):\w+\.comment|linear:project\..*|github:release\..*")
+
+
 class Version(Reply):
     version: int
     content: str
@@ -45,7 +50,7 @@ class HistoryRequest(PageRequest, GetRequest):
 
 @operation("memory.history", "RETRIEVE", role="reader", bucket="memory")
 def history(tx: Transaction, caller: Caller, request: HistoryRequest) -> Page[Version]:
-    """List a memory's versions, the current one first."""
+    """List a memory's versions, the current one first. What its source no longer shows is left out."""
     memory = store.get(tx, request.id, request.visibility(caller))
     rows, cursor = fetch_page(
         tx,
@@ -54,21 +59,33 @@ def history(tx: Transaction, caller: Caller, request: HistoryRequest) -> Page[Ve
         f"""SELECT {_VERSIONED}, edited_by, updated_at AS edited_at FROM memories m WHERE {store.THIS_MEMORY}
             UNION ALL
             SELECT {_VERSIONED}, edited_by, edited_at FROM memory_versions
-            WHERE workspace_id = %(workspace_id)s AND memory_id = %(id)s""",
+            WHERE workspace_id = %(workspace_id)s AND memory_id = %(id)s
+              AND version >= %(first)s""",
         id=memory.id,
+        first=_first_shown(tx, memory),
     )
     tx.subject = memory.as_subject()
     return Page[Version](items=[Version(**row) for row in rows], next_cursor=cursor)
 
 
+def hides_old_text(memory: Memory) -> bool:
+    """The earlier versions of an app's repeats are other messages, which the source still shows."""
+    is_one_record = memory.kind == "event" and "repeats" not in memory.metadata
+    return is_one_record and bool(
+        _WITHOUT_HISTORY.fullmatch(f"{memory.source}:{memory.metadata.get('event')}")
+    )
+
+
 def as_they_were(tx: Transaction, memories: Sequence[Memory], moment: datetime) -> list[Memory]:
-    """Each memory in the version that was current at that moment."""
+    """Each memory in the version that was current at that moment, or else the first that may be shown."""
     rows = tx.rows(
         f"""SELECT DISTINCT ON (memory_id) memory_id AS id, {_VERSIONED}, edited_at AS updated_at
-            FROM memory_versions
-            WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s) AND replaced_at > %(moment)s
+            FROM unnest(%(ids)s::uuid[], %(firsts)s::integer[]) shown (memory_id, first)
+                 JOIN memory_versions USING (memory_id)
+            WHERE workspace_id = %(workspace_id)s AND replaced_at > %(moment)s AND version >= first
             ORDER BY memory_id, version""",
         ids=[memory.id for memory in memories],
+        firsts=[_first_shown(tx, memory) for memory in memories],
         moment=moment,
     )
     earlier = {row["id"]: row for row in rows}
@@ -84,3 +101,17 @@ def as_they_were(tx: Transaction, memories: Sequence[Memory], moment: datetime) 
         return memory.model_copy(update=earlier[memory.id] | derived)
 
     return [rewind(memory) if memory.id in earlier else memory for memory in memories]
+
+
+def _first_shown(tx: Transaction, memory: Memory) -> int:
+    """Where the source hides old text, that is the last version that came from it."""
+    if memory.version == 1 or not hides_old_text(memory):
+        return 1
+    (first,) = tx.column(
+        f"""SELECT coalesce(max(version), 1) FROM (
+                SELECT version, edited_by FROM memories m WHERE {store.THIS_MEMORY}
+                UNION ALL SELECT version, edited_by FROM memory_versions WHERE memory_id = %(id)s) every
+            WHERE NOT starts_with(edited_by, 'key:')""",
+        id=memory.id,
+    )
+    return int(first)

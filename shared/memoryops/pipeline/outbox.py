@@ -22,6 +22,10 @@ JobKind = Literal[
     "replay_events",
     "read_unread_events",
     "sift_events",
+    "release_deliveries",
+    "refresh_facts",
+    "recover",
+    "restore_namespace",
     "summarize_memory",
     "summarize_document",
     "save_autosaves",
@@ -38,6 +42,8 @@ JobKind = Literal[
 LEASE = timedelta(seconds=90)
 _LONGEST_LEASE = timedelta(minutes=15)
 _RESEND_BATCH = 5000
+# Under half a second's work, so that a person's write does not wait long behind it.
+_EVENTS_AT_ONCE = 20
 
 THIS_JOB = f"id = %(job_id)s AND {ours('jobs')}"
 
@@ -64,6 +70,10 @@ def enqueue_groups(
     """One job for each group of targets."""
     for job_id in _store(tx, kind, groups, priority):
         send(tx, job_id, priority)
+
+
+def in_groups(events: Sequence[UUID]) -> list[Sequence[UUID]]:
+    return [events[start : start + _EVENTS_AT_ONCE] for start in range(0, len(events), _EVENTS_AT_ONCE)]
 
 
 def store_claimed(tx: Transaction, kind: JobKind, target: UUID, priority: Priority) -> UUID:

@@ -15,7 +15,7 @@ from memoryops.core.operation import operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
-from memoryops.memories import erased, notes, store
+from memoryops.memories import erased, notes, removal, store
 from memoryops.memories.entities import filter_keys
 from memoryops.memories.models import Memory, versions_of
 from memoryops.memories.notes import Note
@@ -54,10 +54,14 @@ def import_lines(tx: Transaction, caller: Caller, request: ImportRequest) -> Imp
         lines = _unerased(tx, by_kind[kind], lambda line: line.marks)
         left_out += len(by_kind[kind]) - len(lines)
         if lines:
+            lines = identity.with_free_ids(tx, lines)
             with _blaming(name):
-                keys = _store(tx, kind, identity.with_free_ids(tx, lines))
+                keys = _store(tx, kind, lines)
             added[name] = len(keys)
-            memories += _index(tx, keys) if kind is MemoryLine else []
+            if kind is MemoryLine:
+                revived = _revive(tx, lines)
+                added[name] += len(revived)
+                memories += [*_index(tx, keys), *revived]
     written = notes.add_all(tx, caller, _unerased(tx, by_kind[Note], _marks_of))
     left_out += len(by_kind[Note]) - len(written)
     added["memory"] += len(written)
@@ -131,6 +135,12 @@ def _supersede(tx: Transaction, line: Succession) -> bool:
         by=line.superseded_by,
     )
     return is_new is not None
+
+
+def _revive(tx: Transaction, lines: Sequence[Line]) -> list[Memory]:
+    """What was only pruned here, or went with its namespace, comes back."""
+    live = {line.id for line in lines if isinstance(line, MemoryLine) and line.deleted_at is None}
+    return [each for each in removal.revive(tx, list(live), ["pruned", "namespace"]) if each.id in live]
 
 
 def _index(tx: Transaction, ids: list[UUID]) -> list[Memory]:

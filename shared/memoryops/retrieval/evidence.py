@@ -90,7 +90,7 @@ class EvidenceReader:
                 f"""WITH threaded AS MATERIALIZED ({neighbours_of_seeds(self.visibility)})
                     SELECT {keywords.COUNTS_OF_M}, earlier, later, m.id,
                            {vectors.COSINE_OF_M if self.vector else "NULL"},
-                           m.importance_score, m.occurred_at, m.source, m.memory_type, m.actor, m.thread,
+                           m.decay_score, m.occurred_at, m.source, m.memory_type, m.actor, m.thread,
                            m.agent_id IS NOT NULL, m.user_id IS NOT NULL, m.repo IS NOT NULL,
                            array_remove(m.entity_keys, lower(m.actor)) && %(entities_named)s::text[],
                            m.feedback, {_FACT_OF_M}, {relations.HAS_LINKS}

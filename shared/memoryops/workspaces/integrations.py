@@ -1,12 +1,11 @@
 """Which services may send a workspace webhooks."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from fnmatch import fnmatchcase
 from typing import Literal
+from uuid import UUID
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.fields import DEFAULT_NAMESPACE, Label, Namespace, Secret
@@ -18,6 +17,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.memories.governing import as_stored
 from memoryops.platform.errors import Conflict, NotFound
+from memoryops.platform.services import Services
 from memoryops.platform.session import Prepared, Row
 from memoryops.workspaces import webhook_secrets
 from memoryops.workspaces.integration_health import THIS_SOURCE, Health, health_of
@@ -36,6 +36,9 @@ class NewIntegration(IntegrationRequest):
         [], max_length=200, description="Only these repositories, channels, projects or teams, as in `org/*`."
     )
     exclude: list[Label] = Field([], max_length=200, description="Never these.")
+    private: bool = Field(
+        False, description="Also private channels, secured tickets and restricted comments."
+    )
     governance: Defaults | None = Field(None, description="For what it sends. It wins over its namespace's.")
 
 
@@ -50,9 +53,20 @@ class Integration(Health):
     namespace: str
     include: list[str]
     exclude: list[str]
+    private: bool
     governance: Defaults | None
     created_at: datetime
     previous_secret_until: datetime | None
+
+
+class Rules(BaseModel):
+    """What may come in from a source."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    include: list[str] = []
+    exclude: list[str] = []
+    private: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,29 +75,18 @@ class Receiver:
 
     encrypted_secrets: list[bytes]
     namespace: str
-    include: list[str]
-    exclude: list[str]
-
-    def wants(self, places: Sequence[str]) -> bool:
-        def listed_in(patterns: list[str]) -> bool:
-            return any(
-                fnmatchcase(place.casefold(), each.casefold()) for place in places for each in patterns
-            )
-
-        if not places:  # The event does not say where it is from.
-            return not (self.include or self.exclude)
-        return (not self.include or listed_in(self.include)) and not listed_in(self.exclude)
+    rules: Rules
 
 
 @operation("integration.create", "ADD", role="admin")
 def create(tx: Transaction, caller: Caller, request: NewIntegration) -> Integration:
     """Accept a service's webhooks, signed with this secret."""
     encrypted = webhook_secrets.seal(tx.services, tx.workspace_id, request.source, request.webhook_secret)
-    settings = request.model_dump(mode="json", include={"namespace", "include", "exclude", "governance"})
+    settings = request.model_dump(mode="json", include={"namespace", "governance", *Rules.model_fields})
     row = tx.first(
         """INSERT INTO integrations
            VALUES (%(workspace_id)s, %(source)s, %(secret)s, %(namespace)s, %(include)s, %(exclude)s, %(now)s,
-                   NULL, NULL, %(governance)s)
+                   NULL, NULL, %(governance)s, %(private)s)
            ON CONFLICT DO NOTHING RETURNING *""",
         source=request.source,
         secret=encrypted,
@@ -92,7 +95,14 @@ def create(tx: Transaction, caller: Caller, request: NewIntegration) -> Integrat
     if row is None:
         raise Conflict(f"There is already a {request.source} integration. Rotate its secret, or delete it.")
     # Before the commit, so that no integration is without its copy.
+    webhook_secrets.write_rules(tx.services, tx.workspace_id, request.source, Rules(**row).model_dump_json())
     webhook_secrets.write_copy(tx.services, tx.workspace_id, request.source, encrypted)
+    # Other filters need the names that the last ones did not keep, and may let in what waits.
+    tx.execute(
+        f"""WITH forgotten AS (UPDATE places SET names = NULL WHERE {THIS_SOURCE} AND is_abridged)
+            UPDATE waiting_deliveries SET due_at = %(now)s WHERE {THIS_SOURCE}""",
+        source=request.source,
+    )
     tx.subject = Subject("integration", request.source, diff=settings)
     return _described(tx, row)
 
@@ -138,12 +148,25 @@ def find_receiver(tx: Transaction, source: str) -> Receiver | None:
     row = tx.first(
         Prepared(
             f"""SELECT CASE WHEN previous_until > %(now)s THEN ARRAY[encrypted_secret, previous_secret]
-                       ELSE ARRAY[encrypted_secret] END AS encrypted_secrets, namespace, include, exclude
+                       ELSE ARRAY[encrypted_secret] END AS encrypted_secrets, namespace,
+                       include, exclude, private
                 FROM integrations WHERE {THIS_SOURCE}"""
         ),
         source=source,
     )
-    return Receiver(**row) if row else None
+    return Receiver(row["encrypted_secrets"], row["namespace"], Rules(**row)) if row else None
+
+
+def rules_of(receiver: Receiver | None, *, private: bool) -> Rules:
+    """For an import, which follows its source's integration and may itself ask for what is private."""
+    rules = receiver.rules if receiver else Rules()
+    return rules.model_copy(update={"private": True}) if private else rules
+
+
+def read_rules_copy(services: Services, workspace_id: UUID, source: str) -> Rules | None:
+    """For when the database is down."""
+    copy = webhook_secrets.read_rules(services, workspace_id, source)
+    return Rules.model_validate_json(copy) if copy else None
 
 
 def delete_all(tx: Transaction) -> None:

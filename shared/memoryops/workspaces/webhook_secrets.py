@@ -7,7 +7,7 @@ from uuid import UUID
 from memoryops.platform.services import Services
 
 FOLDER = "webhook-secrets"
-_PREVIOUS = ".previous"
+_PREVIOUS, _RULES = ".previous", ".rules"
 
 
 def seal(services: Services, workspace_id: UUID, source: str, secret: str) -> bytes:
@@ -39,8 +39,17 @@ def read_copies(services: Services, workspace_id: UUID, source: str) -> Iterator
         yield previous
 
 
+def write_rules(services: Services, workspace_id: UUID, source: str, rules: str) -> None:
+    """The integration's filters, which are needed whenever the secret is."""
+    write_copy(services, workspace_id, source + _RULES, rules.encode())
+
+
+def read_rules(services: Services, workspace_id: UUID, source: str) -> bytes | None:
+    return services.blobs.get(f"{FOLDER}/{_owner(workspace_id, source + _RULES)}")
+
+
 def delete_copies(services: Services, workspace_id: UUID, source: str) -> None:
-    for name in (source, source + _PREVIOUS):
+    for name in (source, source + _PREVIOUS, source + _RULES):
         services.blobs.delete(f"{FOLDER}/{_owner(workspace_id, name)}")
 
 

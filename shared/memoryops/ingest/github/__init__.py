@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from datetime import datetime
 from urllib.parse import parse_qsl
 
-from memoryops.ingest.effects import Effect
+from memoryops.ingest.effects import Effect, Place
 from memoryops.ingest.github import discussions, pushes, releases, states
-from memoryops.ingest.github.rest import read_record
+from memoryops.ingest.github.common import repository
+from memoryops.ingest.github.rest import page_of, read_record
 from memoryops.ingest.payload import Payload
 from memoryops.ingest.source import Delivery, Envelope, NameOf, Source, Webhook
 from memoryops.platform.errors import InvalidRequest
@@ -25,6 +26,12 @@ def unwrap(delivery: Delivery) -> Envelope:
 
 def interpret(event_type: str, payload: Payload, _: NameOf) -> Iterable[Effect]:
     return [*_happenings(event_type, payload), *states.of_event(event_type, payload)]
+
+
+def locate(payload: Payload, _: NameOf) -> list[Place]:
+    page = page_of(payload)
+    name = repository(payload) or (page["repo"] if page else "")
+    return [Place(names=[name])] if name else []
 
 
 def _happenings(event_type: str, payload: Payload) -> Iterable[Effect]:
@@ -49,4 +56,4 @@ def _json_of(delivery: Delivery) -> bytes:
     return form["payload"].encode("latin-1")
 
 
-GITHUB = Source("github", read_record, Webhook(is_authentic, unwrap, interpret))
+GITHUB = Source("github", read_record, Webhook(is_authentic, unwrap, interpret), locate)

@@ -53,8 +53,8 @@ class Discussion:
             text=plain(text),
             url=item["html_url"].text,
             actor=actor,
+            account=actor,
             repo=repository(self.payload),
-            places=[repository(self.payload)],
             thread=self.thread,
             occurred_at=at or item["updated_at"].time,
             entities=[

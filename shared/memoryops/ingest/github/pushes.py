@@ -21,8 +21,8 @@ def push(payload: Payload) -> Activity:
         text="\n\n".join(filter(None, [file_list(files), *(_commit(commit, actor) for commit in commits)])),
         url=payload["compare"].text,
         actor=actor,
+        account=actor,
         repo=repo,
-        places=[repo],
         commits=[commit["id"].text for commit in commits],
         thread=f"github:{repo}@{name}",
         # A commit's own time says when it was written, which may be weeks before its push.

@@ -13,8 +13,12 @@ _PAGE = re.compile(r"/(?P<repo>[^/ ]+/[^/ ]+)/(?P<kind>issues|pulls?|releases)/(
 _ADDRESSES = ("html_url", "pull_request_url", "issue_url", "url")
 
 
+def page_of(record: Payload) -> re.Match[str] | None:
+    return _PAGE.search(" ".join(record[name].text[:500] for name in _ADDRESSES))
+
+
 def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
-    page = _PAGE.search(" ".join(record[name].text[:500] for name in _ADDRESSES))
+    page = page_of(record)
     if page is None:
         raise InvalidRequest("A record needs the `html_url` of an issue, pull request, comment or release.")
     repository = (record["base"]["repo"] or record["repository"]).with_(full_name=page["repo"])

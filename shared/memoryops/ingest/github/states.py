@@ -90,7 +90,7 @@ def accounts(*users: Payload) -> Iterator[Account]:
 
 def _state(discussion: Discussion, at: datetime | None) -> State:
     repo = repository(discussion.payload)
-    return State(subject=discussion.reference, at=at, places=[repo], thread=discussion.thread, repo=repo)
+    return State(subject=discussion.reference, at=at, thread=discussion.thread, repo=repo)
 
 
 def _reviewer(user_or_team: Payload) -> str:

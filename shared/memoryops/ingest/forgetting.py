@@ -1,0 +1,85 @@
+"""Takes the words of memories that go for good out of the raw events, for an erasure or a purge."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from uuid import UUID
+
+from memoryops.core.transaction import Transaction
+from memoryops.ingest import deletions, tombstones
+from memoryops.ingest.payload import Json
+from memoryops.ingest.reading import Reading, stored_readings
+from memoryops.memories import erased
+from memoryops.memories.models import Memory
+from memoryops.pipeline.outbox import enqueue
+
+CITED_BY = """SELECT DISTINCT cited FROM memories m, unnest(source_events) cited
+              WHERE workspace_id = %(workspace_id)s AND cited = ANY(%(ids)s) AND {}"""
+
+
+def mark_own_words(tx: Transaction, memories: Sequence[Memory]) -> list[UUID]:
+    """Marks their words as erased. Returns the events that made them, as far as those are here."""
+    told = {memory.id: memory for memory in memories if memory.kind == "event"}
+    named = tx.rows("SELECT * FROM record_names WHERE memory_id = ANY(%(ids)s)", ids=list(told))
+    names = {row["name"] for row in named}
+    stored, marks = set[UUID](), list[bytes]()
+    for reading, payload in readings_of(tx, told.values()):
+        stored.add(reading.event.id)
+        marks += reading.own_words(payload, names)
+    marks += [
+        erased.of_source_record(row["name"])
+        for row in named
+        if not row["is_alias"] and not stored.issuperset(told[row["memory_id"]].source_events)
+    ]
+    marks += [erased.of_edits_to(row["name"]) for row in named if not row["is_alias"]]
+    erased.add(tx, marks)
+    return sorted(stored)
+
+
+def mark_deleted(tx: Transaction, memories: Sequence[Memory]) -> list[UUID]:
+    """Bars those whose records were deleted from coming back, and returns the events of all.
+
+    One that only became private is not barred. Nor are a release's words, since a release that is made
+    again has the same address.
+    """
+    if not memories:
+        return []
+    deleted = set(deletions.doomed(tx, [memory.id for memory in memories]))
+    tombstones.raise_for(tx, list(deleted))
+    mark_own_words(
+        tx,
+        [
+            each
+            for each in memories
+            if each.id in deleted and each.metadata.get("event") != "release.published"
+        ],
+    )
+    return list({event for memory in memories for event in memory.source_events})
+
+
+def empty(tx: Transaction, ids: list[UUID]) -> int:
+    """Empties those that no memory needs any more. Each keeps its digest, so a redelivery is a duplicate."""
+    unused = set(ids) - set(tx.column(CITED_BY.format("kind = 'event'"), ids=ids))
+    return tx.execute("SELECT erase_from_event(id, '{}') FROM unnest(%(ids)s::uuid[]) id", ids=list(unused))
+
+
+def sift_later(tx: Transaction, after: UUID | None = None) -> None:
+    """Starts, or starts over, the job that takes what is marked out of all other raw events."""
+    stop_sifting(tx)
+    enqueue(tx, "sift_events", [after], "interactive" if after else "bulk")
+
+
+def stop_sifting(tx: Transaction) -> None:
+    tx.execute(
+        """DELETE FROM jobs WHERE id IN (
+               SELECT id FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = 'sift_events'
+               FOR UPDATE SKIP LOCKED)"""
+    )
+
+
+def readings_of(tx: Transaction, memories: Iterable[Memory]) -> Iterator[tuple[Reading, Json]]:
+    """The raw events of these memories, each once."""
+    events: defaultdict[str, set[UUID]] = defaultdict(set)
+    for memory in memories:
+        events[memory.namespace].update(memory.source_events)
+    for namespace, ids in events.items():
+        yield from stored_readings(tx, sorted(ids), namespace)

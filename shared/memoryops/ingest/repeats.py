@@ -1,0 +1,61 @@
+"""Takes one notice out of the memory that folds an app's repeats, once it is edited or deleted."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from memoryops.core.config import WorkspaceConfig
+from memoryops.core.transaction import Transaction
+from memoryops.ingest import shaping
+from memoryops.ingest.reading import stored_readings
+from memoryops.memories import scrubbing, store
+from memoryops.memories.models import Memory, NewMemory
+from memoryops.pipeline.outbox import enqueue_groups, in_groups
+from memoryops.search.visibility import memory_by_id
+
+
+def take_out(tx: Transaction, name: str, *, sparing: UUID | None = None) -> None:
+    """The others keep the memory. This one's events are read again, and go to a memory of its own."""
+    folds = tx.column(
+        f"""SELECT m.id FROM record_names n, {memory_by_id("n.memory_id")}
+            WHERE n.workspace_id = %(workspace_id)s AND n.name = %(name)s AND NOT n.is_alias
+              AND (m.metadata ->> 'repeats')::integer > 1 AND m.id IS DISTINCT FROM %(sparing)s""",
+        name=name,
+        sparing=sparing,
+    )
+    for fold in store.lock_and_load(tx, folds, store.ANY_STATE) if folds else ():
+        own_events: list[UUID] = []
+        others: list[NewMemory] = []
+        for reading, payload in stored_readings(tx, fold.source_events, fold.namespace):
+            for activity in reading.activities(payload):
+                if reading.event.name(activity.record) == name:
+                    own_events.append(reading.event.id)
+                else:
+                    others.append(shaping.new_memory(WorkspaceConfig(), reading.event, activity))
+        if others:
+            _keep_only(tx, fold, others, name, own_events)
+
+
+def _keep_only(
+    tx: Transaction, fold: Memory, others: Sequence[NewMemory], name: str, own_events: list[UUID]
+) -> None:
+    latest = max(others, key=lambda each: each.occurred_at)
+    tx.execute(
+        """WITH named AS (DELETE FROM record_names WHERE memory_id = %(id)s AND name = %(name)s),
+                dated AS (UPDATE source_records SET revised_at = %(at)s, wording = NULL
+                          WHERE memory_id = %(id)s)
+           DELETE FROM memory_versions WHERE memory_id = %(id)s AND content <> ALL(%(texts)s)""",
+        id=fold.id,
+        name=name,
+        at=latest.occurred_at,
+        texts=[each.content for each in others],
+    )
+    scrubbing.withdraw_quotes(tx, fold, fold.content, latest.content)
+    scrubbing.rewrite(
+        tx,
+        fold,
+        content=latest.content,
+        url=latest.url,
+        metadata=fold.metadata | {"repeats": fold.metadata["repeats"] - 1},
+        source_events=[each for each in fold.source_events if each not in own_events],
+    )
+    enqueue_groups(tx, "reinterpret_event", in_groups(own_events), "bulk")

@@ -1,0 +1,65 @@
+"""Deliveries that wait, encrypted, until their place has a name by which a filter can judge them."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from memoryops.core.transaction import Transaction
+from memoryops.ingest.arrivals import Arrival
+from memoryops.pipeline.outbox import enqueue, ensure_job
+
+KEPT_FOR = timedelta(days=30)
+# The name may have come at the same moment as the delivery, and so woken nothing.
+_FIRST_WAIT, _LATER_WAIT = timedelta(minutes=1), timedelta(days=1)
+_OURS = "workspace_id = %(workspace_id)s"
+
+
+def add(tx: Transaction, sealed: Arrival, place: str) -> None:
+    tx.execute(
+        """INSERT INTO waiting_deliveries
+           VALUES (%(id)s, %(workspace_id)s, %(source)s, %(place)s, %(arrival)s, %(received_at)s, %(due_at)s)
+           ON CONFLICT DO NOTHING""",
+        id=sealed.event_id,
+        source=sealed.source,
+        place=place,
+        arrival=sealed.model_dump_json(),
+        received_at=sealed.received_at,
+        due_at=tx.now + (_FIRST_WAIT if tx.now - sealed.received_at < _FIRST_WAIT else _LATER_WAIT),
+    )
+
+
+def wake(tx: Transaction, source: str, places: Sequence[str]) -> None:
+    """Has those that wait for these places judged again."""
+    if places:
+        _wake(tx, "source = %(source)s AND place = ANY(%(places)s)", source=source, places=list(places))
+
+
+def wake_all(tx: Transaction) -> int:
+    return _wake(tx, "true")
+
+
+def take_due(tx: Transaction, limit: int) -> list[Arrival]:
+    """Removes them, and returns them in the order in which they came."""
+    rows = tx.column(
+        f"""DELETE FROM waiting_deliveries WHERE id IN (
+                SELECT id FROM waiting_deliveries WHERE {_OURS} AND due_at <= %(now)s
+                ORDER BY id LIMIT %(limit)s FOR UPDATE SKIP LOCKED)
+            RETURNING arrival""",
+        limit=limit,
+    )
+    return sorted(map(Arrival.model_validate_json, rows), key=lambda each: each.event_id)
+
+
+def catch_up(tx: Transaction) -> None:
+    """The sweep's check."""
+    if tx.first(f"SELECT id FROM waiting_deliveries WHERE {_OURS} AND due_at <= %(now)s LIMIT 1"):
+        ensure_job(tx, "release_deliveries", "bulk")
+
+
+def _wake(tx: Transaction, condition: str, **values: Any) -> int:
+    count = tx.execute(
+        f"UPDATE waiting_deliveries SET due_at = %(now)s WHERE {_OURS} AND {condition}", **values
+    )
+    if count:
+        enqueue(tx, "release_deliveries", [None], "bulk")
+    return count
