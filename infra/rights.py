@@ -10,7 +10,7 @@ from infra.options import Options
 from infra.resources import Resources
 from memoryops.governance import anchors
 from memoryops.ingest import spool
-from memoryops.ledger import heads
+from memoryops.ledger import heads, journal
 from memoryops.platform.settings import RERANKER_MODELS
 from memoryops.search.opensearch.indexes import MARK, PREFIX
 from memoryops.workspaces import webhook_secrets
@@ -54,6 +54,12 @@ def _rights(need: Need, resources: Resources) -> list[iam.PolicyStatement]:  # n
         case "read_webhook_secrets":
             copies = _blobs(resources, webhook_secrets.FOLDER, "Get")
             return [_allow("kms:Decrypt", storage.secrets_key.key_arn), *copies]
+        case "open_sealed_deliveries":
+            return [_allow("kms:Decrypt", storage.secrets_key.key_arn)]
+        case "write_journal":
+            return _blobs(resources, journal.FOLDER, "Put")
+        case "read_journal":
+            return _blobs(resources, journal.FOLDER, "Get")
         case "write_spool":
             return [
                 _allow("kms:Sign", storage.signing_key.key_arn),

@@ -43,8 +43,14 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def journal_dir(tmp_path_factory):
+    """Or the copies of the journal would go to the developer's home."""
+    os.environ["MEMORYOPS_JOURNAL_DIR"] = str(tmp_path_factory.mktemp("journal"))
+
+
 @pytest.fixture(scope="session")
-def settings():
+def settings(journal_dir):
     settings = Settings(admin_token=ADMIN_TOKEN, rate_limit_factor=100)
     downloads.install_models(settings)
     return settings

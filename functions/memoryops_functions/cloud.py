@@ -48,6 +48,7 @@ def cloud_services(aws: Aws) -> Services:
         database=Database(urls, prepare=settings.prepared_statements),
         queue=SqsQueue(aws, resources.queues),
         blobs=S3Blobs(aws, resources.bucket),
+        journal=S3Blobs(aws, resources.bucket),
         vault=S3Vault(aws, resources.vault),
         cipher=KmsCipher(aws, resources.encryption_key),
         signer=KmsSigner(aws, resources.signing_key),

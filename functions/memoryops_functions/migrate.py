@@ -1,4 +1,7 @@
-"""Runs at each deploy, before the other functions change: the schema, their login, and the index template."""
+"""Runs at each deploy, before the other functions change: the schema, their login, and the index template.
+
+After a restore, it also repeats the erasures and revocations that the snapshot lacks.
+"""
 
 import json
 import time
@@ -7,6 +10,7 @@ from contextlib import suppress
 import psycopg
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from memoryops.erasure.reapplying import apply_journal
 from memoryops.platform.aws.clients import Aws
 from memoryops.platform.aws.secrets import Secret, database_urls
 from memoryops.platform.database import connect
@@ -31,6 +35,7 @@ def handler(event: Event, context: LambdaContext) -> None:
     ensure_login(owner_url, login["username"], login["password"])
     if (search := services().search) is not None:
         indexes.set_up(search)
+    logger.info("The journal is applied", applied=dict(apply_journal(services())))
 
 
 def _wait_for(url: str, context: LambdaContext) -> None:

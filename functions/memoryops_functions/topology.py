@@ -22,6 +22,9 @@ Need = Literal[
     "admin_token",
     "store_webhook_secrets",
     "read_webhook_secrets",
+    "open_sealed_deliveries",
+    "write_journal",
+    "read_journal",
     "write_spool",
     "list_spool",
     "replay_spool",
@@ -225,7 +228,7 @@ GOVERNANCE = Function(
     timeout_seconds=29,
     memory_mb=1769,
     concurrency=4,
-    needs=frozenset({"send_jobs", "tokenizer", "seal_ledger", "attest", "sift_spool"}),
+    needs=frozenset({"send_jobs", "tokenizer", "seal_ledger", "attest", "sift_spool", "write_journal"}),
     routes=(
         Route("GET", f"{_WORKSPACE}/audit", "audit.list"),
         Route("GET", f"{_WORKSPACE}/audit/verify", "audit.verify"),
@@ -277,7 +280,15 @@ ADMIN = Function(
     memory_mb=1024,
     concurrency=5,
     needs=frozenset(
-        {"send_jobs", "tokenizer", "admin_token", "store_webhook_secrets", "check_queue", "check_index"}
+        {
+            "send_jobs",
+            "tokenizer",
+            "admin_token",
+            "store_webhook_secrets",
+            "check_queue",
+            "check_index",
+            "write_journal",
+        }
     ),
     takes_other_routes=True,
     routes=(
@@ -313,7 +324,15 @@ SLOW_PATH = Function(
     memory_mb=1769,
     concurrency=8,
     needs=frozenset(
-        {"send_jobs", "write_index", "tokenizer", "embedder", "call_providers", "empty_quarantine"}
+        {
+            "send_jobs",
+            "write_index",
+            "tokenizer",
+            "embedder",
+            "call_providers",
+            "empty_quarantine",
+            "open_sealed_deliveries",
+        }
     ),
     # A worker is soon free again for what is urgent, since it takes little bulk work at a time.
     queues=(
@@ -331,7 +350,7 @@ REPLAY = Function(
     timeout_seconds=60,
     memory_mb=1024,
     concurrency=2,
-    needs=frozenset({"send_jobs", "replay_spool", "tokenizer"}),
+    needs=frozenset({"send_jobs", "replay_spool", "open_sealed_deliveries", "tokenizer"}),
     queues=(Queue("spool"),),
 )
 
@@ -365,9 +384,9 @@ CLUSTER = Function(
 MIGRATE = Function(
     "migrate",
     timeout_seconds=600,
-    memory_mb=512,
+    memory_mb=1024,
     concurrency=1,
-    needs=frozenset({"own_database", "set_up_index"}),
+    needs=frozenset({"own_database", "set_up_index", "read_journal", "sift_spool", "send_jobs", "tokenizer"}),
     runs_at_deploy=True,
 )
 

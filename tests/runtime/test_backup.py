@@ -173,3 +173,28 @@ def test_a_backup_that_cannot_be_made_says_why_and_leaves_no_file(installation, 
         assert complaint in line
         assert "hush" not in line
     assert sorted(each.name for each in tmp_path.iterdir()) == ["data", "taken.zip"]
+
+
+@pytest.mark.parametrize("is_same_machine", [True, False])
+def test_erasures_and_revocations_since_the_backup_hold_after_a_restore(tmp_path, is_same_machine):
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.mkdir(), new.mkdir()
+    with Runtime(old) as runtime:
+        team = runtime.team
+        erased, _ = team.remember_many(["A quokka.", "Kept."])
+        revoked = team.new_key()
+        assert run("backup", tmp_path / "backup.zip", cwd=old).returncode == 0
+        team.erase(memory_ids=[erased])
+        ok(team.delete(f"/v1/workspaces/me/keys/{revoked.key_id}"))
+    moved = runtime.data.rename(tmp_path / "moved")
+
+    machine = {} if is_same_machine else {"MEMORYOPS_JOURNAL_DIR": str(tmp_path / "empty")}
+    options = [] if is_same_machine else ["--journal", moved]
+    restored = run("restore", tmp_path / "backup.zip", *options, cwd=new, **machine)
+    assert b"revocations since then: 2." in restored.stdout, restored.stderr
+    runtime = Runtime(new, **machine)
+    runtime.team = team
+    with runtime:
+        assert runtime.team.contents() == {"Kept."}
+        assert runtime.team.using(revoked.key).get("/v1/memory").status_code == 401
+        assert runtime.team.verify()["verified"]

@@ -1,19 +1,23 @@
 """The real handlers in one warm process, on a real database, with a clock and a queue that a test drives."""
 
 import uuid
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from importlib import import_module
 
 import httpx
+from psycopg.conninfo import conninfo_to_dict
 
+from memoryops.core.caller import Origin
+from memoryops.core.operation import Call
 from memoryops.core.transaction import transaction
 from memoryops.platform.database import Database, connect
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.providers.catalogue import Providers, keys_in
 from memoryops.platform.services import utc_now
+from memoryops.workspaces.authentication import authenticate
 from memoryops_cli.runtime.events import Router, scheduled_event, sqs_record
 from memoryops_cli.runtime.worker import Context, Environment
 from memoryops_functions import topology
@@ -90,6 +94,32 @@ class System:
         self.swap(database=Database(lambda: ["host=/nonexistent"]))
         yield
         self.swap(database=database)
+
+    @contextmanager
+    def other_process(self):
+        """Services with a connection of their own, for another thread."""
+        with closing(Database(lambda: [self.database_url])) as database:
+            yield replace(self.services, database=database)
+
+    def perform(self, services, team, operation, arguments):
+        """A use case without a door, since the HTTP door is not for two threads."""
+        caller = authenticate(services, team.key, Origin(str(uuid.uuid4())))
+        return operation.perform(services, caller, Call(lambda: arguments), lambda reply: reply)
+
+    def snapshot(self, new_database):
+        """A copy of the database as it is now."""
+        name = conninfo_to_dict(self.database_url)["dbname"]
+        self.close()
+        copy = new_database(f"TEMPLATE {name}")
+        self._owner = connect(self.database_url)
+        return copy
+
+    def restore(self, database_url):
+        """Goes on with another database. Its queued messages are lost."""
+        self.close()
+        self.database_url, self._owner = database_url, connect(database_url)
+        self.swap(database=Database(lambda: [database_url]))
+        self.take_messages()
 
     def use_settings(self, **changes):
         settings = self.services.settings.model_copy(update=changes)

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,6 +14,7 @@ from typing import Any
 
 from memoryops import __version__
 from memoryops.client import types
+from memoryops.client.errors import ApiError
 from memoryops.core.strict_json import MAX_LINES
 from memoryops.governance.audit import Proof
 from memoryops.ledger.heads import link_of
@@ -28,6 +30,25 @@ _STAGING = ".staging-"
 
 
 def export(api: Api, folder: Path, status: Callable[[str], None]) -> Manifest:
+    """It starts over if something is erased meanwhile, so that the archive cannot hold that."""
+    while True:
+        before = _latest_erasure(api)
+        try:
+            written = _export(api, folder, status)
+            if _latest_erasure(api) == before:
+                return written
+        except ApiError as error:
+            if error.status != 409:
+                raise
+            status("Waiting for an erasure to end")
+            time.sleep(1)
+
+
+def _latest_erasure(api: Api) -> object:
+    return next((each["id"] for each in api.patient.erasure.list(limit=1)), None)
+
+
+def _export(api: Api, folder: Path, status: Callable[[str], None]) -> Manifest:
     workspace = api.workspace.get()
     try:
         earlier = _earlier_files(folder)

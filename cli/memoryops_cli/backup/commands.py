@@ -27,15 +27,24 @@ def backup(
 
 
 def restore(
-    file: Annotated[Path, typer.Argument(help="What `memoryops backup` made.")], data: DataOption = None
+    file: Annotated[Path, typer.Argument(help="What `memoryops backup` made.")],
+    data: DataOption = None,
+    journal: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The old data folder, for its later erasures, on another machine."),
+    ] = None,
 ) -> None:
     """Make a new data folder from a backup."""
     from memoryops_cli.backup.restoring import restore_backup
 
     settings = load_settings(data_dir=data)
     with _failing_cleanly(f"restore {file}"):
-        manifest = restore_backup(settings, file)
-    say(f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC. Repeat any erasure made since.")
+        manifest, later = restore_backup(settings, file, journal)
+    say(f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+    if later:
+        say(f"Erasures and key revocations since then: {later:,}. The next start repeats them first.")
+    else:
+        say("This machine's journal has no later erasure or revocation. If another's has, use --journal.")
     say(f"Start it with: memoryops serve --data {shlex.quote(str(settings.data_dir))}")
 
 

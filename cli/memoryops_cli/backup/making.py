@@ -30,7 +30,7 @@ def make_backup(settings: Settings, file: Path) -> None:
     if not all((folder / key).exists() for key in KEYS):
         raise SetupError(f"{folder} is not a MemoryOps data folder. Name one with --data.")
     programs = downloads.install_postgres(settings)
-    manifest = Manifest(format=FORMAT, version=__version__, made_at=utc_now())
+    manifest = Manifest(format=FORMAT, version=__version__, made_at=utc_now(), data_dir=folder)
     with _database(settings, programs) as url, private_file(file) as output, ZipFile(output, "w") as backup:
         backup.writestr(MANIFEST, manifest.model_dump_json())
         _add(backup, folder, [each for each in _files(folder) if _comes_first(each)])

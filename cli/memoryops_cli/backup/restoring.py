@@ -13,19 +13,22 @@ from memoryops.platform.settings import Settings
 from memoryops_cli.archive import zips
 from memoryops_cli.backup import dumps
 from memoryops_cli.backup.contents import DATABASE, FILES, FOLDERS, FORMAT, KEYS, MANIFEST, Manifest
-from memoryops_cli.runtime import downloads
-from memoryops_cli.runtime.data_folder import locked_data_folder
+from memoryops_cli.runtime import downloads, journal_copy
+from memoryops_cli.runtime.data_folder import DataFolder, locked_data_folder
 from memoryops_cli.runtime.postgres import running_postgres
 
 _MOST_MANIFEST_BYTES = 10_000
 
 
-def restore_backup(settings: Settings, file: Path) -> Manifest:
+def restore_backup(settings: Settings, file: Path, old_folder: Path | None = None) -> tuple[Manifest, int]:
+    """Also returns how many erasures and revocations were made after the backup."""
+    if old_folder is not None and not (old_folder / "blobs").is_dir():
+        raise SetupError(f"--journal: {old_folder} is not a data folder with a journal.")
     try:
         with zips.opened(file) as backup:
             manifest = _checked(backup, file)
-            _restore(settings, backup)
-            return manifest
+            old_folders = [each / "blobs" for each in (old_folder, manifest.data_dir) if each]
+            return manifest, _restore(settings, backup, old_folders)
     except (BadZipFile, zlib.error, EOFError, RuntimeError, zips.OverLimit, ValidationError):
         raise SetupError(f"{file} is damaged, or was not made by `memoryops backup`.") from None
 
@@ -50,7 +53,7 @@ def _belongs(name: str) -> bool:
     return name in FILES or (len(parts) > 1 and parts[0] in FOLDERS and ".." not in parts)
 
 
-def _restore(settings: Settings, backup: ZipFile) -> None:
+def _restore(settings: Settings, backup: ZipFile, journals: list[Path]) -> int:
     folder = settings.data_dir
     programs = downloads.install_postgres(settings)
     with locked_data_folder(folder):
@@ -62,12 +65,15 @@ def _restore(settings: Settings, backup: ZipFile) -> None:
         staging.mkdir(mode=0o700)
         try:
             _unpack(backup, staging)
+            copy = journal_copy.folder_of_copy(settings, DataFolder(staging).key("signing-key"))
+            later = journal_copy.gather(staging / "blobs", [copy, *journals])
             _load_database(settings, programs, backup, staging)
             os.sync()
             for each in staging.iterdir():
                 each.rename(folder / each.name)
         finally:
             shutil.rmtree(staging)
+    return later
 
 
 def _unpack(backup: ZipFile, folder: Path) -> None:

@@ -4,15 +4,18 @@ import asyncio
 import errno
 import signal
 import socket
-from collections.abc import Awaitable, Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 
+from memoryops.erasure.reapplying import apply_journal
+from memoryops.ledger import journal
 from memoryops.platform import telemetry
 from memoryops.platform.database import connect
 from memoryops.platform.errors import SetupError
 from memoryops.platform.migrations import migrate
 from memoryops.platform.models.reranker import configured_reranker
+from memoryops.platform.queue import QueueName
 from memoryops.platform.settings import Settings
 from memoryops_cli.runtime import downloads, pools
 from memoryops_cli.runtime.data_folder import DataFolder, locked_data_folder
@@ -55,6 +58,7 @@ def launch(settings: Settings, session: Session) -> None:
             postgres, database_url = _start_database(settings, folder, stack)
             migrate(database_url)
             environment = _environment(settings, folder, database_url)
+            _apply_journal(environment)
             asyncio.run(_until_signalled(_serve(environment, postgres, listener, session), signals))
         except OSError as error:
             raise SetupError(f"The local runtime cannot go on: {error}.") from None
@@ -76,6 +80,23 @@ def _environment(settings: Settings, folder: DataFolder, database_url: str) -> E
         settings = settings.model_copy(update={"rate_limit_factor": _RATE_LIMIT_FACTOR})
     token = settings.admin_token.get_secret_value() if settings.admin_token else folder.admin_token()
     return Environment(settings, database_url, token, folder.key("encryption-key"), folder.key("signing-key"))
+
+
+def _apply_journal(environment: Environment) -> None:
+    """Its jobs need no queue: the sweep sends all that are stored as it starts."""
+    if (environment.settings.data_dir / "blobs" / journal.FOLDER).exists():
+        services = environment.services(_NoQueue())
+        with closing(services.database):
+            if applied := apply_journal(services):
+                telemetry.logger.warning("The journal was applied again", applied=dict(applied))
+
+
+class _NoQueue:
+    def send(self, queue: QueueName, bodies: Sequence[str], delay_seconds: int = 0) -> None: ...
+
+    def postpone(self, queue_arn: str, receipt_handle: str, seconds: int) -> None: ...
+
+    def ping(self) -> None: ...
 
 
 async def _serve(

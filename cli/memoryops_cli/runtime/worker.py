@@ -28,6 +28,7 @@ from memoryops.platform.services import Services
 from memoryops.platform.settings import Settings
 from memoryops.platform.vault import FolderVault
 from memoryops_cli.runtime.frames import HEADER, Kind, encode
+from memoryops_cli.runtime.journal_copy import CopiedBlobs, folder_of_copy
 from memoryops_cli.runtime.metrics_file import MetricsFile
 from memoryops_functions.invocation import load_handler
 from memoryops_functions.topology import Function
@@ -52,6 +53,7 @@ class Environment:
             database=Database(lambda: [self.database_url], prepare=settings.prepared_statements),
             queue=queue,
             blobs=FolderBlobs(settings.data_dir / "blobs"),
+            journal=CopiedBlobs(settings.data_dir / "blobs", folder_of_copy(settings, self.signing_key)),
             vault=FolderVault(settings.data_dir / "vault"),
             cipher=KeyCipher(self.encryption_key),
             signer=KeySigner(self.signing_key),

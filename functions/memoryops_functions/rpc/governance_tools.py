@@ -30,6 +30,8 @@ class Erasing(Arguments):
     memory_ids: list[Id] | None = None
     user_id: Label | None = None
     actor: Label | None = None
+    confirm: erase.Accounts | None = None
+    leave_out: erase.Accounts | None = None
     legal_basis: Label
     dry_run: bool = True
 
@@ -59,8 +61,9 @@ def audit_verify(door: Door, asked: Verifying) -> Verification:
 @tool(erase.erase, "destroys")
 def memory_erase(door: Door, asked: Erasing) -> Receipt:
     """Erase memories or a person for good, only when a person asks for that; otherwise use memory_forget.
-    It previews by default. Show the counts, and once they agree call again with dry_run false, until
-    complete is true. Only a person can lift a legal hold."""
+    It previews by default. Show the accounts and counts, and let the person say which doubtful accounts to
+    confirm. Once they agree call again with dry_run false, and pass on what is unreached. Only a person can
+    lift a legal hold."""
     return door.call(erase.erase, asked.given())
 
 

@@ -8,7 +8,7 @@ from memoryops.core.caller import Caller
 from memoryops.core.operation import operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.documents import autosaves, store
+from memoryops.documents import autosaves, erased_sections, store
 from memoryops.documents.models import DocumentPath, DocumentRequest, DocumentText, SaveType
 from memoryops.documents.sections import Markdown
 from memoryops.documents.store import Name
@@ -47,6 +47,9 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
     markdown.chunks  # noqa: B018  It may refuse the text, which must not wait until an autosave is due.
     if erased.among(tx, [erased.of_document(sha256_of_text(request.content))]):
         raise Conflict("content: this text was erased, and cannot be saved again as it was.")
+    content, warnings = erased_sections.left_out_of(tx, request.content, markdown), []
+    if content != request.content:
+        markdown, warnings = Markdown(content), [erased_sections.WARNING]
     old_name = replace(name, path=request.renamed_from or name.path)
     store.lock(tx, name, old_name)
     before = (
@@ -54,7 +57,7 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
     )
     document, throttled = before | {"path": name.path}, False
     is_in_place = bool(before["version"]) and before["deleted_at"] is None and old_name == name
-    if sha256_of_text(request.content) == before["sha256"]:
+    if sha256_of_text(content) == before["sha256"]:
         if is_in_place:
             store.hold(tx, document, None, None)
         else:
@@ -62,11 +65,11 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
     elif (
         is_in_place
         and request.save_type == "autosave"
-        and autosaves.hold_if_early(tx, caller, document, request.content)
+        and autosaves.hold_if_early(tx, caller, document, content)
     ):
         throttled = True
     else:
-        document = store.add_version(tx, document, request.content, markdown, request.save_type, caller.actor)
+        document = store.add_version(tx, document, content, markdown, request.save_type, caller.actor)
     tx.subject = Subject(
         "document", document["id"], namespace=name.namespace, diff={"version": document["version"]}
     )
@@ -75,7 +78,7 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
         version=document["version"],
         is_new_version=document["version"] > before["version"],
         throttled=throttled,
-        warnings=list(filter(None, [markdown.front_matter.warning])),
+        warnings=list(filter(None, [markdown.front_matter.warning, *warnings])),
     )
 
 

@@ -1,33 +1,37 @@
-"""The erasure itself. A preview does all of it, and then takes it back."""
+"""The request to erase. A preview does all of the work, and then takes it back."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from difflib import get_close_matches
 from typing import Annotated, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import MAX_BATCH, Caption, Id, Label
+from memoryops.core.fields import MAX_BATCH, MAX_LABEL, Caption, Id, Label, Line
 from memoryops.core.operation import operation
 from memoryops.core.policy import HELD
 from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
-from memoryops.erasure import events, lineage, receipts, records, residue
+from memoryops.erasure import lineage, receipts, steps
+from memoryops.erasure.census import Census
+from memoryops.erasure.choosing import Choice, Chooser
 from memoryops.erasure.person import Person
 from memoryops.erasure.receipts import Counts, Outcome, Receipt
-from memoryops.erasure.residue import Residue
-from memoryops.ingest import forgetting
+from memoryops.erasure.steps import Progress
 from memoryops.ledger.entries import Subject
 from memoryops.memories import erased, store
 from memoryops.memories.models import Memory
 from memoryops.platform.canonical import sha256_of_text
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.ids import new_id
-from memoryops.search.opensearch import sync
-from memoryops.search.visibility import MEMORIES_BY_IDS
+from memoryops.search.visibility import MEMORIES_BY_IDS, entity_key
 
 MOST_AT_ONCE = 1000
+_MOST_SUGGESTED = 5
+
+Accounts = Annotated[list[Annotated[Line, Field(max_length=3 * MAX_LABEL)]], Field(max_length=100)]
 
 
 class Erasure(Request):
@@ -35,7 +39,9 @@ class Erasure(Request):
         [], description="Records of any kind."
     )
     user_id: Label | None = None
-    actor: Label | None = Field(None, description="Any of a person's names, addresses or account ids.")
+    actor: Label | None = Field(None, description="A person's account id, login, address or name.")
+    confirm: Accounts = Field([], description="Doubtful accounts of the preview that are the actor's too.")
+    leave_out: Accounts = Field([], description="Accounts of the preview that are not the actor's.")
     legal_basis: Caption = Field(description="It stays in the receipt, so it should name nobody.")
     dry_run: bool = False
 
@@ -43,13 +49,17 @@ class Erasure(Request):
     def _names_something(self) -> Self:
         if not (self.memory_ids or self.user_id or self.actor):
             raise ValueError("memory_ids, user_id or actor: one is required")
+        if (self.confirm or self.leave_out) and not self.actor:
+            raise ValueError("actor: is required with confirm or leave_out")
+        if set(map(entity_key, self.confirm)) & set(map(entity_key, self.leave_out)):
+            raise ValueError("leave_out: names an account that confirm names too")
         return self
 
 
 @operation("erasure.erase", "DELETE", role="admin", write_lock="exclusive")
 def erase(tx: Transaction, caller: Caller, request: Erasure) -> Receipt:
     """Erase for good all that any of the fields name, with all that was made from it."""
-    person = Person.find(tx, request.user_id, request.actor)
+    choice, person = _find(tx, request)
     wanted = [*lineage.with_members(tx, _existing(tx, request.memory_ids)), *person.memories(tx)]
     is_last = len(wanted) <= MOST_AT_ONCE
     # The person's entities hold the names that the next call needs.
@@ -63,37 +73,52 @@ def erase(tx: Transaction, caller: Caller, request: Erasure) -> Receipt:
             f" {', '.join(map(str, held[:5]))}. A dry run lists them all."
         )
     with _taken_back(tx) if request.dry_run else nullcontext():
-        outcome = _erase(tx, caller, request, memories, person, is_last=is_last)
+        progress = steps.carry_out(
+            tx, memories, person, named=set(request.memory_ids), is_last=is_last, dry_run=request.dry_run
+        )
+        if request.actor and choice.taken and is_last:
+            erased.add(tx, [erased.of_request(request.actor)])
+    progress.could_not_reach("more", 0 if is_last else len(wanted) - len(now))
+    progress.could_not_reach("accounts", len(choice.undecided))
+    progress.counts.update(accounts=len(choice.taken), doubtful_accounts=len(choice.doubtful))
+    outcome = _outcome(tx, caller, request, memories, progress)
     diff = request.model_dump(include={"legal_basis", "dry_run"}) | {"memories": len(memories)}
     tx.subject = Subject("erasure", outcome.id, diff=diff)
     if request.dry_run:
-        return Receipt(**dict(outcome), dry_run=True, blocked_by=held, also_known_as=sorted(person.names))
+        return Receipt.preview(
+            outcome, memories, blocked_by=held, also_known_as=sorted(person.names), accounts=choice.listed
+        )
     return receipts.issue(tx, outcome)
 
 
-def _erase(
-    tx: Transaction,
-    caller: Caller,
-    request: Erasure,
-    memories: Sequence[Memory],
-    person: Person,
-    *,
-    is_last: bool,
+def _find(tx: Transaction, request: Erasure) -> tuple[Choice, Person]:
+    if request.actor is None:
+        return Choice(), Person(request.user_id)
+    census = Census(tx)
+    choice = Chooser(tx, census, request.actor, request.confirm, request.leave_out).choose()
+    is_repeated = erased.among(tx, [erased.of_request(request.actor), erased.of_person(request.actor)])
+    if not (choice.taken or is_repeated):
+        if choice.undecided and not request.dry_run:
+            handles = ", ".join(sorted(each.handle for each in choice.undecided)[:_MOST_SUGGESTED])
+            raise Conflict(
+                f"actor: fits {len(choice.undecided):,} accounts that may be different people, such as"
+                f" {handles}. Nothing was erased. A dry run lists them: name the right ones in confirm."
+            )
+        if not (choice.undecided or request.user_id or request.memory_ids):
+            raise _nothing_matched(request.actor, census)
+    return choice, Person.among(census, request.user_id, choice.taken)
+
+
+def _nothing_matched(actor: str, census: Census) -> NotFound:
+    names = {name for each in census.accounts for name in (*each.spellings, *each.addresses)}
+    close = get_close_matches(entity_key(actor), sorted(names | census.actors()), _MOST_SUGGESTED)
+    hint = f" Close names: {', '.join(close)}." if close else ""
+    return NotFound("actor", f"Nothing matched, so nothing was erased.{hint}")
+
+
+def _outcome(
+    tx: Transaction, caller: Caller, request: Erasure, memories: Sequence[Memory], progress: Progress
 ) -> Outcome:
-    terms, own_events = residue.terms_of(tx, memories, person), forgetting.mark_own_words(tx, memories)
-    counts = records.delete(tx, memories)
-    counts["raw_events"] = forgetting.empty(tx, own_events)
-    has_job = False
-    # Only then, since sifting takes from memories the name by which the next call would find them.
-    if is_last:
-        person.forget(tx)
-    if own_events or (is_last and person.names):
-        sifted, has_job = events.sift_all(tx)
-        counts.update(sifted, spooled_deliveries=events.sift_deliveries(tx, dry_run=request.dry_run))
-    cleared, is_all = Residue(tx, memories, person, terms).clear(own_events)
-    if memories or counts["memories_redacted"]:
-        # OpenSearch keeps a deleted document's terms until a merge, so the whole index is replaced.
-        sync.start_rebuild(tx)
     return Outcome(
         id=new_id(),
         workspace_id=tx.workspace_id,
@@ -104,9 +129,10 @@ def _erase(
         actor_hash=request.actor and sha256_of_text(request.actor),
         memory_ids=[memory.id for memory in memories],
         hashes={str(memory.id): sha256_of_text(memory.content) for memory in memories},
-        counts=Counts(**counts + cleared),
-        complete=is_last and is_all,
-        continues_as_jobs=has_job or sync.is_rebuilding(tx),
+        counts=Counts(**progress.counts),
+        complete=not progress.unreached,
+        unreached=progress.unreached,
+        continues_as_jobs=progress.has_job,
     )
 
 

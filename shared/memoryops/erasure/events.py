@@ -1,7 +1,7 @@
 """Erasure in raw events: the erased memories' own, and all others that carry their words or their author."""
 
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache, partial
 from uuid import UUID
 
@@ -19,85 +19,115 @@ from memoryops.ingest.source import PRIVATE_BACKFILL
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform import telemetry
 from memoryops.platform.errors import InvalidRequest
+from memoryops.platform.session import Row
 from memoryops.search.opensearch import sync
-from memoryops.workspaces.integrations import find_receiver, rules_of
+from memoryops.workspaces.integrations import Receiver, find_receiver, rules_of
 
 BATCH = 200
 INLINE_MS = 3000
 
-_NEXT_EVENTS = """
-    SELECT *, (SELECT NOT remembered FROM event_outcomes WHERE event_id = id) AS had_no_effect FROM raw_events
-    WHERE workspace_id = %(workspace_id)s AND id > %(after)s ORDER BY id LIMIT %(batch)s"""
+_EVENTS = """SELECT *, (SELECT NOT remembered FROM event_outcomes WHERE event_id = id) AS had_no_effect
+             FROM raw_events WHERE workspace_id = %(workspace_id)s"""
 
 
-def sift_all(tx: Transaction) -> tuple[Counter[str], bool]:
-    """For as long as a request can wait. Also says whether a job goes on with the rest."""
-    counts, watch, after = Counter[str](), telemetry.Stopwatch(), None
-    forgetting.stop_sifting(tx)
-    while after := _sift_batch(tx, after, counts):
-        if watch.elapsed_ms > INLINE_MS:
-            forgetting.sift_later(tx, after)
-            return counts, True
-    return counts, False
+class Sifting:
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        self._receiver = cache(partial(find_receiver, tx))
+        self.counts = Counter[str]()
+        self.held: set[UUID] = set()
+        """The memories whose legal hold keeps an event from being changed."""
+
+    def run(self, first: list[UUID]) -> bool:
+        """These events, and then all, for as long as a request can wait. False if a job has the rest."""
+        tx, after = self._tx, None
+        forgetting.stop_sifting(tx)
+        watch = telemetry.Stopwatch()
+        for start in range(0, len(first), BATCH):
+            self._sift(tx.rows(f"{_EVENTS} AND id = ANY(%(ids)s)", ids=first[start : start + BATCH]))
+            if watch.elapsed_ms > 2 * INLINE_MS:
+                break
+        while after := self.next_batch(after):
+            if watch.elapsed_ms > INLINE_MS:
+                forgetting.sift_later(tx, after)
+                return False
+        return True
+
+    def next_batch(self, after: UUID | None) -> UUID | None:
+        """Returns where to go on, if there is more."""
+        rows = self._tx.rows(
+            f"{_EVENTS} AND id > %(after)s ORDER BY id LIMIT {BATCH}", after=after or UUID(int=0)
+        )
+        self._sift(rows)
+        return rows[-1]["id"] if len(rows) == BATCH else None
+
+    def _sift(self, rows: Sequence[Row]) -> None:
+        tx = self._tx
+        changes: dict[UUID, quotes.Change] = {}
+        for row in rows:
+            receiver = self._receiver(row["source"])
+            reading = Reading.of(tx, row, row["namespace"] or _namespace_of(receiver))
+            payload = strict_json.parse_object(row["payload"])
+            if row["had_no_effect"] and payload and _has_become_private(reading, receiver, payload):
+                reading.store({})
+            elif (sifted := reading.sifted(payload)) != payload:
+                changes[row["id"]] = quotes.Change(reading, payload, sifted)
+        if not changes:
+            return
+        for memory_id, cited in tx.tuples(
+            f"""SELECT id, cited FROM memories m, unnest(source_events) cited
+                WHERE workspace_id = %(workspace_id)s AND {HELD} AND cited = ANY(%(ids)s)""",
+            ids=list(changes),
+        ):
+            self.held.add(memory_id)
+            changes.pop(cited, None)
+        for reading, _, sifted in changes.values():
+            reading.store(reading.remains(sifted))
+        self.counts.update(raw_events_redacted=len(changes), memories_redacted=quotes.remove(tx, changes))
 
 
 def sift_events(tx: Transaction, job: Job) -> Continue | None:
-    if after := _sift_batch(tx, job.target_id, Counter()):
-        return Continue(after)
-    sync.start_rebuild(tx)
-    return None
+    sifting = Sifting(tx)
+    after = sifting.next_batch(job.target_id)
+    if sifting.counts["memories_redacted"]:
+        sync.start_rebuild(tx)
+    return Continue(after) if after else None
 
 
-def sift_deliveries(tx: Transaction, *, dry_run: bool) -> int:
-    """Those in the blob store. A spooled one that is only partly erased is sifted as it is replayed."""
-    blobs, count = tx.services.blobs, 0
+def sift_deliveries(tx: Transaction, *, dry_run: bool) -> tuple[int, int]:
+    """Those in the blob store. Returns how many changed, and how many quarantined ones cannot be read.
+
+    A spooled one that is encrypted, or only partly erased, is sifted as it is replayed.
+    """
+    blobs, changed, unreadable = tx.services.blobs, 0, 0
     for key in [
         *blobs.keys(f"{spool.FOLDER}/{tx.workspace_id}"),
         *blobs.keys(f"{spool.QUARANTINE}/{tx.workspace_id}"),
     ]:
-        with suppress(ValueError, KeyError, InvalidRequest):  # What is quarantined may be anything.
+        try:
             arrival = Arrival.model_validate_json((blobs.get(key) or b"").partition(b"\n")[2])
-            row = vars(arrival) | vars(arrival.envelope) | {"id": arrival.event_id, "namespace": None}
-            reading = Reading.of(tx, row, _namespace_of(tx, arrival.source))
+            reading = Reading.of_arrival(tx, arrival, _namespace_of(find_receiver(tx, arrival.source)))
             payload = strict_json.parse_object(arrival.envelope.json)
-            if (sifted := reading.sifted(payload)) != payload:
-                count += 1
-                if not dry_run:
-                    tx.after_commit.append(
-                        partial(spool.cut_down, tx.services, key, arrival, reading.remains(sifted))
-                    )
-    return count
+            sifted = reading.sifted(payload)
+        except (ValueError, KeyError, InvalidRequest):  # What is quarantined may be anything.
+            unreadable += key.startswith(spool.QUARANTINE)
+            continue
+        if sifted != payload:
+            changed += 1
+            if not dry_run:
+                tx.after_commit.append(
+                    partial(spool.cut_down, tx.services, key, arrival, reading.remains(sifted))
+                )
+    return changed, unreadable
 
 
-def _sift_batch(tx: Transaction, after: UUID | None, counts: Counter[str]) -> UUID | None:
-    """Returns where to go on, if there is more."""
-    rows = tx.rows(_NEXT_EVENTS, after=after or UUID(int=0), batch=BATCH)
-    namespace_of = cache(partial(_namespace_of, tx))
-    changes: dict[UUID, quotes.Change] = {}
-    for row in rows:
-        reading = Reading.of(tx, row, row["namespace"] or namespace_of(row["source"]))
-        payload = strict_json.parse_object(row["payload"])
-        if row["had_no_effect"] and payload and _has_become_private(reading, payload):
-            reading.store({})
-        elif (sifted := reading.sifted(payload)) != payload:
-            changes[row["id"]] = quotes.Change(reading, payload, sifted)
-    if changes:
-        for held in tx.column(forgetting.CITED_BY.format(HELD), ids=list(changes)):
-            del changes[held]
-        for reading, _, sifted in changes.values():
-            reading.store(reading.remains(sifted))
-        counts.update(raw_events_redacted=len(changes), memories_redacted=quotes.remove(tx, changes))
-    return rows[-1]["id"] if len(rows) == BATCH else None
-
-
-def _has_become_private(reading: Reading, payload: Json) -> bool:
+def _has_become_private(reading: Reading, receiver: Receiver | None, payload: Json) -> bool:
     """Such an event belongs to no memory, so no purge would take it."""
     tx, event = reading.tx, reading.event
-    rules = rules_of(find_receiver(tx, event.source), private=reading.event_type == PRIVATE_BACKFILL)
+    rules = rules_of(receiver, private=reading.event_type == PRIVATE_BACKFILL)
     screen = Intake(tx, event.source, event.namespace, rules).screen
     return screen.judge(reading.event_type, payload).reason == "private"
 
 
-def _namespace_of(tx: Transaction, source: str) -> str:
-    receiver = find_receiver(tx, source)
+def _namespace_of(receiver: Receiver | None) -> str:
     return receiver.namespace if receiver else DEFAULT_NAMESPACE

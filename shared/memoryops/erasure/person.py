@@ -1,101 +1,117 @@
-"""Whom an erasure is about: a user of the agents, an actor at the sources, or both."""
+"""Whom an erasure is about: a user of the agents, some accounts at the sources, or both."""
 
-import re
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
+from memoryops.erasure.census import Census, Identity
+from memoryops.ingest.git import GIT
+from memoryops.ingest.sources import SOURCES
+from memoryops.knowledge import people
 from memoryops.memories import erased
-from memoryops.search.visibility import entity_key, memory_by_id
+from memoryops.memories.models import Memory
+from memoryops.search.visibility import entity_key
 
-_HANDLE = re.compile(r"^(?:github|git|slack|jira|linear):")
-_PEOPLE_NAMED = f"""SELECT m.id, n.key FROM entity_names n, {memory_by_id("n.entity_id")}
-    WHERE n.workspace_id = %(workspace_id)s AND n.key = ANY(%(keys)s)
-      AND m.metadata ->> 'entity_type' = 'person'"""
+_SHORTEST_MENTION = 3
+_TABLES_WITH_USERS = ("memories", "api_keys", "retrieval_traces", "ledger_details")
 
 
 @dataclass(frozen=True)
 class Person:
-    user_id: str | None
-    names: frozenset[str] = frozenset()
-    """The actor's names, addresses and account ids, as keys."""
-    entities: frozenset[UUID] = frozenset()
+    user_id: str | None = None
+    accounts: Sequence[Identity] = ()
+    others: Sequence[Identity] = ()
+    """Everybody else's."""
 
     @classmethod
-    def find(cls, tx: Transaction, user_id: str | None, actor: str | None) -> Self:
-        if actor is None:
-            return cls(user_id)
-        given = _with_listings(tx, {entity_key(actor)})
-        entities = _family(tx, tx.column(_PEOPLE_NAMED, keys=list(given)))
-        aliases = set(tx.column("SELECT key FROM entity_names WHERE entity_id = ANY(%(ids)s)", ids=entities))
-        # An alias that somebody else has too would erase them as well.
-        shared = {key for other, key in tx.tuples(_PEOPLE_NAMED, keys=list(aliases)) if other not in entities}
-        names = given | {_HANDLE.sub("", alias) for alias in aliases}
-        return cls(user_id, frozenset(_with_listings(tx, names - shared) - shared), frozenset(entities))
+    def among(cls, census: Census, user_id: str | None, accounts: Collection[Identity]) -> Self:
+        return cls(user_id, list(accounts), [each for each in census.accounts if each not in accounts])
+
+    @classmethod
+    def marked(cls, tx: Transaction, marks: Set[bytes]) -> Self:
+        """The one whom an erasure left these marks of."""
+        census = Census(tx)
+
+        def found() -> list[Identity]:
+            return [each for each in census.accounts if erased.of_account(each.source, each.id) in marks]
+
+        named = [
+            actor
+            for actor in census.actors()
+            if any(erased.of_account(source, actor) in marks for source in (*SOURCES, erased.NOTES))
+        ]
+        census.attribute({*named, *(name for each in found() for name in each.spellings)})
+        users = " UNION ".join(
+            f"SELECT user_id FROM {table} WHERE workspace_id = %(workspace_id)s"
+            for table in _TABLES_WITH_USERS
+        )
+        user_id = next((each for each in tx.column(users) if each and erased.of_user(each) in marks), None)
+        return cls.among(census, user_id, found())
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for each in self.accounts for name in (*each.spellings, *each.addresses)}
+
+    @cached_property
+    def entities(self) -> set[UUID]:
+        return {entity for each in self.accounts for entity in each.entities}
 
     def memories(self, tx: Transaction) -> list[UUID]:
         """What they wrote or did, and the facts about them. Their entities come last."""
-        rows = tx.tuples(
-            """SELECT id, user_id = %(user_id)s, actor FROM memories WHERE workspace_id = %(workspace_id)s
-                 AND (user_id = %(user_id)s OR actor IS NOT NULL AND entity_keys && %(names)s::text[])""",
-            user_id=self.user_id,
-            names=list(self.names),
-        )
-        own = [each for each, is_theirs, actor in rows if is_theirs or entity_key(actor) in self.names]
-        facts = tx.column(
-            """SELECT memory_id FROM facts WHERE workspace_id = %(workspace_id)s
-                 AND (subject_key = ANY(%(names)s) OR object_key = ANY(%(names)s))""",
-            names=list(self.names),
-        )
-        return [*sorted({*own, *facts} - self.entities), *self.entities]
+        query = "SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND user_id = %(user_id)s"
+        scoped = tx.column(query, user_id=self.user_id) if self.user_id else []
+        own = {*scoped, *(memory for each in self.accounts for memory in each.memories)}
+        return [*sorted(own - self.entities), *self.entities]
 
     def forget(self, tx: Transaction) -> None:
-        """Where they are named outside any memory."""
-        erased.add(
-            tx, [*map(erased.of_person, self.names), *map(erased.of_user, filter(None, [self.user_id]))]
-        )
+        """Marks them as erased, and removes them from where they are named outside any memory."""
+        erased.add(tx, list(self._marks()))
         tx.execute(
             """UPDATE api_keys SET name = 'erased', user_id = NULL, revoked_at = coalesce(revoked_at, %(now)s)
                WHERE workspace_id = %(workspace_id)s AND user_id = %(user_id)s""",
             user_id=self.user_id,
         )
-        if not self.names:
+        if not self.accounts:
             return
-        for table, name in (
-            ("directory", "split_part(id, ':', 2)"),
-            ("reactions", "split_part(mark, ' ', 1)"),
+        for table, handle in (
+            ("directory", "id"),
+            ("reactions", "split_part(record, ':', 1) || ':' || split_part(mark, ' ', 1)"),
         ):
             tx.execute(
                 f"""DELETE FROM {table}
-                    WHERE workspace_id = %(workspace_id)s AND lower({name}) = ANY(%(names)s)""",
-                names=list(self.names),
+                    WHERE workspace_id = %(workspace_id)s AND lower({handle}) = ANY(%(handles)s)""",
+                handles=[each.handle.lower() for each in self.accounts],
             )
-        removals = "FROM claims WHERE workspace_id = %(workspace_id)s AND fact_id IS NULL"
-        named = [
-            each
-            for each in tx.column(f"SELECT DISTINCT object {removals}")
-            if entity_key(each or "") in self.names
-        ]
-        tx.execute(f"DELETE {removals} AND object = ANY(%(named)s)", named=named)
+        removals = (
+            "FROM claims WHERE workspace_id = %(workspace_id)s AND fact_id IS NULL AND object IS NOT NULL"
+        )
+        named = {(each.source, name) for each in self.accounts for name in each.spellings}
+        claims = tx.tuples(f"SELECT id, source, object {removals}")
+        ids = [claim for claim, source, name in claims if (source, entity_key(name)) in named]
+        tx.execute(f"DELETE {removals} AND id = ANY(%(ids)s)", ids=ids)
 
+    def meet_the_others_again(self, tx: Transaction, erased_memories: Iterable[Memory]) -> None:
+        """Under schema 9, all authors who committed from one address were one entity."""
+        for entity in (each for each in erased_memories if each.id in self.entities and each.source_events):
+            for other in (
+                each for each in self.others if entity.id in each.entities and each.source == GIT.name
+            ):
+                name, _, address = other.id.removesuffix(">").rpartition(" <")
+                author = people.Person(GIT.name, address or name, [name], address)
+                people.meet(tx, entity.namespace, author, entity.source_events[0])
 
-def _with_listings(tx: Transaction, names: set[str]) -> set[str]:
-    """Slack's events give an id, and its memories the name that goes with it."""
-    listed = tx.tuples(
-        "SELECT split_part(id, ':', 2), name FROM directory WHERE workspace_id = %(workspace_id)s"
-    )
-    listings = ({entity_key(each) for each in pair} for pair in listed)
-    return names.union(*(listing for listing in listings if listing & names))
-
-
-def _family(tx: Transaction, ids: list[UUID]) -> list[UUID]:
-    """With all that they were merged into, or that were merged into them."""
-    return tx.column(
-        """WITH RECURSIVE family AS (
-               SELECT id, superseded_by FROM memories WHERE id = ANY(%(ids)s)
-               UNION SELECT m.id, m.superseded_by FROM family f, LATERAL (
-                   SELECT * FROM memories WHERE id = f.superseded_by OR superseded_by = f.id OFFSET 0) m)
-           SELECT id FROM family""",
-        ids=ids,
-    )
+    def _marks(self) -> Iterator[bytes]:
+        if self.user_id:
+            yield erased.of_user(self.user_id)
+        shared = {(each.source, name) for each in self.others for name in each.spellings}
+        shared_anywhere = {name for _, name in shared}
+        for account in self.accounts:
+            yield erased.of_account(account.source, account.id)
+            for name in account.spellings:
+                if (account.source, name) not in shared:
+                    yield erased.of_name(account.source, name)
+                if name not in shared_anywhere and len(name) >= _SHORTEST_MENTION:
+                    yield erased.of_mention(name)

@@ -72,6 +72,10 @@ def _swaps(change: Change, old: Activity, new: Activity) -> Iterator[Swap]:
     # For a memory that has been edited since.
     yield whole[0].partition("\n")[0], whole[1].partition("\n")[0]
     yield redact(old.text), redact(new.text)
+    kept = set(new.text.split("\n"))
+    yield from (
+        (line, ERASED) for line in old.text.split("\n") if line not in kept and len(line) >= SHORTEST_QUOTE
+    )
 
 
 def _details(memory: Memory, pairs: Sequence[tuple[Activity, Activity]]) -> dict[str, Any]:

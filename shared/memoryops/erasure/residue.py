@@ -1,8 +1,9 @@
 """What operations leave behind them: traces, the ledger's details, stored replies and dead letters."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from uuid import UUID
 
@@ -11,17 +12,32 @@ from pydantic_core import to_json
 from memoryops.core import idempotency
 from memoryops.core.transaction import Transaction
 from memoryops.erasure.person import Person
+from memoryops.erasure.receipts import Obstacle
 from memoryops.ledger import entries, keys
 from memoryops.memories.models import Memory
+from memoryops.platform import telemetry
 from memoryops.search.analyser import analyse
 
 MOST_ENTRIES = 10_000
-# Queries and clients' reports are free text. This many of the latest are read for erased words.
-_MOST_READ = 20_000
+# Queries and clients' reports are free text, and are read for erased words: each kind for this long.
+READING_MS = 5000
+READ_AT_ONCE = 5000
+
+_QUERIES = """SELECT query_id, trace::json ->> 'query', expires_at FROM retrieval_traces
+              WHERE workspace_id = %(workspace_id)s AND expires_at <= %(at)s
+                AND (expires_at, query_id) < (%(at)s, %(id)s)
+              ORDER BY expires_at DESC, query_id DESC LIMIT %(limit)s"""
+_REPORTS = f"""
+    SELECT k.entry_id, concat_ws(' ', name, message, tags, session_id,
+                                 (SELECT array_agg(value) FROM jsonb_each_text(diff))), occurred_at
+    FROM ledger_keys k LEFT JOIN ledger_details d USING (entry_id)
+    WHERE k.workspace_id = %(workspace_id)s AND key = {keys.key("name", entries.REPORTED)}
+      AND (occurred_at, entry_id) < (%(at)s, %(id)s)
+    ORDER BY occurred_at DESC, entry_id DESC LIMIT %(limit)s"""
 
 
 def terms_of(tx: Transaction, memories: Sequence[Memory], person: Person) -> set[str]:
-    """Before the memories are deleted."""
+    """The search terms in all versions of these memories, and in the person's names. Call it first."""
     query = "SELECT content, tags FROM memory_versions WHERE memory_id = ANY(%(ids)s)"
     versions = [
         *tx.tuples(query, ids=[each.id for each in memories]),
@@ -40,15 +56,18 @@ class Residue:
     person: Person
     terms: set[str]
 
-    def clear(self, events: Collection[UUID]) -> tuple[Counter[str], bool]:
-        """Also says whether that was all."""
+    unread: dict[Obstacle, int] = field(default_factory=dict)
+    """What `clear` had no time for."""
+
+    def clear(self, events: Collection[UUID]) -> Counter[str]:
         ids, traces, personal = (
             [memory.id for memory in self.memories],
             self._delete_traces(),
             self._personal_entries(),
         )
         cleared = [*self._entries_about_them(), *personal]
-        counts = Counter(
+        self.unread["ledger_details"] = int(len(personal) == MOST_ENTRIES)
+        return Counter(
             traces=len(traces),
             ledger_details=entries.clear_details(self.tx, cleared),
             idempotent_replies=blank_replies(self.tx, [*ids, *traces, *cleared], self.person.user_id),
@@ -59,7 +78,6 @@ class Residue:
                 kinds=["embed_memory", "summarize_memory", "extract", "interpret_event", "reinterpret_event"],
             ),
         )
-        return counts, len(personal) < MOST_ENTRIES
 
     @cached_property
     def _lost_terms(self) -> set[str]:
@@ -75,18 +93,28 @@ class Residue:
             )
         )
 
-    def _betraying(self, texts: Iterable[tuple[UUID, str]]) -> list[UUID]:
-        return [each for each, text in texts if not self._lost_terms.isdisjoint(analyse(text))]
+    def _betraying(self, what: Obstacle, query: str) -> list[UUID]:
+        """The ids of the query's texts that have a lost term. It reads the latest first."""
+        found: list[UUID] = []
+        watch, place = telemetry.Stopwatch(), {"at": datetime.max.replace(tzinfo=UTC), "id": UUID(int=0)}
+        while self._lost_terms:
+            rows = self.tx.tuples(query, limit=READ_AT_ONCE, **place)
+            found += [each for each, text, _ in rows if not self._lost_terms.isdisjoint(analyse(text))]
+            if len(rows) < READ_AT_ONCE:
+                break
+            place = {"at": rows[-1][2], "id": rows[-1][0]}
+            if watch.elapsed_ms > READING_MS:
+                (self.unread[what],) = self.tx.column(
+                    f"SELECT count(*) FROM ({query}) rest", limit=None, **place
+                )
+                break
+        return found
 
     @property
     def _about(self) -> str:
         return keys.as_array(keys.key("about", memory.id) for memory in self.memories)
 
     def _delete_traces(self) -> list[UUID]:
-        latest = self.tx.tuples(
-            f"""SELECT query_id, trace::json ->> 'query' FROM retrieval_traces
-                WHERE workspace_id = %(workspace_id)s ORDER BY expires_at DESC LIMIT {_MOST_READ}"""
-        )
         return self.tx.column(
             f"""DELETE FROM retrieval_traces WHERE workspace_id = %(workspace_id)s AND (
                     user_id = %(user_id)s OR query_id = ANY(%(ids)s) OR query_id::text IN (
@@ -94,7 +122,7 @@ class Residue:
                         WHERE id = ANY(ARRAY({keys.FOUND})) AND target_type = 'query'))
                 RETURNING query_id""",
             user_id=self.person.user_id,
-            ids=self._betraying(latest),
+            ids=self._betraying("traces", _QUERIES),
             keys=self._about,
         )
 
@@ -105,14 +133,7 @@ class Residue:
             keys=self._about,
             ids=[str(memory.id) for memory in self.memories],
         )
-        reported = self.tx.tuples(
-            f"""SELECT entry_id, concat_ws(' ', name, message, tags, session_id,
-                                           (SELECT array_agg(value) FROM jsonb_each_text(diff)))
-                FROM ledger_details
-                WHERE entry_id = ANY(ARRAY({keys.FOUND} ORDER BY occurred_at DESC LIMIT {_MOST_READ}))""",
-            keys=[keys.key("name", entries.REPORTED)],
-        )
-        return [*on_them, *self._betraying(reported)]
+        return [*on_them, *self._betraying("reports", _REPORTS)]
 
     def _personal_entries(self) -> list[UUID]:
         tags = {

@@ -18,7 +18,7 @@ class Directory:
 
     def enter(self, naming: Naming) -> None:
         name = line(naming.name)
-        if naming.id and name and not erased.among(self.tx, [erased.of_person(naming.id)]):
+        if naming.id and name and not erased.among(self.tx, erased.of_anyone_called(self.source, naming.id)):
             self.tx.execute(
                 """INSERT INTO directory VALUES (%(workspace_id)s, %(namespace)s, %(id)s, %(name)s)
                    ON CONFLICT (workspace_id, namespace, id) DO UPDATE SET name = excluded.name""",

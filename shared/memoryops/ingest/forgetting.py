@@ -12,8 +12,8 @@ from memoryops.memories import erased
 from memoryops.memories.models import Memory
 from memoryops.pipeline.outbox import enqueue
 
-CITED_BY = """SELECT DISTINCT cited FROM memories m, unnest(source_events) cited
-              WHERE workspace_id = %(workspace_id)s AND cited = ANY(%(ids)s) AND {}"""
+_STILL_CITED = """SELECT DISTINCT cited FROM memories m, unnest(source_events) cited
+                  WHERE workspace_id = %(workspace_id)s AND cited = ANY(%(ids)s) AND kind = 'event'"""
 
 
 def mark_own_words(tx: Transaction, memories: Sequence[Memory]) -> list[UUID]:
@@ -58,7 +58,7 @@ def mark_deleted(tx: Transaction, memories: Sequence[Memory]) -> list[UUID]:
 
 def empty(tx: Transaction, ids: list[UUID]) -> int:
     """Empties those that no memory needs any more. Each keeps its digest, so a redelivery is a duplicate."""
-    unused = set(ids) - set(tx.column(CITED_BY.format("kind = 'event'"), ids=ids))
+    unused = set(ids) - set(tx.column(_STILL_CITED, ids=ids))
     return tx.execute("SELECT erase_from_event(id, '{}') FROM unnest(%(ids)s::uuid[]) id", ids=list(unused))
 
 

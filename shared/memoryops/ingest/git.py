@@ -44,4 +44,4 @@ def read_record(commit: Payload, _: NameOf) -> Iterator[Effect]:
     yield Account(email or author, [author], email)
 
 
-GIT = Source("git", read_record)
+GIT = Source("git", read_record, has_commits=True)

@@ -251,5 +251,10 @@ def _change(change: Payload) -> str:
 
 
 JIRA = Source(
-    "jira", read_record, Webhook(is_authentic, unwrap, interpret), locate, jira_access.without_private
+    "jira",
+    read_record,
+    Webhook(is_authentic, unwrap, interpret),
+    locate,
+    jira_access.without_private,
+    account_fields=("accountId", "name"),
 )

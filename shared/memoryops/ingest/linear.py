@@ -256,5 +256,6 @@ LINEAR = Source(
     read_record,
     Webhook(is_authentic, unwrap, interpret, 200, "webhookTimestamp"),
     locate,
+    account_fields=("id",),
     place_id=re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
 )

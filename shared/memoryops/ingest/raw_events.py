@@ -74,8 +74,7 @@ def release_deliveries(tx: Transaction, job: Job) -> Continue | None:
             waiting.add(tx, sealed, "")
             continue
         arrival = sealed.opened(tx.services)
-        row = vars(arrival) | vars(arrival.envelope) | {"id": arrival.event_id, "namespace": None}
-        reading = Reading.of(tx, row, receiver.namespace)
+        reading = Reading.of_arrival(tx, arrival, receiver.namespace)
         if payload := reading.remains(reading.sifted(strict_json.parse_object(arrival.envelope.json))):
             kept = _take_in(tx, receiver, arrival.with_body(to_json(payload)), payload)
             outbox.enqueue(tx, "interpret_event", [] if kept.is_withheld else [kept.event_id], "bulk")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from typing import Self
 from uuid import UUID
@@ -12,6 +13,7 @@ from pydantic_core import to_json
 from memoryops.core import rate_limits, strict_json
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import sieve
+from memoryops.ingest.arrivals import Arrival
 from memoryops.ingest.directory import Directory
 from memoryops.ingest.effects import ERASED, Activity, Effect, Naming, Reaction
 from memoryops.ingest.payload import Json
@@ -45,6 +47,12 @@ class Reading:
         )
         return cls(tx, event, row["event_type"])
 
+    @classmethod
+    def of_arrival(cls, tx: Transaction, arrival: Arrival, namespace: str) -> Self:
+        """Of a delivery that is not stored yet."""
+        row = vars(arrival) | vars(arrival.envelope) | {"id": arrival.event_id, "namespace": None}
+        return cls.of(tx, row, namespace)
+
     def effects(self, payload: Json) -> list[Effect]:
         return [effect for effect in self._read(payload) if not _is_erased(effect)] if payload else []
 
@@ -58,19 +66,22 @@ class Reading:
         return []
 
     def sifted(self, payload: Json) -> Json:
-        marks = erased.among(self.tx, sieve.marks_in(payload))
+        source = SOURCES[self.event.source]
+        marks = erased.among(self.tx, sieve.marks_in(source, payload))
         if not marks:
             return payload
         # What a person does after their erasure is new, and is kept.
         past = {
             erased_at
             for activity in self.activities(payload)
-            if (erased_at := marks.get(erased.of_person(activity.actor)))
-            and (activity.occurred_at or self.event.received_at) > erased_at
+            for mark in (
+                *erased.of_anyone_called(source.name, activity.account),
+                erased.of_person(activity.actor),
+            )
+            if (erased_at := marks.get(mark)) and self._is_after(activity, erased_at)
         }
         people = {mark for mark, erased_at in marks.items() if erased_at not in past}
-        sifted: Json = Sieve(marks.__contains__, people.__contains__).sift(payload)
-        return sifted
+        return Sieve(source, marks.__contains__, people.__contains__).sift(payload)
 
     def own_words(self, payload: Json, names: Collection[str]) -> Iterator[bytes]:
         """The marks of these records' words: all without which they read differently."""
@@ -109,6 +120,11 @@ class Reading:
         self.tx.execute(
             "SELECT erase_from_event(%(id)s, %(remains)s)", id=self.event.id, remains=to_json(remains)
         )
+
+    def _is_after(self, activity: Activity, moment: datetime) -> bool:
+        """An imported record that does not say when it happened may be old."""
+        at = activity.occurred_at or (None if self.event.is_backfill else self.event.received_at)
+        return at is not None and at > moment
 
     def _read(self, payload: Json) -> list[Effect]:
         names = cache(Directory(self.tx, self.event.source, self.event.namespace).name_of)

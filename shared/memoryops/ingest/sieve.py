@@ -8,14 +8,22 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from memoryops.ingest.effects import ERASED
+from memoryops.ingest.git import GIT, identity
 from memoryops.ingest.payload import Json
+from memoryops.ingest.quoting import Quotes
+from memoryops.ingest.source import Source
 from memoryops.memories import erased
 
 # What names a record alike in every event that carries it, the surest first.
 _ANCHORS = ("html_url", "ts", "key", "id")
-_PROSE = {"title", "summary", "description", "body", "body_text", "body_html", "content", "text", "message"}
-_LAYOUT = {"blocks", "attachments", "files", "bodyData", "descriptionData"}
-_AUTHORS = ("user", "author", "reporter", "creator")
+_PROSE = {
+    *("title", "summary", "description", "body", "body_text", "body_html", "content", "text", "message"),
+    "fallback",
+}
+_LAYOUT = {"blocks", "attachments", "files", "bodyData", "descriptionData", "message_blocks"}
+# Where a forwarded message says who wrote it.
+_BYLINE = {"author_id", "author_name", "author_subname", "author_link", "author_icon", "footer", "pretext"}
+_AUTHORS = ("user", "author", "reporter", "creator", "author_id")
 _PEOPLE = {
     *_AUTHORS,
     *("sender", "actor", "owner", "pusher", "committer", "updateAuthor", "merged_by", "closed_by", "member"),
@@ -42,41 +50,63 @@ class Record(NamedTuple):
     @property
     def blanked(self) -> Json:
         layout = {name for name in self.fields.keys() & _LAYOUT if not _is_paths(self.fields[name])}
-        return self.fields | dict.fromkeys([*prose_of(self.fields), *layout], ERASED)
+        return self.fields | dict.fromkeys(
+            [*prose_of(self.fields), *layout, *self.fields.keys() & _BYLINE], ERASED
+        )
 
 
 @dataclass(frozen=True)
 class Sieve:
+    source: Source
     has_words: Callable[[bytes], object]
     has_person: Callable[[bytes], object]
 
-    def sift(self, value: Any, name: str = "", anchor: object = None) -> Any:
+    def sift(self, payload: Json) -> Json:
+        sifted: Json = Quotes(self.has_words, self.has_person).cut(self._sift(payload))
+        return sifted
+
+    def _sift(self, value: Any, name: str = "", anchor: object = None) -> Any:
         if isinstance(value, list):
-            return [self.sift(item, name, anchor) for item in value]
+            return [self._sift(item, name, anchor) for item in value]
         is_account = name in _PEOPLE or (isinstance(value, dict) and "profile" in value)
-        if is_account and self._is_erased(value):
+        if is_account and self._is_erased(value, name):
             return dict.fromkeys(sorted(value.keys() & _NAMES), ERASED) if isinstance(value, dict) else ERASED
         if not isinstance(value, dict):
             return value
         record = Record(value, _anchor(value, anchor))
         if prose_of(value) and (
             any(map(self.has_words, record.marks))
-            or any(self._is_erased(value.get(each)) for each in _AUTHORS)
+            or any(self._is_erased(value.get(each), each) for each in _AUTHORS)
         ):
             value = record.blanked
-        return {name: self.sift(member, name, record.anchor) for name, member in value.items()}
+        return {name: self._sift(member, name, record.anchor) for name, member in value.items()}
 
-    def _is_erased(self, account: object) -> bool:
-        names = [account.get(name) for name in _NAMES] if isinstance(account, dict) else [account]
-        return any(
-            self.has_person(erased.of_person(name)) for name in names if name and isinstance(name, str)
-        )
+    def _is_erased(self, account: object, field: str) -> bool:
+        return any(map(self.has_person, self._marks_of(account, field))) if account else False
+
+    def _marks_of(self, account: object, field: str) -> Iterator[bytes]:
+        """Where there is an id, a name counts for nothing: a stranger may have the same."""
+        source = self.source
+        given = account if isinstance(account, dict) else {"name": account}
+        texts = {name: text for name in _NAMES if isinstance(text := given.get(name), str) and text}
+        yield from map(erased.of_person, texts.values())
+        # GitHub gives the login of a push's pusher as its name.
+        id_fields = ["name"] if field == "pusher" else source.account_fields
+        if own_id := next((texts[name] for name in id_fields if name in texts), None):
+            yield erased.of_account(source.name, own_id)
+        if source.has_commits:
+            if "login" not in texts and "name" in texts:
+                yield erased.of_account(GIT.name, identity(texts["name"], texts.get("email", "")))
+        elif own_id is None or given is not account:
+            yield from (
+                mark for text in texts.values() for mark in erased.of_anyone_called(source.name, text)
+            )
 
 
-def marks_in(payload: Json) -> set[bytes]:
+def marks_in(source: Source, payload: Json) -> set[bytes]:
     """All that a sieve could ask about."""
     asked: set[bytes] = set()
-    Sieve(asked.add, asked.add).sift(payload)
+    Sieve(source, asked.add, asked.add).sift(payload)
     return asked
 
 

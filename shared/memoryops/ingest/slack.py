@@ -184,5 +184,6 @@ SLACK = Source(
         is_authentic, lambda sent: Envelope("event", None, sent.body), interpret, 200, challenge=challenge
     ),
     locate,
+    account_fields=("id",),
     place_id=re.compile(r"[CDG](?=.*\d)[A-Z\d]+"),
 )

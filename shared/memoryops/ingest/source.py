@@ -61,6 +61,9 @@ class Source:
     """Leaves out the restricted parts of a payload that is otherwise open."""
     place_id: re.Pattern[str] | None = None
     """The shape of a place's id, if a filter may give that instead of a name."""
+    account_fields: Sequence[str] = ()
+    """The fields in which a user's object may have its id, the surest first."""
+    has_commits: bool = False
 
     def read(self, event_type: str, payload: Json, name_of: NameOf) -> list[Effect]:
         if event_type in (BACKFILL, PRIVATE_BACKFILL) or self.webhook is None:

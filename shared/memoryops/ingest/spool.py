@@ -1,7 +1,6 @@
 """Verified deliveries that wait in the blob store while the database is down."""
 
 import base64
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -59,7 +58,7 @@ def cut_down(services: Services, key: str, arrival: Arrival, remains: dict[str, 
     if not remains:
         services.blobs.delete(key)
     elif key.startswith(QUARANTINE):
-        rest = arrival.model_copy(update={"envelope": replace(arrival.envelope, json=to_json(remains))})
+        rest = arrival.with_body(to_json(remains))
         services.blobs.put(key, b"\n" + rest.model_dump_json().encode())
 
 

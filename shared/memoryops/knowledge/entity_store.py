@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from uuid import UUID
 
+from psycopg.types.json import Json
+
 from memoryops.core.caller import NamespacedReach, Reach
 from memoryops.core.transaction import Transaction
 from memoryops.memories import store
@@ -109,7 +111,8 @@ def merge(tx: Transaction, entity: Memory, into: Memory, *, by: str) -> None:
     tx.lock("entities")
     lower, upper = (root_of(tx, each) for each in store.load(tx, [entity.id, into.id], store.ANY_STATE))
     if lower.id != upper.id:
-        store.update(tx, lower.id, superseded_by=upper.id, superseded_at=lower.occurred_at)
+        metadata = Json(lower.metadata | {"merged_by": by})
+        store.update(tx, lower.id, superseded_by=upper.id, superseded_at=lower.occurred_at, metadata=metadata)
         describe_again(tx, upper, by=by)
 
 

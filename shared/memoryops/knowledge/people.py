@@ -1,7 +1,11 @@
-"""One person in several tools. A shared e-mail address joins two accounts; a shared name proposes it."""
+"""One person in several tools.
+
+Two accounts are merged only if they agree in both their address and their name. Either alone is a hint, and
+becomes a proposal for a person to review.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -11,12 +15,16 @@ from memoryops.knowledge import entity_store
 from memoryops.memories import links, store
 from memoryops.memories.models import Memory, NewMemory
 from memoryops.platform.session import Prepared
+from memoryops.search.analyser import without_accents
 from memoryops.search.visibility import entity_key, memory_by_id
 
 BY = "knowledge:people"
 
-# Many people commit from such an address.
-_PERSONAL_ADDRESS = re.compile(r"(?!no-?reply@|root@|git@)[^\s@]+@[^\s@]+\.[^\s@]+", re.IGNORECASE)
+# Many people commit from the addresses that this leaves out.
+_PERSONAL_ADDRESS = re.compile(
+    r"(?!(?:no-?reply|do-?not-?reply|root|git|none|nobody|unknown|user|you|admin)@)[^\s@]+@[^\s@]+\.[^\s@]+",
+    re.IGNORECASE,
+)
 _SHORTEST_NAME = 4
 _MOST_PROPOSALS = 3
 _PROPOSAL_CONFIDENCE = 0.5
@@ -37,7 +45,26 @@ class Person:
 
     @property
     def address(self) -> str | None:
-        return self.email if _PERSONAL_ADDRESS.fullmatch(self.email) else None
+        return self.email if is_personal(self.email) else None
+
+
+def is_personal(address: str) -> bool:
+    return bool(_PERSONAL_ADDRESS.fullmatch(address))
+
+
+def names_agree(ours: Iterable[str], theirs: Collection[str]) -> bool:
+    """Whether one name could be short for another, as "Dana" and "D. Lee" are for "Dana Lee"."""
+
+    def parts(name: str) -> list[str]:
+        return re.findall(r"[^\W_]+", without_accents(name).casefold())
+
+    def is_short_for(short: list[str], full: list[str]) -> bool:
+        initials = {part[0] for part in full}
+        is_spelled_alike = "".join(short) in ("".join(full), full[0][0] + full[-1])
+        return is_spelled_alike or ({*short} <= {*full, *initials} and not {*short} <= initials)
+
+    pairs = ((parts(one), parts(other)) for one in ours for other in theirs)
+    return any(a and b and (is_short_for(a, b) or is_short_for(b, a)) for a, b in pairs)
 
 
 def meet(tx: Transaction, namespace: str, person: Person, event_id: UUID) -> None:
@@ -53,14 +80,18 @@ def meet(tx: Transaction, namespace: str, person: Person, event_id: UUID) -> Non
     else:
         (entity,) = store.load(tx, [known], store.ANY_STATE)
         entity_store.add_names(tx, entity, news, by=BY)
-    if person.address in news:
-        for other in _others(tx, entity, entity_store.named(tx, place, person.email)):
-            entity_store.merge(tx, entity, other, by=BY)
+    sharing = entity_store.named(tx, place, person.email) if person.address in news else []
+    for other in sharing:
+        its_names = [
+            name for name in entity_store.names_of(tx, [other.id]) if not entity_store.is_handle(name)
+        ]
+        for root in _others(tx, entity, [other]) if names_agree(person.names, its_names) else ():
+            entity_store.merge(tx, entity, root, by=BY)
     names = [
         name for name in news if name in person.names and len(entity_store.letters(name)) >= _SHORTEST_NAME
     ]
     namesakes = [each for name in names for each in entity_store.named(tx, place, name, column="letters")]
-    elsewhere = [each for each in namesakes if each.source != person.source]
+    elsewhere = [each for each in (*sharing, *namesakes) if each.source != person.source]
     for other in _others(tx, entity, elsewhere)[:_MOST_PROPOSALS]:
         _propose(tx, entity, other)
 
@@ -81,10 +112,13 @@ def _news(tx: Transaction, namespace: str, person: Person) -> tuple[UUID | None,
                 FROM (SELECT * FROM entity_names WHERE key = %(key)s OFFSET 0) n,
                      {memory_by_id("n.entity_id")}
                 WHERE m.workspace_id = %(workspace_id)s AND m.namespace = %(namespace)s
-                  AND m.source_events <> '{{}}'
+                  AND m.source_events <> '{{}}' AND (%(name)s::text IS NULL OR EXISTS (
+                      SELECT FROM entity_names WHERE entity_id = m.id AND key = %(name)s))
                   AND m.deleted_because IS DISTINCT FROM 'namespace' ORDER BY m.id LIMIT 1"""
         ),
         key=entity_key(person.handle),
+        # Git's id is an address, which many authors may share.
+        name=entity_key(person.names[0]) if person.source == "git" else None,
         namespace=namespace,
     )
     names = list(filter(None, [person.handle, *person.names, person.address]))

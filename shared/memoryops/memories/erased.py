@@ -4,7 +4,7 @@ They have no secret in them, so that they still hold after an export to another 
 """
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -12,6 +12,9 @@ from memoryops.core.transaction import Transaction
 from memoryops.platform.canonical import canonical
 from memoryops.platform.session import Prepared
 from memoryops.search.visibility import entity_key
+
+NOTES = "note"
+"""Stands for the source of whatever an agent or a person stored."""
 
 ANY = "EXISTS (SELECT FROM erasure_marks WHERE workspace_id = %(workspace_id)s)"
 
@@ -21,8 +24,36 @@ def of_record(record_id: UUID) -> bytes:
     return _mark("record", record_id.hex[:24])
 
 
+def of_account(source: str, account_id: str) -> bytes:
+    return _mark("account", source, entity_key(account_id))
+
+
+def of_name(source: str, name: str) -> bytes:
+    """For where a source gives a name and no id. It is marked only if no other account there has it."""
+    return _mark("name", source, entity_key(name))
+
+
+def of_mention(name: str) -> bytes:
+    """For where an app's notice names somebody. It is marked only if no other account anywhere has it."""
+    return _mark("mention", entity_key(name))
+
+
 def of_person(name: str) -> bytes:
+    """A name in any source. Erasures of schema 9 left these, and they still hold."""
     return _mark("person", entity_key(name))
+
+
+def of_anyone_called(source: str, name: str) -> list[bytes]:
+    """All the marks that could cover a name or an id that stands alone."""
+    return [of_account(source, name), of_name(source, name), of_person(name)]
+
+
+def of_request(actor: str) -> bytes:
+    return _mark("request", entity_key(actor))
+
+
+def of_phrase(words: Sequence[str]) -> bytes:
+    return _mark("phrase", " ".join(words))
 
 
 def of_user(user_id: str) -> bytes:
@@ -50,12 +81,19 @@ def of_words(anchor: object, words: object) -> bytes:
     return _mark("words", anchor, words)
 
 
-def add(tx: Transaction, marks: Collection[bytes]) -> None:
+def add(tx: Transaction, marks: Collection[bytes], at: datetime | None = None) -> None:
     tx.execute(
-        """INSERT INTO erasure_marks SELECT %(workspace_id)s, unnest(%(marks)b::bytea[]), %(now)s
+        """INSERT INTO erasure_marks SELECT %(workspace_id)s, unnest(%(marks)b::bytea[]), %(at)s
            ON CONFLICT (workspace_id, digest) DO UPDATE SET erased_at = excluded.erased_at""",
         marks=list(set(marks)),
+        at=at or tx.now,
     )
+
+
+def added(tx: Transaction) -> list[bytes]:
+    """By this transaction."""
+    query = "SELECT digest FROM erasure_marks WHERE workspace_id = %(workspace_id)s AND erased_at = %(now)s"
+    return tx.column(query)
 
 
 def among(tx: Transaction, marks: Collection[bytes]) -> dict[bytes, datetime]:

@@ -31,7 +31,7 @@ class FolderBlobs:
 
     def put(self, key: str, data: bytes) -> None:
         with reachable():
-            self._root.mkdir(mode=0o700, exist_ok=True)
+            self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self._root / key).parent.mkdir(parents=True, exist_ok=True)
             write_private(self._root / key, data)
 

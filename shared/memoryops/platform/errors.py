@@ -27,8 +27,8 @@ class NotFound(MemoryOpsError):
     code = "not_found"
     status = 404
 
-    def __init__(self, thing: str) -> None:
-        super().__init__(f"No such {thing}.")
+    def __init__(self, thing: str, advice: str = "") -> None:
+        super().__init__(f"No such {thing}. {advice}".rstrip())
 
 
 class Conflict(MemoryOpsError):

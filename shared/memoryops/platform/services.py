@@ -27,6 +27,8 @@ class Services:
     database: Database
     queue: Queue
     blobs: Blobs
+    journal: Blobs
+    """For what must outlast a restore of the database."""
     vault: Vault
     cipher: Cipher
     signer: Signer

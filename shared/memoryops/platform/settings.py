@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_state_path
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -43,6 +43,7 @@ class Settings(BaseSettings):
     prepared_statements: bool = True
     opensearch_url: str | None = Field(None, pattern="^https?://[^/]", repr=False)
     cache_dir: Folder = Field(default_factory=lambda: user_cache_path("memoryops"))
+    journal_dir: Folder = Field(default_factory=lambda: user_state_path("memoryops"))
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     rate_limit_factor: int = Field(1, ge=1)

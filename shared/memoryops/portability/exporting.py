@@ -16,6 +16,7 @@ from memoryops.core.transaction import Transaction
 from memoryops.governance.audit import Seq
 from memoryops.ledger import sealing
 from memoryops.ledger.entries import Subject
+from memoryops.platform.errors import Conflict
 from memoryops.platform.session import Row
 from memoryops.portability.catalogue import TYPES
 from memoryops.portability.line import Line
@@ -37,22 +38,41 @@ class _Found(NamedTuple):
     place: Row
 
 
-@operation("workspace.export", "SEARCH", role="admin")
+@operation("workspace.export", "SEARCH", role="admin", write_lock="shared")
 def export(tx: Transaction, caller: Caller, request: ExportRequest) -> Lines:
     """Get the workspace as JSONL, without raw payloads, vectors, keys or secrets."""
+    erasures = _erasures_so_far(tx, request)
     lines: list[str] = []
     size, last, cursor = 0, Row(), None
     for found in (_history if request.part == "history" else _records)(tx, request):
         line = to_json(found.line)
         size += len(line) + 1
         if lines and (len(lines) == request.limit or size > MAX_BYTES):
-            cursor = cursor_after(last, Order(dict.fromkeys(last), "asc"))
+            place = last | {"erasures": erasures}
+            cursor = cursor_after(place, Order(dict.fromkeys(place), "asc"))
             break
         lines.append(line.decode())
         last = found.place
     asked = request.model_dump(include={"part", "include_drafts", "include_deleted"})
     tx.subject = Subject("workspace", tx.workspace_id, diff=asked | {"lines": len(lines)})
     return Lines(lines=lines, next_cursor=cursor)
+
+
+def _erasures_so_far(tx: Transaction, request: ExportRequest) -> int:
+    """Refuses to go on with an export that an erasure has overtaken: its earlier pages hold the text."""
+    row = tx.one(
+        """SELECT (SELECT count(*) FROM erasures WHERE workspace_id = %(workspace_id)s), EXISTS (
+               SELECT FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = 'sift_events'
+                 AND priority = 'interactive' AND failed_at IS NULL) AS is_under_way"""
+    )
+    if (
+        request.after
+        and read_cursor(request.after, Order({"erasures": int}, "asc"))["erasures"] != row["count"]
+    ):
+        raise Conflict("Something was erased since this export began. Discard its pages, and start again.")
+    if row["is_under_way"]:
+        raise Conflict("An erasure is still under way. Export when the workspace's pending_jobs is 0.")
+    return int(row["count"])
 
 
 def _history(tx: Transaction, request: ExportRequest) -> Iterator[_Found]:

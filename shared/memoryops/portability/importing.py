@@ -76,7 +76,9 @@ def _marks_of(note: Note) -> Iterator[Mark]:
     if note.user_id:
         yield Mark(erased.of_user(note.user_id), note.occurred_at)
     if note.actor:
-        yield Mark(erased.of_person(note.actor), note.occurred_at)
+        yield from (
+            Mark(mark, note.occurred_at) for mark in erased.of_anyone_called(erased.NOTES, note.actor)
+        )
 
 
 def _unerased(tx: Transaction, lines: Sequence[T], marks_of: Callable[[T], Iterable[Mark]]) -> list[T]:

@@ -50,7 +50,9 @@ class Claim(Line):
     @property
     def marks(self) -> Iterator[Mark]:
         if self.object and not self.fact_id:
-            yield Mark(erased.of_person(self.object), self.valid_from)
+            yield from (
+                Mark(mark, self.valid_from) for mark in erased.of_anyone_called(self.source, self.object)
+            )
 
 
 class FactSpan(Line):

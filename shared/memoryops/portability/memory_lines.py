@@ -162,7 +162,8 @@ class MemoryLine(Line):
             yield Mark(erased.of_user(self.user_id), self.created_at)
         named = {"fact": ("subject", "object"), "entity": ("name",)}.get(self.kind, ())
         for name in filter(None, [self.actor, *(self.metadata[each] for each in named)]):
-            yield Mark(erased.of_person(name), self.created_at)
+            source = self.source if self.source_events else erased.NOTES
+            yield from (Mark(mark, self.created_at) for mark in erased.of_anyone_called(source, name))
 
 
 class OfMemory(Line):

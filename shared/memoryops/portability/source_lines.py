@@ -65,7 +65,8 @@ class Reaction(Line):
 
     @property
     def marks(self) -> Iterator[Mark]:
-        yield Mark(erased.of_person(self.mark.partition(" ")[0]), self.at)
+        source, account = self.record.partition(":")[0], self.mark.partition(" ")[0]
+        yield from (Mark(mark, self.at) for mark in erased.of_anyone_called(source, account))
 
 
 class Listing(Line):
@@ -78,4 +79,5 @@ class Listing(Line):
 
     @property
     def marks(self) -> Iterator[Mark]:
-        yield Mark(erased.of_person(self.id.partition(":")[2]))
+        source, _, account = self.id.partition(":")
+        yield from map(Mark, erased.of_anyone_called(source, account))

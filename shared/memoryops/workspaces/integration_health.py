@@ -82,7 +82,8 @@ def health_of(tx: Transaction, source: str) -> Health:
     is_failing = is_blocked or row["events_24h"] == row["unread"]
     waits = dict(
         tx.tuples(
-            f"SELECT place, count(*) FROM waiting_deliveries WHERE {THIS_SOURCE} GROUP BY 1 ORDER BY 2 DESC, 1",
+            f"""SELECT place, count(*) FROM waiting_deliveries WHERE {THIS_SOURCE}
+                GROUP BY place ORDER BY count DESC, place""",
             source=source,
         )
     )

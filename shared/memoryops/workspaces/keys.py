@@ -1,6 +1,7 @@
 """Issuing, listing and revoking API keys."""
 
 from datetime import datetime
+from functools import partial
 from typing import Self
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from memoryops.core.operation import operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply, Request, check_expiry
 from memoryops.core.transaction import Transaction
+from memoryops.ledger import journal
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
@@ -96,10 +98,18 @@ def list_keys(tx: Transaction, caller: Caller, request: PageRequest) -> Page[Key
 @operation("key.revoke", "DELETE", role="admin")
 def revoke(tx: Transaction, caller: Caller, request: KeyRequest) -> None:
     """Revoke a key. It is refused from the next request on."""
-    if not tx.execute(
-        """UPDATE api_keys SET revoked_at = coalesce(revoked_at, %(now)s)
-           WHERE workspace_id = %(workspace_id)s AND id = %(id)s""",
-        id=request.key_id,
-    ):
+    if not mark_revoked(tx, request.key_id, tx.now):
         raise NotFound("key")
+    # After the commit, so that the key is revoked even while the journal cannot be reached.
+    tx.after_commit.append(
+        partial(
+            journal.write, tx.services, tx.workspace_id, "revocation", request.key_id, {"revoked_at": tx.now}
+        )
+    )
     tx.subject = Subject("key", request.key_id)
+
+
+def mark_revoked(tx: Transaction, key_id: UUID, at: datetime) -> bool:
+    query = """UPDATE api_keys SET revoked_at = coalesce(revoked_at, %(at)s)
+               WHERE workspace_id = %(workspace_id)s AND id = %(id)s"""
+    return bool(tx.execute(query, id=key_id, at=at))

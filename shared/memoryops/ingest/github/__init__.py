@@ -56,4 +56,11 @@ def _json_of(delivery: Delivery) -> bytes:
     return form["payload"].encode("latin-1")
 
 
-GITHUB = Source("github", read_record, Webhook(is_authentic, unwrap, interpret), locate)
+GITHUB = Source(
+    "github",
+    read_record,
+    Webhook(is_authentic, unwrap, interpret),
+    locate,
+    account_fields=("login", "username"),
+    has_commits=True,
+)

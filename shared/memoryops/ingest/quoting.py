@@ -1,0 +1,115 @@
+"""Cuts erased words out of the places where others repeat them. Free of I/O.
+
+Those are quoted lines, forwards, apps' notices, and the messages of merges and reverts. What people say in
+their own words is left alone. A repeated sentence is known by the marks of its first and last few words.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from memoryops.ingest.effects import ERASED
+from memoryops.ingest.payload import Json, Payload
+from memoryops.memories import erased
+
+LONGEST_PHRASE = 8
+_WORD = re.compile(r"[^\W_]+")
+_URL = re.compile(r"https?://[^\s|>)\]]+")
+# Written by a tool, from somebody else's title.
+MADE_OF_A_TITLE = re.compile(
+    r"Merged? (?:pull request|branch|remote-tracking|tag|in) |Revert \"|.*\(#\d+\)$", re.M
+)
+_QUOTED = re.compile(r"(?m)(?:^ {0,3}(?:>|&gt;|bq\. ).*\n?)+|\{quote\}(?s:.*?)(?:\{quote\}|\Z)")
+_SHOWN = {
+    *("text", "title", "fallback", "pretext", "value", "footer", "alt_text", "author_name", "author_subname"),
+    *("author_link", "author_icon", "body", "description", "message", "content"),
+}
+_LOGIN = re.compile(r"(?:\bby |\bfrom |\bin (?=\S+/)|@|\||\.com[/:]|\.org[/:])([\w.-]*\w)(?:/\S+)?")
+_NAME = re.compile(r"(?=\b([^\W\d_][\w.'-]* [^\W\d_][\w'-]*)( [^\W\d_][\w'-]*)?)")
+_TRAILER = re.compile(r"(?m)^[\w-]{1,40}-[bB]y: (.{1,200}? <[^<>\s]{1,200}>)")
+
+
+def words_of(text: str) -> list[str]:
+    """Without markup and links, which differ from one tool to the next."""
+    return _WORD.findall(_URL.sub(" ", text).casefold())
+
+
+@dataclass(frozen=True)
+class Quotes:
+    has_words: Callable[[bytes], object]
+    has_person: Callable[[bytes], object]
+
+    def cut(self, value: Any, name: str = "", *, is_repeated: bool = False) -> Any:
+        if isinstance(value, list):
+            return [self.cut(item, name, is_repeated=is_repeated) for item in value]
+        if isinstance(value, str) and name in _SHOWN:
+            return self._notice(value, name) if is_repeated else self._own_text(value)
+        if not isinstance(value, dict):
+            return value
+        is_repeated = is_repeated or name == "attachments" or _is_repeating(value)
+        cut = {key: self.cut(member, key, is_repeated=is_repeated) for key, member in value.items()}
+        if (
+            name == "attachments"
+            and cut.get("text") != value.get("text")
+            and self._holds_words(value["text"])
+        ):
+            cut |= dict.fromkeys(cut.keys() & {"text", "fallback", "blocks", "message_blocks"}, ERASED)
+        elif not is_repeated and cut.get("text") != value.get("text"):
+            cut.pop("blocks", None)  # Slack repeats a person's text there, in pieces.
+        return cut
+
+    def _own_text(self, text: str) -> str:
+        text = _TRAILER.sub(self._trailer, text)
+        if MADE_OF_A_TITLE.match(text):
+            title, newline, body = text.partition("\n")
+            if not title.startswith(("Merge", "Revert")):  # A squash, whose title is its author's own.
+                return title + newline + self._paragraphs(body)
+            return self._paragraphs(self._without_names(title) + newline + body)
+        return _QUOTED.sub(lambda quote: f"> {ERASED}\n" if self._holds_words(quote[0]) else quote[0], text)
+
+    def _notice(self, text: str, field: str) -> str:
+        if field.startswith("author_") and self._is_named(text):
+            return ERASED
+        return self._without_names(self._paragraphs(text))
+
+    def _paragraphs(self, text: str) -> str:
+        return "\n\n".join(ERASED if self._holds_words(each) else each for each in text.split("\n\n"))
+
+    def _holds_words(self, text: object) -> bool:
+        words = words_of(str(text))
+        return any(
+            self.has_words(erased.of_phrase(words[start : start + length]))
+            for length in range(2, LONGEST_PHRASE + 1)
+            for start in range(len(words) - length + 1)
+        )
+
+    def _without_names(self, text: str) -> str:
+        def login(found: re.Match[str]) -> str:
+            return text[found.start() : found.start(1)] + ERASED if self._is_named(found[1]) else found[0]
+
+        text = _LOGIN.sub(login, text)
+        names = {name for two, third in _NAME.findall(text) for name in (two, two + third)}
+        for name in sorted(filter(self._is_named, names), key=len, reverse=True):
+            text = text.replace(name, ERASED)
+        return text
+
+    def _trailer(self, found: re.Match[str]) -> str:
+        is_erased = self.has_person(erased.of_account("git", found[1]))
+        return found[0].replace(found[1], ERASED) if is_erased else found[0]
+
+    def _is_named(self, name: str) -> bool:
+        return bool(self.has_person(erased.of_mention(name)))
+
+
+def _is_repeating(fields: Json) -> bool:
+    """A quote in a rich text, or anything that an app wrote."""
+    record = Payload(fields)
+    return bool(
+        record["type"].text in ("blockquote", "rich_text_quote")
+        or record["subtype"].text == "bot_message"
+        or record["bot_id"]
+        or record["botActor"]
+        or record["user"]["type"].text == "Bot"
+        or record["author"]["accountType"].text == "app"
+    )
