@@ -1,6 +1,7 @@
 """Storing, reading and managing memories and documents."""
 
 from memoryops.documents import reads as document_reads
+from memoryops.documents import removals as document_removals
 from memoryops.documents import writes as document_writes
 from memoryops.ingest.backfill import backfill
 from memoryops.lifecycle import namespace_removal
@@ -52,5 +53,6 @@ api = Api(
     document_writes.delete,
     document_reads.get,
     document_reads.list_documents,
+    document_removals.list_removals,
 )
 handler = api.handler

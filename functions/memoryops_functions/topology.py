@@ -186,6 +186,7 @@ MEMORY = Function(
         Route("GET", _DOCUMENT, "document.get"),
         Route("DELETE", _DOCUMENT, "document.delete", 204),
         Route("GET", "/v1/documents", "document.list"),
+        Route("GET", "/v1/document-removals", "document.removals"),
     ),
 )
 

@@ -1,6 +1,9 @@
+from datetime import datetime
+
 import psycopg
 import pytest
 
+from memoryops.platform.canonical import sha256_of_text
 from tests.support.client import ME, invalid, ok, refused
 
 GUIDE = """---
@@ -212,3 +215,22 @@ def test_nested_front_matter_after_a_blank_line_is_read(team):
     team.save("a.md", "\n---\ntitle: Guide\nowner:\n  name: Zebediah\n---\nText.")
     saved = team.document("a.md")
     assert (saved["title"], len(team.found("zebediah", mode="keyword"))) == ("Guide", 1)
+
+
+def test_the_last_removal_from_each_path_is_listed_without_the_name(system, team):
+    for project in ("default", "other"):
+        team.save(f"{project}.md", "one", project=project)
+        ok(team.delete(f"/v1/documents/{project}.md", params={"project": project}))
+    team.save("default.md", "one")
+    system.advance(days=1)
+    before = system.now
+    team.save("b.md", "one", renamed_from="default.md")
+    (removal,) = team.every("/v1/document-removals")
+    assert removal["path_sha256"] == sha256_of_text("default.md")
+    assert before <= datetime.fromisoformat(removal["removed_at"]) <= system.now
+
+
+def test_a_version_keeps_the_senders_digest_only_if_it_differs(team):
+    team.save("a.md", "one", source_sha256=sha256_of_text("one"))
+    team.save("a.md", "two", source_sha256="f" * 64)
+    assert [each["source_sha256"] for each in team.document("a.md")["versions"]] == ["f" * 64, None]

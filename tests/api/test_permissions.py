@@ -108,6 +108,7 @@ RULES = {
         "namespace_create": {"name": "newer"},
         "namespace.delete": {"name": "<namespace>"},
         "namespace_delete": {"name": "<other_namespace>"},
+        "document.removals": {},
         "document.delete": PATH,
         "document.save": PATH | NOTE,
         "fact.invalidate": {"id": "<fact>"},

@@ -31,6 +31,8 @@ def fill(system, team):
     ok(team.post("/v1/memory/merge", json={"source_ids": twins, "content": "Deploys are on Mondays."}))
     ok(team.delete(f"/v1/memory/{deleted}"))
     team.save("ops/rollback.md", "# Rollback\n\nRevert the tag.\n\n## After\n\nTell the team.")
+    team.save("removed.md", "", source_sha256="0" * 64)
+    ok(team.delete("/v1/documents/removed.md"))
     team.save("ops/rollback.md", "# Rollback\n\nRevert the tag, then deploy.\n\n## After\n\nTell the team.")
     ok(team.post("/v1/entities", json={"name": "José", "entity_type": "person", "aliases": ["jose"]}))
     for value, since in (("José", "2026-01-01"), ("Wei", "2026-02-01")):
@@ -80,6 +82,8 @@ def fill_every_table(system, team, marker):
         ok(team.post("/v1/namespaces", json={"name": name}))
     team.remember_many([{"content": marker, "namespace": marker}])
     team.save(ids["path"], f"# Launch\n\n{marker}")
+    team.save("removed.md", "")
+    ok(team.delete("/v1/documents/removed.md"))
     team.remember_many([f"poison {marker}", f"more poison {marker}"])
     healthy = system.services.embedder
     system.swap(embedder=FaultyEmbedder(healthy, "poison"))

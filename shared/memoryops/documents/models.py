@@ -28,6 +28,7 @@ def _path(value: str) -> str:
 DocumentPath = Annotated[str, StringConstraints(min_length=1), AfterValidator(_path)]
 Project = Annotated[Line, Field(max_length=100)]
 DocumentText = Annotated[Text, AfterValidator(redact)]
+Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 VersionNumber = Annotated[int, Field(ge=1, lt=2**31)]
 
 
@@ -41,6 +42,7 @@ class VersionSummary(Reply):
     version: int
     title: str | None
     sha256: str = Field(description="Of the content as stored, in UTF-8.")
+    source_sha256: str | None = Field(description="What the save gave, if that differs from `sha256`.")
     save_type: SaveType
     saved_by: str
     saved_at: datetime

@@ -70,15 +70,23 @@ def create(tx: Transaction, name: Name) -> Row:
 
 
 def add_version(
-    tx: Transaction, document: Row, content: str, markdown: Markdown, save_type: SaveType, by: str
+    tx: Transaction,
+    document: Row,
+    content: str,
+    markdown: Markdown,
+    save_type: SaveType,
+    by: str,
+    source_sha256: str | None = None,
 ) -> Row:
+    sha256 = sha256_of_text(content)
     version = {
         "id": new_id(),
         "workspace_id": tx.workspace_id,
         "document_id": document["id"],
         "version": document["version"] + 1,
         "content": content,
-        "sha256": sha256_of_text(content),
+        "sha256": sha256,
+        "source_sha256": None if source_sha256 == sha256 else source_sha256,
         "title": markdown.title,
         "save_type": save_type,
         "saved_by": by,

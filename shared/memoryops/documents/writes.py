@@ -8,8 +8,8 @@ from memoryops.core.caller import Caller
 from memoryops.core.operation import operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.documents import autosaves, erased_sections, store
-from memoryops.documents.models import DocumentPath, DocumentRequest, DocumentText, SaveType
+from memoryops.documents import autosaves, erased_sections, removals, store
+from memoryops.documents.models import DocumentPath, DocumentRequest, DocumentText, SaveType, Sha256
 from memoryops.documents.sections import Markdown
 from memoryops.documents.store import Name
 from memoryops.ledger.entries import Subject
@@ -24,6 +24,9 @@ class Save(DocumentRequest):
     save_type: SaveType = "manual"
     renamed_from: DocumentPath | None = Field(
         None, description="That document moves here, with its versions."
+    )
+    source_sha256: Sha256 | None = Field(
+        None, description="Of the sender's text, to know its version by even if a part is not stored."
     )
 
 
@@ -69,7 +72,9 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
     ):
         throttled = True
     else:
-        document = store.add_version(tx, document, content, markdown, request.save_type, caller.actor)
+        document = store.add_version(
+            tx, document, content, markdown, request.save_type, caller.actor, request.source_sha256
+        )
     tx.subject = Subject(
         "document", document["id"], namespace=name.namespace, diff={"version": document["version"]}
     )
@@ -90,6 +95,7 @@ def delete(tx: Transaction, caller: Caller, request: DocumentRequest) -> None:
     store.lock(tx, name)
     document = store.get(tx, name)
     store.soft_delete(tx, document)
+    removals.record(tx, name)
     tx.subject = Subject("document", document["id"], namespace=name.namespace)
 
 
@@ -100,4 +106,5 @@ def _moving(tx: Transaction, old_name: Name, name: Name) -> Row:
     if in_the_way:
         # It stays until it is purged, under a name that no request can give.
         tx.execute(f"UPDATE documents SET path = '/' || id WHERE {store.THIS_DOCUMENT}", id=in_the_way["id"])
+    removals.record(tx, old_name)
     return document

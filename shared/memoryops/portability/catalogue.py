@@ -28,6 +28,7 @@ TYPES: dict[str, type[Line]] = {
     "listing": source_lines.Listing,
     "document": document_lines.Document,
     "document_version": document_lines.DocumentVersion,
+    "document_removal": document_lines.DocumentRemoval,
     "artifact": document_lines.Artifact,
     "chunk": document_lines.Chunk,
     "fact": knowledge_lines.Fact,

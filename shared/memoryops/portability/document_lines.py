@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from memoryops.core.fields import Id, Moment, Namespace
-from memoryops.documents.models import DocumentPath, Project, SaveType
+from memoryops.documents.models import DocumentPath, Project, SaveType, Sha256
 from memoryops.memories import erased
 from memoryops.portability.line import Count, Line, Mark, Words
 from memoryops.portability.memory_lines import OfMemory
@@ -62,10 +62,21 @@ class DocumentVersion(Line):
     version: Count
     content: Words
     sha256: str
+    source_sha256: Sha256 | None = None
     title: Words | None
     save_type: SaveType
     saved_by: str
     saved_at: Moment
+
+
+class DocumentRemoval(Line):
+    table = "document_removals"
+    order = ("namespace", "project", "path_sha256")
+
+    namespace: Namespace
+    project: Project
+    path_sha256: Sha256
+    removed_at: Moment
 
 
 class Artifact(Line):
