@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.clones import throwaway_home
 from tests.support.runtime import Runtime, run
 
 
@@ -19,6 +20,14 @@ def shared_runtime(settings, tmp_path_factory):
 @pytest.fixture
 def team(shared_runtime):
     return shared_runtime.anonymous.new_workspace()
+
+
+@pytest.fixture
+def home(shared_runtime, tmp_path, monkeypatch):
+    """Set once the runtime has started, which needs the real cache."""
+    for name, value in throwaway_home(tmp_path / "home").items():
+        monkeypatch.setenv(name, value)
+    return tmp_path / "home"
 
 
 @pytest.fixture

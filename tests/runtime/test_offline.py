@@ -12,6 +12,7 @@ import pytest
 
 from tests.support import github
 from tests.support.client import ok
+from tests.support.clones import throwaway_home
 from tests.support.runtime import Runtime, run, settle
 
 UNSHARE = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"])]
@@ -39,9 +40,8 @@ def use_everything(runtime, folder):
         ["remember", "a note", "--importance", "0.9"],
         ["remember", "a note", "--importance", "0.9"],
     ):
-        assert (
-            run(*command, cwd=folder, MEMORYOPS_URL=runtime.url, MEMORYOPS_API_KEY=team.key).returncode == 0
-        )
+        address = {"MEMORYOPS_URL": runtime.url, "MEMORYOPS_API_KEY": team.key}
+        assert run(*command, cwd=folder, **address, **throwaway_home(folder / ".home")).returncode == 0
     settle(team)
     assert (team.run("promote")["promoted"], team.run("decay")["updated"] > 0) == (1, True)
     team.run("reindex")

@@ -10,10 +10,14 @@ import pytest
 from memoryops_cli.sync.folder import IDENTITY_FILE
 from tests.support import github
 from tests.support.client import eventually
+from tests.support.clones import commit, git, new_clone, write
 from tests.support.runtime import PROGRAM, one_error_line, settle
 
 CORPORA = github.SAMPLES.parents[1] / "markdown"
 NOTE = "# Café\n\nThe walrus is fed at noon.\n"
+
+
+pytestmark = pytest.mark.usefixtures("home")
 
 
 @pytest.fixture
@@ -136,3 +140,41 @@ def test_two_public_folders_share_a_workspace(sync, team, tmp_path):
     settle(team)
     hit = team.retrieve("What is the impact of a degraded RAID array?")["memories"][0]["metadata"]
     assert (hit["path"], hit["heading"]) == ("node/NodeRAIDDegraded.md", "Impact")
+
+
+def test_what_is_held_back_or_ignored_is_said_and_holding_back_fails_the_command(command, team, docs):
+    new_clone(docs, {"a.md": "one", "b.md": "b", "c.md": "c"})
+    commit(docs, {"a.md": "two"})
+    command("sync", docs, "--project", "p")
+    git(docs, "checkout", "HEAD~")
+    result = command("sync", docs, "--project", "p", "--exclude", "b.md", "--exclude", "c.md")
+    assert "1 held back" in one_error_line(result)
+    assert b"a.md: Held back. It would replace text saved on" in result.stdout
+    assert result.stdout.endswith(b"Project p: 1 held back, 2 ignored, 0 unchanged.\n")
+    assert command("sync", docs, "--project", "p", "--force").returncode == 0
+    assert paths(team) == {"a.md": 2, "b.md": 1, "c.md": 1}
+
+
+def test_watch_follows_edits_in_a_clone_but_not_an_older_checkout(shared_runtime, team, docs, tmp_path):
+    environment = os.environ | {"MEMORYOPS_URL": shared_runtime.url, "MEMORYOPS_API_KEY": team.key}
+    new_clone(docs, {"a.md": "one", ".gitignore": "private.md"})
+    commit(docs, {"a.md": "two"})
+    command, output = [PROGRAM, "sync", docs, "--watch", "--force"], tmp_path / "output"
+    with (
+        output.open("w") as file,
+        subprocess.Popen(command, env=environment, stdout=file, stderr=file) as watching,
+    ):
+        try:
+            eventually(lambda: paths(team) == {"a.md": 1})
+            for version, text in enumerate(["three", "two"], start=2):
+                write(docs, {"private.md": text, "a.md": text})
+                eventually(lambda version=version: paths(team) == {"a.md": version})
+            # A checkout that is half done.
+            write(docs, {".git/index.lock": "", "a.md": "one"})
+            eventually(lambda: "git is at work" in output.read_text())
+            git(docs, "update-ref", "--no-deref", "HEAD", "HEAD~")
+            write(docs, {".git/index.lock": None})
+            eventually(lambda: "a.md: Held back" in output.read_text())
+        finally:
+            watching.terminate()
+    assert paths(team) == {"a.md": 3}

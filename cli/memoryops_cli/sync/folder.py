@@ -6,6 +6,7 @@ import unicodedata
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from memoryops.platform.errors import SetupError
@@ -30,21 +31,31 @@ class Entry:
     file: Path
     problem: str | None = None
 
+    @cached_property
+    def target(self) -> Path:
+        """Where the text is, if the file is a link."""
+        return Path(os.path.realpath(self.file))
+
     def read(self) -> str:
         if self.problem:
             raise Unreadable(self.problem)
         try:
             if self.file.stat().st_size > _MAX_BYTES:
                 raise Unreadable("It is larger than 5 MB.")
-            text = decode_text(self.file.read_bytes())
+            return as_text(self.file.read_bytes())
         except OSError as error:
             raise Unreadable(f"It cannot be read: {error.strerror}.") from None
-        except UnicodeDecodeError:
-            raise Unreadable("It is not UTF-8 or UTF-16 text.") from None
-        if "\0" in text:
-            raise Unreadable("It is not text, or it is UTF-16 without a byte-order mark.")
-        # So that a checkout on another system changes nothing.
-        return text.replace("\r\n", "\n")
+
+
+def as_text(raw: bytes) -> str:
+    try:
+        text = decode_text(raw)
+    except UnicodeDecodeError:
+        raise Unreadable("It is not UTF-8 or UTF-16 text.") from None
+    if "\0" in text:
+        raise Unreadable("It is not text, or it is UTF-16 without a byte-order mark.")
+    # So that a checkout on another system changes nothing.
+    return text.replace("\r\n", "\n")
 
 
 def project_of(folder: Path) -> str:

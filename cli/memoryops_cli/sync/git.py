@@ -1,0 +1,109 @@
+"""Runs git, and reads a clone's history."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from memoryops.platform.errors import SetupError
+
+# A hook is given these for its own repository, and they would override the folder's.
+_OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_MAX_REVISIONS = 1000
+
+
+def git(folder: Path, *arguments: str | Path, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    environment = {name: value for name, value in os.environ.items() if name not in _OF_A_HOOK}
+    environment["LC_ALL"] = "C"  # Its messages are read.
+    command: list[str | Path] = ["git", "-C", folder, *arguments]
+    return subprocess.run(command, input=given, env=environment, capture_output=True, check=False)
+
+
+def failure(folder: Path, result: subprocess.CompletedProcess[bytes]) -> SetupError:
+    reason = " ".join(result.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+    return SetupError(f"git cannot read {folder}: {reason}")
+
+
+def is_clone(folder: Path) -> bool:
+    return os.path.lexists(folder / ".git")
+
+
+def root_of(path: Path) -> Path | None:
+    """The top folder of the nearest clone that holds the path."""
+    return next(filter(is_clone, [path, *path.parents]), None)
+
+
+@dataclass(frozen=True)
+class Head:
+    """What is checked out."""
+
+    commit: str
+    branch: str | None
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A commit that added, changed or deleted a file."""
+
+    root: Path
+    path: str
+    commit: str
+    at: datetime
+
+    @cached_property
+    def content(self) -> bytes | None:
+        """None if the commit deleted the file."""
+        result = git(self.root, "cat-file", "blob", f"{self.commit}:{self.path}")
+        return None if result.returncode else result.stdout
+
+
+@dataclass(frozen=True)
+class Clone:
+    root: Path
+
+    def head(self) -> Head | None:
+        """None before the first commit."""
+        result = git(self.root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
+        if result.returncode:
+            return None
+        commit, name, *_ = os.fsdecode(result.stdout).splitlines()
+        return Head(commit, None if name == "HEAD" else name)
+
+    def revisions(self, file: Path, head: Head) -> list[Revision]:
+        """The newest first, and from both sides of each merge."""
+        path = file.relative_to(self.root).as_posix()
+        options = ["--simplify-merges", "--timestamp", f"--max-count={_MAX_REVISIONS}"]
+        lines = self._ask("--literal-pathspecs", "rev-list", *options, head.commit, "--", path).splitlines()
+        return [
+            Revision(self.root, path, commit, datetime.fromtimestamp(int(seconds), UTC))
+            for seconds, commit in map(str.split, lines)
+        ]
+
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        return not git(self.root, "merge-base", "--is-ancestor", commit, of).returncode
+
+    def is_shallow(self) -> bool:
+        return self._ask("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    def is_busy(self) -> bool:
+        """A checkout writes its files before it moves HEAD. In between, they look like edits."""
+        return (self.root / self._ask("rev-parse", "--git-path", "index.lock").rstrip("\n")).exists()
+
+    def _ask(self, *arguments: str) -> str:
+        result = git(self.root, *arguments)
+        if result.returncode:
+            raise failure(self.root, result)
+        return os.fsdecode(result.stdout)
+
+
+def has_git() -> bool:
+    return shutil.which("git") is not None
+
+
+def clone_of(path: Path) -> Clone | None:
+    """Without git, a clone is a plain folder."""
+    root = root_of(path)
+    return Clone(root) if root and has_git() else None
