@@ -223,7 +223,11 @@ def test_it_reaches_forwards_quotes_notices_and_merge_commits(system, team, is_l
     for word in ("quokka", "wombat", "numbat", "patel", *["gnawed"] * (not is_late)):
         assert places_with(system, word) == set(), word
     kept = " ".join(team.contents())
-    assert all(words in kept for words in ("Forwarding this.", "I saw that too.", "Tidy up", "Agreed.", "#8"))
+    assert [
+        words
+        for words in ("Forwarding this.", "I saw that too.", "Tidy up", "Agreed.", "#8")
+        if words not in kept
+    ] == []
 
 
 def test_what_others_wrote_is_not_cut_and_a_pasted_passage_is_in_the_receipt(system, team):

@@ -160,6 +160,11 @@ class DocumentResource(Resource[TransportT]):
         """List a namespace's documents by project and path, each at its newest version."""
         return Call("GET", "/v1/documents", {**options})
 
+    @Paged
+    def removals(self, **options: Unpack[types.DocumentRemovalsOptions]) -> Call[types.DocumentRemoval]:
+        """List when a document was last deleted or renamed from each of a project's paths."""
+        return Call("GET", "/v1/document-removals", {**options})
+
     @Single
     def save(
         self, path: str, content: str, **options: Unpack[types.DocumentSaveOptions]
@@ -495,7 +500,7 @@ class MemoryResource(Resource[TransportT]):
 
     @Paged
     def history(self, id: str | UUID, **options: Unpack[types.MemoryHistoryOptions]) -> Call[types.Version]:
-        """List a memory's versions, the current one first."""
+        """List a memory's versions, the current one first. What its source no longer shows is left out."""
         return Call("GET", "/v1/memory/{id}/history", {"id": id, **options})
 
     @Paged
@@ -550,7 +555,7 @@ class NamespaceResource(Resource[TransportT]):
     def delete(
         self, name: str, **options: Unpack[types.NamespaceDeleteOptions]
     ) -> Call[types.DeletedNamespace]:
-        """Delete a namespace. Its memories can be restored until they are purged, and bring it back."""
+        """Delete a namespace, and stop its queued work. What it held can be restored until it is purged."""
         return Call("DELETE", "/v1/namespaces/{name}", {"name": name, **options})
 
     @Paged
@@ -573,6 +578,13 @@ class NamespaceResource(Resource[TransportT]):
     def list(self, **options: Unpack[types.NamespaceListOptions]) -> Call[types.NamespaceCounts]:
         """List the namespaces by name, each with its counts."""
         return Call("GET", "/v1/namespaces", {**options})
+
+    @Single
+    def restore(
+        self, name: str, **options: Unpack[types.NamespaceRestoreOptions]
+    ) -> Call[types.RestoredNamespace]:
+        """Bring back a deleted namespace, with all that went with it and is not yet purged."""
+        return Call("POST", "/v1/namespaces/{name}/restore", {"name": name, **options})
 
 
 class RetrievalResource(Resource[TransportT]):
@@ -623,7 +635,8 @@ class WorkspaceResource(Resource[TransportT]):
 
     @Single
     def delete(self, name: str) -> Call[None]:
-        """Delete the workspace for good. Its keys and webhooks stop at once, and a job removes its data."""
+        """Delete the workspace for good. Its keys, webhooks and jobs stop at once, and its data is
+        removed."""
         return Call("DELETE", "/v1/workspaces/me", {"name": name})
 
     @Paged

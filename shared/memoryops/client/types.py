@@ -12,6 +12,8 @@ class AcceptedItem(TypedDict):
     event_id: str
     duplicate: bool
     """This record was already stored, under that id."""
+    withheld: bool
+    """It is private or filtered out, so its text was not stored."""
 
 
 class Anchor(TypedDict):
@@ -332,6 +334,9 @@ class ContradictionResolveOptions(TypedDict, total=False):
 class Counts(TypedDict):
     memories: int
     """Of every kind."""
+    accounts: int
+    doubtful_accounts: int
+    """They share a name or an address, and were left alone."""
     versions: int
     passages: int
     assets: int
@@ -378,6 +383,8 @@ class Decay(TypedDict):
     purged: int
     would_prune: list[Faded]
     """In a dry run: the 100 with the highest scores."""
+    would_purge: list[Faded]
+    """In a dry run: as many of those that would be gone."""
 
 
 class Decision(TypedDict):
@@ -420,6 +427,9 @@ class DeletedNamespace(TypedDict):
     name: str
     deleted: int
     """How many memories of any kind went with it."""
+    documents: int
+    queued_events: int
+    """Imported or delivered, and not yet read. They make no memory."""
     continues_as_jobs: bool
 
 
@@ -438,6 +448,8 @@ class Document(TypedDict):
     title: str | None
     sha256: str
     """Of the content as stored, in UTF-8."""
+    source_sha256: str | None
+    """What the save gave, if that differs from `sha256`."""
     save_type: Literal["manual", "autosave"]
     saved_by: str
     saved_at: str
@@ -481,12 +493,28 @@ class DocumentListOptions(TypedDict, total=False):
     namespace: str | None
 
 
+class DocumentRemoval(TypedDict):
+    path_sha256: str
+    """Of the path, in UTF-8. The path itself is not kept."""
+    removed_at: str
+
+
+class DocumentRemovalsOptions(TypedDict, total=False):
+    after: str | None
+    """The `next_cursor` of the page before."""
+    limit: int | None
+    project: str | None
+    namespace: str | None
+
+
 class DocumentSaveOptions(TypedDict, total=False):
     project: str | None
     namespace: str | None
     save_type: Literal["manual", "autosave"]
     renamed_from: str | None
     """That document moves here, with its versions."""
+    source_sha256: str | None
+    """Of the sender's text, to know its version by even if a part is not stored."""
 
 
 class DocumentSummary(TypedDict):
@@ -494,6 +522,8 @@ class DocumentSummary(TypedDict):
     title: str | None
     sha256: str
     """Of the content as stored, in UTF-8."""
+    source_sha256: str | None
+    """What the save gave, if that differs from `sha256`."""
     save_type: Literal["manual", "autosave"]
     saved_by: str
     saved_at: str
@@ -712,7 +742,11 @@ class ErasureEraseOptions(TypedDict, total=False):
     """Records of any kind."""
     user_id: str | None
     actor: str | None
-    """Any of a person's names, addresses or account ids."""
+    """A person's account id, login, address or name."""
+    confirm: Sequence[str]
+    """Doubtful accounts of the preview that are the actor's too."""
+    leave_out: Sequence[str]
+    """Accounts of the preview that are not the actor's."""
     dry_run: bool
 
 
@@ -732,6 +766,8 @@ class EventBackfillOptions(TypedDict, total=False):
     idempotency_key: str | None
     namespace: str | None
     """The default is the integration's, or `default`."""
+    private: bool
+    """Also private channels, secured tickets and restricted comments."""
 
 
 class Fact(TypedDict):
@@ -1167,12 +1203,19 @@ class Integration(TypedDict):
     events_24h: int
     errors_24h: int
     """Deliveries that were refused, or that could not be read."""
+    withheld_24h: int
+    """Events that were private or filtered out, and so not stored."""
+    waiting: int
+    """Deliveries that a filter cannot judge until it knows their place's name."""
     status: Literal["active", "degraded", "failing"]
+    advice: str | None
+    """What to do about those that wait."""
     source: Literal["github", "slack", "jira", "linear"]
     webhook_path: str
     namespace: str
     include: list[str]
     exclude: list[str]
+    private: bool
     governance: Defaults | None
     created_at: str
     previous_secret_until: str | None
@@ -1185,6 +1228,8 @@ class IntegrationCreateOptions(TypedDict, total=False):
     """Only these repositories, channels, projects or teams, as in `org/*`."""
     exclude: Sequence[str]
     """Never these."""
+    private: bool
+    """Also private channels, secured tickets and restricted comments."""
     governance: DefaultsInput | None
     """For what it sends. It wins over its namespace's."""
 
@@ -1233,6 +1278,10 @@ class JobListOptions(TypedDict, total=False):
             "replay_events",
             "read_unread_events",
             "sift_events",
+            "release_deliveries",
+            "refresh_facts",
+            "recover",
+            "restore_namespace",
             "summarize_memory",
             "summarize_document",
             "save_autosaves",
@@ -1329,6 +1378,16 @@ class LinkListOptions(TypedDict, total=False):
     after: str | None
     """The `next_cursor` of the page before."""
     limit: int | None
+
+
+class ListedAccount(TypedDict):
+    account: str
+    """For `confirm` or `leave_out`."""
+    status: Literal["erased", "doubtful", "left_out"]
+    """A doubtful account is left alone, unless it is confirmed."""
+    reason: str
+    names: list[str]
+    memories: int
 
 
 class ListedJob(TypedDict):
@@ -1563,6 +1622,8 @@ class NamespaceCounts(TypedDict):
     deleted: int
     drafts: int
     documents: int
+    knowledge: int
+    """Facts, entities and cognitive records."""
     created_at: str
 
 
@@ -1601,6 +1662,10 @@ class NamespaceListOptions(TypedDict, total=False):
     after: str | None
     """The `next_cursor` of the page before."""
     limit: int | None
+
+
+class NamespaceRestoreOptions(TypedDict, total=False):
+    idempotency_key: str | None
 
 
 class NearDuplicate(TypedDict):
@@ -1652,6 +1717,14 @@ class Outdated(TypedDict):
     until: str
     now: list[str]
     """The facts that hold in its place."""
+
+
+class PreviewedMemory(TypedDict):
+    id: str
+    namespace: str
+    kind: Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]
+    content: str
+    """The start of its text."""
 
 
 class Promoted(TypedDict):
@@ -1742,7 +1815,9 @@ class Receipt(TypedDict):
     """By memory id, the SHA-256 of its content."""
     counts: Counts
     complete: bool
-    """False if there was too much for one call. Send the same request again."""
+    """False if anything is `unreached`."""
+    unreached: list[Unreached]
+    """What is left, and what to do about it."""
     continues_as_jobs: bool
     """It is done when the workspace's `pending_jobs` is 0."""
     dry_run: bool
@@ -1755,6 +1830,10 @@ class Receipt(TypedDict):
     """In a preview: the memories under a legal hold."""
     also_known_as: list[str]
     """In a preview: all the names that count as the actor's."""
+    accounts: list[ListedAccount]
+    """In a preview: those that are or may be the actor's."""
+    memories: list[PreviewedMemory]
+    """In a preview: the first 100 that would go."""
 
 
 class Reflection(TypedDict):
@@ -1790,6 +1869,13 @@ class Replayed(TypedDict):
 
 class Requeued(TypedDict):
     job_id: str
+
+
+class RestoredNamespace(TypedDict):
+    name: str
+    restored: int
+    """How many memories of any kind come back."""
+    continues_as_jobs: bool
 
 
 class RetrievalRetrieveOptions(TypedDict, total=False):
@@ -2235,6 +2321,23 @@ class Unmerged(TypedDict):
     restored: list[str]
 
 
+class Unreached(TypedDict):
+    what: Literal[
+        "more",
+        "accounts",
+        "repeated_words",
+        "legal_hold",
+        "quarantine",
+        "traces",
+        "reports",
+        "ledger_details",
+    ]
+    count: int
+    memory_ids: list[str]
+    """Up to 100."""
+    advice: str
+
+
 class Verification(TypedDict):
     verified: bool | None
     """Null until the last step: call again with `next_cursor`."""
@@ -2260,6 +2363,8 @@ class VersionSummary(TypedDict):
     title: str | None
     sha256: str
     """Of the content as stored, in UTF-8."""
+    source_sha256: str | None
+    """What the save gave, if that differs from `sha256`."""
     save_type: Literal["manual", "autosave"]
     saved_by: str
     saved_at: str
@@ -2280,6 +2385,9 @@ class WorkspaceConfig(TypedDict):
     decay_half_life_days: float
     pruning_threshold: float
     pruning_enabled: bool
+    """Soft-delete what has decayed below the threshold."""
+    purge_pruned: bool
+    """Also purge it, `purge_after_days` later."""
     purge_after_days: int
     promotion_threshold: float
     access_count_trigger: int
@@ -2310,6 +2418,9 @@ class WorkspaceConfigInput(TypedDict, total=False):
     decay_half_life_days: float
     pruning_threshold: float
     pruning_enabled: bool
+    """Soft-delete what has decayed below the threshold."""
+    purge_pruned: bool
+    """Also purge it, `purge_after_days` later."""
     purge_after_days: int
     promotion_threshold: float
     access_count_trigger: int
@@ -2340,6 +2451,9 @@ class WorkspaceConfigureOptions(TypedDict, total=False):
     decay_half_life_days: float
     pruning_threshold: float
     pruning_enabled: bool
+    """Soft-delete what has decayed below the threshold."""
+    purge_pruned: bool
+    """Also purge it, `purge_after_days` later."""
     purge_after_days: int
     promotion_threshold: float
     access_count_trigger: int

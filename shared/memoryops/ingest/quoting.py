@@ -9,10 +9,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from memoryops.ingest.effects import ERASED
 from memoryops.ingest.payload import Json, Payload
 from memoryops.memories import erased
 
+CUT = "(erased words)"
+"""Not what stands for a whole erased record, since the record that repeated them stays."""
 LONGEST_PHRASE = 8
 _WORD = re.compile(r"[^\W_]+")
 _URL = re.compile(r"https?://[^\s|>)\]]+")
@@ -54,7 +55,7 @@ class Quotes:
             and cut.get("text") != value.get("text")
             and self._holds_words(value["text"])
         ):
-            cut |= dict.fromkeys(cut.keys() & {"text", "fallback", "blocks", "message_blocks"}, ERASED)
+            cut |= dict.fromkeys(cut.keys() & {"text", "fallback", "blocks", "message_blocks"}, CUT)
         elif not is_repeated and cut.get("text") != value.get("text"):
             cut.pop("blocks", None)  # Slack repeats a person's text there, in pieces.
         return cut
@@ -66,15 +67,15 @@ class Quotes:
             if not title.startswith(("Merge", "Revert")):  # A squash, whose title is its author's own.
                 return title + newline + self._paragraphs(body)
             return self._paragraphs(self._without_names(title) + newline + body)
-        return _QUOTED.sub(lambda quote: f"> {ERASED}\n" if self._holds_words(quote[0]) else quote[0], text)
+        return _QUOTED.sub(lambda quote: f"> {CUT}\n" if self._holds_words(quote[0]) else quote[0], text)
 
     def _notice(self, text: str, field: str) -> str:
         if field.startswith("author_") and self._is_named(text):
-            return ERASED
+            return CUT
         return self._without_names(self._paragraphs(text))
 
     def _paragraphs(self, text: str) -> str:
-        return "\n\n".join(ERASED if self._holds_words(each) else each for each in text.split("\n\n"))
+        return "\n\n".join(CUT if self._holds_words(each) else each for each in text.split("\n\n"))
 
     def _holds_words(self, text: object) -> bool:
         words = words_of(str(text))
@@ -86,17 +87,17 @@ class Quotes:
 
     def _without_names(self, text: str) -> str:
         def login(found: re.Match[str]) -> str:
-            return text[found.start() : found.start(1)] + ERASED if self._is_named(found[1]) else found[0]
+            return text[found.start() : found.start(1)] + CUT if self._is_named(found[1]) else found[0]
 
         text = _LOGIN.sub(login, text)
         names = {name for two, third in _NAME.findall(text) for name in (two, two + third)}
         for name in sorted(filter(self._is_named, names), key=len, reverse=True):
-            text = text.replace(name, ERASED)
+            text = text.replace(name, CUT)
         return text
 
     def _trailer(self, found: re.Match[str]) -> str:
         is_erased = self.has_person(erased.of_account("git", found[1]))
-        return found[0].replace(found[1], ERASED) if is_erased else found[0]
+        return found[0].replace(found[1], CUT) if is_erased else found[0]
 
     def _is_named(self, name: str) -> bool:
         return bool(self.has_person(erased.of_mention(name)))
