@@ -133,6 +133,7 @@ RULES = {
         "key.create": {"name": "another"},
         "key.list": {},
         "key.revoke": {"key_id": "<key>"},
+        "namespace.restore": {"name": "<namespace>"},
         "integration.create": {"source": "jira", "webhook_secret": "first"},
         "integration.list": {},
         "integration.rotate": {"source": "jira", "webhook_secret": "second"},

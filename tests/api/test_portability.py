@@ -12,7 +12,7 @@ ALL = {"include_drafts": True, "include_deleted": True}
 # Of the installation, or made again from what is exported.
 NOT_EXPORTED = """workspaces api_keys integrations request_counts idempotent_replies refusals jobs approvals
     erasures raw_events event_outcomes retrieval_traces ratings ledger_entries ledger_details ledger_keys
-    keyword_documents postings corpus_changes passages mentions search_indexes"""
+    keyword_documents postings corpus_changes passages mentions search_indexes places waiting_deliveries"""
 
 
 @pytest.fixture
@@ -35,7 +35,8 @@ def test_every_table_and_column_is_exported_or_known_not_to_be(system):
     columns = system.sql("SELECT table_name, column_name FROM information_schema.columns")
     left = {tuple(each.values()) for each in columns if each["table_name"] in dict(exported)} - exported
     derived = {"entity_keys", "token_count", "embedding_id", "revision", "indexed_revision"}
-    assert {column for _, column in left} == {"workspace_id", *derived}
+    about_raw_events = {"emptied_at", "pruned_at"}
+    assert {column for _, column in left} == {"workspace_id", *derived, *about_raw_events}
 
 
 def test_pages_of_any_size_hold_the_same_lines_of_every_type(full, monkeypatch):

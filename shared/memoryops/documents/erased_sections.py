@@ -22,6 +22,13 @@ def marks_of(chunk: Memory) -> Iterator[bytes]:
         yield _of_heading(chunk.metadata.get("headings") or ())
 
 
+def is_erased(tx: Transaction, heading: str, content: str) -> bool:
+    """Whether a chunk with this heading and content has anything of an erased section."""
+    return bool(
+        erased.among(tx, [mark for _, its in _parts(heading, content.partition("\n\n")[2]) for mark in its])
+    )
+
+
 def left_out_of(tx: Transaction, content: str, markdown: Markdown) -> str:
     """The content, without what was erased."""
     if not tx.column(f"SELECT {erased.ANY}")[0]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from uuid import UUID
 
 from memoryops.core import strict_json
 from memoryops.core.transaction import Transaction
+from memoryops.ingest import spool
 from memoryops.ingest.effects import ERASED, Account, Activity, Effect
 from memoryops.ingest.git import GIT, identity
 from memoryops.ingest.shaping import record_name
@@ -32,7 +33,7 @@ _PEOPLE = """
 _UNREAD = """
     SELECT source, event_type, payload FROM raw_events e WHERE workspace_id = %(workspace_id)s
       AND NOT EXISTS (SELECT FROM event_outcomes WHERE event_id = e.id OFFSET 0)
-      AND strpos(lower(encode(payload, 'escape')), %(word)s) > 0"""
+      AND lower(encode(payload, 'escape')) LIKE ANY(%(patterns)s)"""
 _BY_ACTOR = f"""
     SELECT id, actor, source_events, CASE kind WHEN 'event' THEN source ELSE '{erased.NOTES}' END AS source,
            (SELECT repeat_name IS NOT NULL FROM source_records WHERE memory_id = m.id) AS is_notice
@@ -93,11 +94,10 @@ class Census:
         query = "SELECT DISTINCT actor FROM memories WHERE workspace_id = %(workspace_id)s AND actor <> ''"
         return set(map(entity_key, self._tx.column(query)))
 
-    def read_unread_events(self, actor: str) -> None:
-        """Those that still wait in a queue, and may be about this actor."""
-        spelled = handle[2] if (handle := _HANDLE.fullmatch(actor)) else actor
-        word = max(re.findall(r"[a-z0-9]+", spelled.lower()), key=len, default="")
-        for row in self._tx.rows(_UNREAD, word=word):
+    def _read_unread_events(self, names: Iterable[str]) -> None:
+        """Those that still wait in a queue, and have the longest word of one of these names."""
+        words = {max(re.findall(r"[a-z0-9]+", name), key=len, default="") for name in names}
+        for row in [*self._tx.rows(_UNREAD, patterns=[f"%{word}%" for word in words]), *self._spooled]:
             for effect in _effects(row):
                 if isinstance(effect, Account) and effect.id not in ("", ERASED):
                     self._add_known(row["source"], effect.id, effect.names, [effect.email])
@@ -110,6 +110,7 @@ class Census:
         if not new:
             return False
         self._attributed |= new
+        self._read_unread_events(new)
         rows = [row for row in self._tx.rows(_BY_ACTOR, names=list(new)) if entity_key(row["actor"]) in new]
         bearers = cache(self._bearers)
         unsure = [
@@ -128,6 +129,16 @@ class Census:
         for row in self._tx.rows(_FACTS, names=list(new)):
             owner(row["source"], row["name"]).memories.add(row["id"])
         return True
+
+    @cached_property
+    def _spooled(self) -> list[Row]:
+        """The deliveries that came while the database was down, as far as they are not encrypted."""
+        found = spool.deliveries(self._tx.services, f"{spool.FOLDER}/{self._tx.workspace_id}")
+        return [
+            {"source": each.source, "event_type": each.envelope.event_type, "payload": each.envelope.json}
+            for _, each in found
+            if each
+        ]
 
     def _read_entities(self) -> None:
         for row in self._tx.rows(_PEOPLE):

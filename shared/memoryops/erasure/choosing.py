@@ -65,21 +65,14 @@ class Chooser:
     leave_out: Sequence[str]
 
     def choose(self) -> Choice:
-        self.census.read_unread_events(self.actor)
-        # An account that has no entity shows only once its memories are read.
-        names = {
-            entity_key(each)
-            for word in (self.actor, *self.confirm, *self.leave_out)
-            for each in (word, word.partition(":")[2])
-        }
+        # An account that has no entity shows only once its memories or queued events are read.
+        given = (self.actor, *self.confirm, *self.leave_out)
+        names = {entity_key(each) for word in given for each in (word, word.partition(":")[2]) if each}
         choice = Choice()
         while self.census.attribute(names):
             choice = self._choose()
-            names = {
-                name
-                for each in (*choice.taken, *choice.doubtful, *choice.left_out)
-                for name in each.spellings
-            }
+            listed = (*choice.taken, *choice.doubtful, *choice.left_out)
+            names = {name for each in listed for name in (*each.spellings, *each.addresses)}
         self._check_that_they_exist()
         return choice
 

@@ -11,7 +11,6 @@ from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
 from memoryops.erasure import quotes
 from memoryops.ingest import forgetting, spool
-from memoryops.ingest.arrivals import Arrival
 from memoryops.ingest.intake import Intake
 from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
@@ -99,17 +98,16 @@ def sift_deliveries(tx: Transaction, *, dry_run: bool) -> tuple[int, int]:
 
     A spooled one that is encrypted, or only partly erased, is sifted as it is replayed.
     """
-    blobs, changed, unreadable = tx.services.blobs, 0, 0
-    for key in [
-        *blobs.keys(f"{spool.FOLDER}/{tx.workspace_id}"),
-        *blobs.keys(f"{spool.QUARANTINE}/{tx.workspace_id}"),
-    ]:
+    changed, unreadable = 0, 0
+    folders = (f"{folder}/{tx.workspace_id}" for folder in (spool.FOLDER, spool.QUARANTINE))
+    for key, arrival in [each for folder in folders for each in spool.deliveries(tx.services, folder)]:
         try:
-            arrival = Arrival.model_validate_json((blobs.get(key) or b"").partition(b"\n")[2])
+            if arrival is None:
+                raise ValueError
             reading = Reading.of_arrival(tx, arrival, _namespace_of(find_receiver(tx, arrival.source)))
             payload = strict_json.parse_object(arrival.envelope.json)
             sifted = reading.sifted(payload)
-        except (ValueError, KeyError, InvalidRequest):  # What is quarantined may be anything.
+        except (ValueError, KeyError, InvalidRequest):
             unreadable += key.startswith(spool.QUARANTINE)
             continue
         if sifted != payload:

@@ -8,7 +8,7 @@ from memoryops.core.config import WorkspaceConfig
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.erasure import residue
-from memoryops.ingest import shaping, sieve
+from memoryops.ingest import forgetting, shaping, sieve
 from memoryops.ingest.effects import ERASED, Activity
 from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
@@ -57,7 +57,8 @@ def remove(tx: Transaction, changes: Mapping[UUID, Change]) -> int:
         if scrubbing.reword(tx, memory, swaps + quoted * (memory.kind == "merge"), **details):
             changed.append(memory.id)
             derived = [each for each in scrubbing.made_from(tx, memory.id) if each.kind != "fact"]
-            changed += [each.id for each in derived if scrubbing.reword(tx, each, swaps + quoted)]
+            cuts = [*swaps, *quoted, *forgetting.cuts_for(tx, (each.content for each in derived))]
+            changed += [each.id for each in derived if scrubbing.reword(tx, each, cuts)]
             scrubbing.drop_excerpts(tx, [each.id for each in derived])
     citing = "UPDATE claims SET excerpt = NULL WHERE workspace_id = %(workspace_id)s AND excerpt IS NOT NULL"
     facts = tx.column(f"{citing} AND evidence && %(ids)s::uuid[] RETURNING fact_id", ids=changed)

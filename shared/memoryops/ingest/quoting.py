@@ -5,7 +5,7 @@ their own words is left alone. A repeated sentence is known by the marks of its 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +34,14 @@ _TRAILER = re.compile(r"(?m)^[\w-]{1,40}-[bB]y: (.{1,200}? <[^<>\s]{1,200}>)")
 def words_of(text: str) -> list[str]:
     """Without markup and links, which differ from one tool to the next."""
     return _WORD.findall(_URL.sub(" ", text).casefold())
+
+
+def phrases_in(text: str) -> Iterator[bytes]:
+    """The marks that a text would have, if it repeated erased words."""
+    words = words_of(text)
+    for length in range(2, LONGEST_PHRASE + 1):
+        for start in range(len(words) - length + 1):
+            yield erased.of_phrase(words[start : start + length])
 
 
 @dataclass(frozen=True)
@@ -78,12 +86,7 @@ class Quotes:
         return "\n\n".join(CUT if self._holds_words(each) else each for each in text.split("\n\n"))
 
     def _holds_words(self, text: object) -> bool:
-        words = words_of(str(text))
-        return any(
-            self.has_words(erased.of_phrase(words[start : start + length]))
-            for length in range(2, LONGEST_PHRASE + 1)
-            for start in range(len(words) - length + 1)
-        )
+        return any(map(self.has_words, phrases_in(str(text))))
 
     def _without_names(self, text: str) -> str:
         def login(found: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Verified deliveries that wait in the blob store while the database is down."""
 
 import base64
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
@@ -38,6 +39,15 @@ def read(services: Services, key: str) -> Arrival | None:
         return Arrival.model_validate_json(record)
     quarantine(services, key, "it does not bear our signature")
     return None
+
+
+def deliveries(services: Services, folder: str) -> Iterator[tuple[str, Arrival | None]]:
+    """Each key with its delivery, unverified. What is quarantined may be anything, and is then None."""
+    for key in services.blobs.keys(folder):
+        try:
+            yield key, Arrival.model_validate_json((services.blobs.get(key) or b"").partition(b"\n")[2])
+        except ValueError:
+            yield key, None
 
 
 def quarantine(services: Services, key: str, reason: str) -> None:

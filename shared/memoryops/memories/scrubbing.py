@@ -1,7 +1,7 @@
 """Takes text out of memories without making a version, since the old text must not stay."""
 
 from collections.abc import Collection, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 from uuid import UUID
 
@@ -90,8 +90,7 @@ def drop_excerpts(tx: Transaction, ids: Collection[UUID]) -> None:
 def reword(tx: Transaction, memory: Memory, swaps: Sequence[Swap], **details: Any) -> bool:
     """Replaces words in all of a memory's versions. Returns whether anything changed."""
 
-    def swapped(text: str) -> str:
-        return reduce(lambda text, swap: text.replace(*swap) if swap[0] else text, swaps, text)
+    swapped = partial(with_swaps, swaps=swaps)
 
     quoting = {number: text for number, text in _old_texts(tx, memory.id).items() if swapped(text) != text}
     for version, text in quoting.items():
@@ -108,6 +107,10 @@ def reword(tx: Transaction, memory: Memory, swaps: Sequence[Swap], **details: An
         return False
     rewrite(tx, memory, **wanted)
     return True
+
+
+def with_swaps(text: str, swaps: Sequence[Swap]) -> str:
+    return reduce(lambda text, swap: text.replace(*swap) if swap[0] else text, swaps, text)
 
 
 def rewrite(tx: Transaction, memory: Memory, *, content: str, **columns: Any) -> Memory:

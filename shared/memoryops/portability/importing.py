@@ -26,6 +26,7 @@ from memoryops.portability.catalogue import TYPES, read_line
 from memoryops.portability.document_lines import Document
 from memoryops.portability.line import Line, Mark
 from memoryops.portability.memory_lines import MemoryLine, Succession
+from memoryops.portability.older_lines import without_erased_text
 
 T = TypeVar("T")
 
@@ -51,7 +52,7 @@ def import_lines(tx: Transaction, caller: Caller, request: ImportRequest) -> Imp
     tx.lock("import")
     added, left_out, memories = Counter[str](), 0, list[Memory]()
     for name, kind in TYPES.items():
-        lines = _unerased(tx, by_kind[kind], lambda line: line.marks)
+        lines = without_erased_text(tx, _unerased(tx, by_kind[kind], lambda line: line.marks))
         left_out += len(by_kind[kind]) - len(lines)
         if lines:
             lines = identity.with_free_ids(tx, lines)
