@@ -26,10 +26,9 @@ def reflect(client, **body):
     return ok(client.post("/v1/reflect", json=body))
 
 
-def score(team, query, memory_id):
-    return next(
-        hit for hit in team.search(query, record_access=False)["results"] if hit["memory"]["id"] == memory_id
-    )
+def score(team, query, memory_id, **fields):
+    hits = team.search(query, record_access=False, **fields)["results"]
+    return next(hit for hit in hits if hit["memory"]["id"] == memory_id)
 
 
 def test_an_entity_is_found_by_any_name_and_a_merge_can_be_undone(team):
@@ -106,7 +105,7 @@ def test_reflection_observes_what_repeats_and_adds_nothing_when_run_again(system
     monkeypatch.setattr(reflection, "BUDGET_MS", budget)
 
     def run(after=None):
-        reply = reflect(team, after=after)
+        reply = reflect(team, after=after, all_users=True)
         return [
             *reply["created"],
             *reply["strengthened"],
@@ -224,8 +223,9 @@ def test_support_raises_a_rank_and_contradiction_lowers_it_for_those_who_see_the
     plain = score(team, "walruses", subject)["score"]
     ok(team.act(foe, "links", target_id=subject, relation="contradicts"))
     assert (
-        score(team, "walruses", subject)["score"]
+        score(team, "walruses", subject, user_id="bob")["score"]
         < plain
+        == pytest.approx(score(team, "walruses", subject)["score"])
         == pytest.approx(score(alice, "walruses", subject)["score"])
     )
     assert alice.every("/v1/contradictions") == []

@@ -106,7 +106,7 @@ def test_a_scope_or_a_filter_of_one_row_in_a_hundred_still_fills_the_limit(team,
     team.remember_many([{"content": text, "user_id": "few", "tags": ["rare"]} for text in rare])
     indexed()
     for mode in MODES:
-        for narrow in ({"user_id": "few"}, {"filters": {"tags": ["rare"]}}):
+        for narrow in ({"user_id": "few"}, {"filters": {"tags": ["rare"]}, "all_users": True}):
             assert sorted(team.found("connection pool", mode=mode, limit=5, **narrow)) == rare, (mode, narrow)
 
 
@@ -116,7 +116,22 @@ def test_a_named_scope_matches_equal_or_unset_and_the_narrower_wins(team, indexe
     indexed()
     results = team.search("tabs", agent_id="a", user_id="u", repo="o/r")["results"]
     assert [result["memory"]["id"] for result in results] == ids[:4]
-    assert team.search("tabs")["total"] == 6
+    assert team.search("tabs", all_users=True)["total"] == 6
+    assert {result["memory"]["id"] for result in team.search("tabs")["results"]} == {*ids} - {ids[1], ids[5]}
+
+
+def test_a_query_that_names_no_user_fills_its_limit_with_shared_memories(team, indexed, monkeypatch):
+    """Users' memories match better, and are 99 in a hundred."""
+    monkeypatch.setattr(vectors, "SCANNED_PASSAGES", 50)
+    monkeypatch.setattr(vectors, "MIN_GRAPHED_PASSAGES", 50)
+    shared = [f"pool party number {n} with snacks and games" for n in range(5)]
+    team.remember_many([{"content": f"connection pool note {n}", "user_id": f"u{n % 3}"} for n in range(495)])
+    team.remember_many(shared)
+    indexed()
+    for mode in MODES:
+        assert sorted(team.found("connection pool", mode=mode, limit=5)) == shared, mode
+        everyones = team.found("connection pool", mode=mode, limit=5, all_users=True)
+        assert [text[:20] for text in everyones] == ["connection pool note"] * 5, mode
 
 
 def test_rare_words_and_short_texts_rank_first(team, indexed):

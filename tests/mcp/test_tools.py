@@ -1,5 +1,6 @@
 import json
 import uuid
+from itertools import product
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -102,18 +103,18 @@ def test_annotations_say_what_a_tool_may_do(team):
 
 def test_ranks_and_counts_equal_those_of_rest(system, team):
     workspace.fill(system, team)
-    for query in workspace.QUESTIONS:
+    for query, users in product(workspace.QUESTIONS, [{}, {"user_id": "u1"}, {"all_users": True}]):
         over_rest = (
-            team.retrieve(query, limit=10)["memories"],
-            [each["memory"] | each for each in team.search(query)["results"]],
+            team.retrieve(query, limit=10, **users)["memories"],
+            [each["memory"] | each for each in team.search(query, **users)["results"]],
         )
         for tool, hits in zip(("memory_retrieve", "memory_search"), over_rest, strict=True):
-            over_mcp = call_tool(team, tool, query=query)["memories"]
+            over_mcp = call_tool(team, tool, query=query, **users)["memories"]
             assert [each["id"] for each in over_mcp] == [each["id"] for each in hits]
             assert [each["score"] for each in over_mcp] == pytest.approx(
                 [each["score"] for each in hits], abs=1e-3
             )
-    assert [each["id"] for each in call_tool(team, "memory_list", limit=100)["memories"]] == [
+    assert [each["id"] for each in call_tool(team, "memory_list", limit=100, all_users=True)["memories"]] == [
         each["id"] for each in team.memories()
     ]
     (fact,) = call_tool(team, "memory_search", query="pool assignee", filters={"kinds": ["fact"]}, limit=1)[

@@ -47,7 +47,7 @@ def fill(system, team):
 
 
 def answers(team):
-    replies = [team.retrieve(question, record_access=False)["memories"] for question in QUESTIONS]
+    replies = [team.retrieve(each, all_users=True, record_access=False)["memories"] for each in QUESTIONS]
     return [[(hit["content"], round(hit["score"], 4)) for hit in hits] for hits in replies]
 
 

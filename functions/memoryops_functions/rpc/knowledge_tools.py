@@ -7,7 +7,7 @@ from memoryops.core.paging import Cursor, Page
 from memoryops.knowledge import facts, reflection
 from memoryops.knowledge.facts import Fact
 from memoryops.knowledge.reflection import Reflection
-from memoryops_functions.rpc.reading_tools import Paged, Purposed, Scoped
+from memoryops_functions.rpc.reading_tools import AcrossUsers, Paged, Purposed, Scoped
 from memoryops_functions.rpc.tools import Door, tool
 
 
@@ -22,7 +22,7 @@ class Statement(Purposed, Scoped):
     evidence_excerpt: Text | None = Field(None, description="Their words, quoted exactly")
 
 
-class FactQuery(Purposed, Paged, Scoped):
+class FactQuery(Purposed, Paged, AcrossUsers, Scoped):
     subject: Label | None = None
     predicate: Label | None = None
     object: Text | None = None
@@ -31,7 +31,7 @@ class FactQuery(Purposed, Paged, Scoped):
     history: bool | None = Field(None, description="Include facts that have ended")
 
 
-class Reflecting(Scoped):
+class Reflecting(AcrossUsers, Scoped):
     min_evidence: int | None = None
     after: Cursor | None = None
 
@@ -47,7 +47,7 @@ def fact_record(door: Door, asked: Statement) -> Fact:
 def fact_query(door: Door, asked: FactQuery) -> Page[Fact]:
     """Look up what is true of a subject now, or was at some time. If nothing is found, leave out the
     predicate, or use memory_retrieve."""
-    return door.call(facts.list_facts, asked.given())
+    return door.browse(facts.list_facts, asked.given())
 
 
 @tool(reflection.reflect, "adds")

@@ -28,6 +28,10 @@ class Scoped(Arguments):
     repo: Label | None = None
 
 
+class AcrossUsers(Arguments):
+    all_users: bool | None = None
+
+
 class Purposed(Arguments):
     purpose: Label | None = None
 
@@ -41,7 +45,7 @@ class Filtered(Arguments):
     filters: Filters | None = OPAQUE
 
 
-class Question(Purposed, Filtered, Scoped):
+class Question(Purposed, Filtered, AcrossUsers, Scoped):
     query: Query
     limit: int = Field(10, ge=1, le=50)
     min_score: Share | None = None
@@ -49,7 +53,7 @@ class Question(Purposed, Filtered, Scoped):
     as_of: UpperMoment | None = None
 
 
-class Search(Purposed, Scoped):
+class Search(Purposed, AcrossUsers, Scoped):
     query: Query
     search_type: Mode = "hybrid"
     limit: int = Field(20, ge=1, le=100)
@@ -67,7 +71,7 @@ class Get(Purposed):
     id: Id
 
 
-class Listing(Purposed, Paged, Filtered, Scoped):
+class Listing(Purposed, Paged, Filtered, AcrossUsers, Scoped):
     pass
 
 
@@ -76,7 +80,7 @@ class Listed(Reply):
     next_cursor: str | None
 
 
-class Likeness(Purposed, Paged):
+class Likeness(Purposed, Paged, AcrossUsers):
     id: Id | None = None
     namespace: Namespace | None = None
     threshold: float | None = Field(None, ge=0.5, le=1)
@@ -94,8 +98,9 @@ class Alike(Reply):
     next_cursor: str | None = None
 
 
-class TagQuery(Purposed, Paged):
+class TagQuery(Purposed, Paged, AcrossUsers):
     namespace: Namespace | None = None
+    user_id: Label | None = None
     prefix: Label | None = None
 
 
@@ -124,7 +129,7 @@ def memory_retrieve(door: Door, asked: Question) -> Hits:
 
 @tool(search.search, "reads", output_depth=2)
 def memory_search(door: Door, asked: Search) -> Hits:
-    """Search by words or a ticket key, with filters. If none match, drop filters or see list_tags."""
+    """Search by words or a ticket key. If none match, drop filters or see list_tags."""
     reply = door.call(search.search, asked.given(search_type="mode"))
     memories = [
         Scored.hit(each.memory, each, each.policy, score=each.score, **brief(each.memory, each.excerpt))
@@ -135,16 +140,16 @@ def memory_search(door: Door, asked: Search) -> Hits:
 
 @tool(reads.get, "reads")
 def memory_get(door: Door, asked: Get) -> Detailed:
-    """Read one memory whole, as when a hit was truncated."""
+    """Read a memory whole, if it was truncated."""
     return Detailed.of(door.call(reads.get, asked.given()))
 
 
 @tool(reads.list_memories, "reads")
 def memory_list(door: Door, asked: Listing) -> Listed:
-    """Browse the newest memories, with memory_search's filters. For more, pass next_cursor as after."""
+    """Browse newest first, with memory_search's filters. To page, pass next_cursor as after."""
     arguments = asked.given()
     filters = arguments.pop("filters", {})
-    page = door.call(reads.list_memories, arguments | filters)
+    page = door.browse(reads.list_memories, arguments | filters)
     return Listed(
         memories=[Brief.of(each, **brief(each)) for each in page.items], next_cursor=page.next_cursor
     )
@@ -152,22 +157,22 @@ def memory_list(door: Door, asked: Listing) -> Listed:
 
 @tool(similar.similar, "reads")
 def memory_similar(door: Door, asked: Likeness) -> Alike:
-    """To tidy up: find memories like id, or without id scan a namespace for duplicates."""
+    """Find memories like id, or without id a namespace's duplicates."""
     if asked.id:
         items = door.call(similar.similar, asked.given(threshold="min_similarity")).items
         return Alike(memories=[Scored.of(each, score=each.similarity, **brief(each)) for each in items])
     namespace = door.caller.confine(Reach(asked.namespace)).namespace
-    page = door.call(similar.duplicates, asked.given(namespace="name") | {"name": namespace})
+    page = door.browse(similar.duplicates, asked.given(namespace="name") | {"name": namespace})
     return Alike(groups=page.items, next_cursor=page.next_cursor)
 
 
 @tool(namespaces.list_namespaces, "reads")
 def list_namespaces(door: Door, asked: Paged) -> Page[NamespaceCounts]:
-    """See which namespaces exist, with counts. Other tools use "default" unless you name one."""
+    """List namespaces, with counts. Other tools use "default" unless you name one."""
     return door.call(namespaces.list_namespaces, asked.given())
 
 
 @tool(tags.list_tags, "reads")
 def list_tags(door: Door, asked: TagQuery) -> Page[TagCount]:
-    """See the tags and entities in use, before you tag or filter."""
-    return door.call(tags.list_tags, asked.given())
+    """See the tags and entities in use, to tag or filter by."""
+    return door.browse(tags.list_tags, asked.given())

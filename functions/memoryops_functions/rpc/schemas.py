@@ -13,6 +13,8 @@ OPAQUE: Any = Field(None, json_schema_extra={"opaque": True})
 
 _DEPTH = 2
 _OF_INPUTS = ("type", "enum", "description", "default", "minimum", "maximum")
+# No model needs telling that a count starts at 1, or a score at 0.
+_OBVIOUS_MINIMUMS = (0, 1)
 
 
 def input_schema(model: type[BaseModel]) -> Json:
@@ -35,6 +37,8 @@ def _short(field: Json, whole: Json, kept: tuple[str, ...], depth: int) -> Json:
     # Only a top-level argument keeps its description. A model's docstring is for those who read the code.
     described = kind | field | {"description": field.get("description") if depth == _DEPTH - 1 else None}
     short = {name: described[name] for name in kept if described.get(name) not in (None, [], {})}
+    if short.get("minimum") in _OBVIOUS_MINIMUMS:
+        del short["minimum"]
     if "items" in kind:
         short["items"] = _short(kind["items"], whole, kept, depth)
     if depth and kind.get("properties") and not field.get("opaque"):

@@ -2,15 +2,16 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NoReturn, TypeVar, get_type_hints
 
 from memoryops.core.caller import Caller, Role
 from memoryops.core.operation import Call, Operation, ReplyT
 from memoryops.core.schema import Input, Reply, validate
-from memoryops.platform.errors import InvalidRequest
+from memoryops.platform.errors import InvalidRequest, MemoryOpsError
 from memoryops.platform.services import Services
+from memoryops.search.visibility import as_querying
 from memoryops_functions.rpc.protocol import Json
 from memoryops_functions.rpc.schemas import input_schema, output_schema
 
@@ -41,7 +42,16 @@ class Door:
         call = Call(lambda: arguments, idempotency_key=key)
         return operation.perform(self.services, self.caller, call, lambda reply: reply)
 
-    def refuse(self, operation: Operation[Any, Any], error: InvalidRequest) -> NoReturn:
+    def browse(self, operation: Operation[Any, ReplyT], arguments: Json) -> ReplyT:
+        """Calls a list under a query's rule for users, since what it gives goes into a prompt."""
+        rest = {name: value for name, value in arguments.items() if name != "all_users"}
+        try:
+            caller = as_querying(self.caller, rest.get("user_id"), arguments.get("all_users", False))
+        except MemoryOpsError as error:
+            self.refuse(operation, error)
+        return replace(self, caller=caller).call(operation, rest)
+
+    def refuse(self, operation: Operation[Any, Any], error: MemoryOpsError) -> NoReturn:
         """Through the use case, so that it is limited, checked for its role and recorded as at any door."""
 
         def fail() -> NoReturn:

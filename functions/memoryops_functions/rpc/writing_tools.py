@@ -83,7 +83,7 @@ def memory_store(door: Door, asked: Storing) -> Stored:
 
 @tool(edits.delete, "destroys")
 def memory_forget(door: Door, asked: Forgetting) -> BulkReply:
-    """Delete wrong or duplicate memories, by id or ids. It can be undone. Not for facts or chunks."""
+    """Delete wrong or duplicate memories. It can be undone. Not for facts or chunks."""
     if asked.id is None:
         return door.call(bulk.bulk, asked.given() | {"action": "delete"})
     door.call(edits.delete, asked.given())

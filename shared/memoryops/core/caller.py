@@ -23,6 +23,13 @@ class Reach:
     agent_id: str | None = None
     user_id: str | None = None
     repo: str | None = None
+    shared_only: bool = False
+    """Only memories that have no user. `search/visibility.py` says when."""
+
+    @property
+    def columns(self) -> dict[str, str | None]:
+        """As a row stores it."""
+        return {name: getattr(self, name) for name in ("namespace", "agent_id", "user_id", "repo")}
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,7 @@ class Caller:
             agent_id=_bound("agent_id", self.reach.agent_id, asked.agent_id),
             user_id=_bound("user_id", self.reach.user_id, asked.user_id),
             repo=asked.repo,
+            shared_only=self.reach.shared_only,
         )
 
 

@@ -26,7 +26,7 @@ from memoryops.memories.models import (
 )
 from memoryops.memories.reads import GetRequest
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
-from memoryops.search.visibility import Visibility, entity_key
+from memoryops.search.visibility import AllUsers, Visibility, as_querying, entity_key
 
 TypeName = Annotated[Caption, AfterValidator(str.casefold)]
 
@@ -60,6 +60,7 @@ class EntitiesRequest(RecordsRequest):
 
 class FindRequest(ScopedRead):
     name: Label
+    all_users: AllUsers = False
 
 
 class EntityMerge(MemoryRequest):
@@ -108,6 +109,7 @@ def get(tx: Transaction, caller: Caller, request: GetRequest) -> Entity:
 @operation("entity.find", "SEARCH", role="reader")
 def find(tx: Transaction, caller: Caller, request: FindRequest) -> FoundEntity:
     """Find an entity by its name, an alias, a login or an e-mail address, in any case."""
+    caller = as_querying(caller, request.user_id, request.all_users)
     reach = caller.confine(request.reach)
     found = entity_store.named(tx, reach, request.name) or entity_store.named(
         tx, reach, request.name.lstrip("@")

@@ -14,7 +14,7 @@ from memoryops.memories.merges import scope_of
 from memoryops.memories.models import Memory, NewMemory
 from memoryops.platform.session import Prepared
 from memoryops.search.analyser import without_accents
-from memoryops.search.visibility import Filters, Visibility, entity_key, memory_by_id
+from memoryops.search.visibility import Filters, Visibility, entity_key, memory_by_id, without_other_users
 
 IMPORTANCE = 0.5
 
@@ -87,9 +87,10 @@ def root_of(tx: Transaction, entity: Memory) -> Memory:
 def spellings(tx: Transaction, place: NamespacedReach, name: str) -> list[str]:
     """The names of the one entity that has this one, its own first.
 
-    It follows no merge, so that undoing one leaves no fact astray.
+    It follows no merge, so that undoing one leaves no fact astray. A shared fact takes no name from a
+    user's entity.
     """
-    found = named(tx, place, name)
+    found = named(tx, without_other_users(place), name)
     if len(found) != 1:
         return [name]
     others = tx.column("SELECT name FROM entity_names WHERE entity_id = %(id)s ORDER BY key", id=found[0].id)

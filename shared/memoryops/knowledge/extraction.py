@@ -21,7 +21,7 @@ from memoryops.memories.summaries import CHARACTERS_READ
 from memoryops.pipeline.runner import Job
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.providers.llms import Shape
-from memoryops.search.visibility import entity_key
+from memoryops.search.visibility import entity_key, without_other_users
 from memoryops.workspaces.store import keyless_caller
 
 RecordT = TypeVar("RecordT", bound=NewRecord)
@@ -75,7 +75,7 @@ def extract(tx: Transaction, job: Job) -> None:
     proposed += [
         entities.add(tx, new, memory.place, "draft", by=caller.actor).id
         for new in _valid(NewEntity, found.entities, memory)
-        if not entity_store.named(tx, memory.place, new.name, drafts=True)
+        if not entity_store.named(tx, without_other_users(memory.place), new.name, drafts=True)
     ]
     tx.subject = Subject(
         "memory", memory.id, dict.fromkeys(proposed, 1), memory.namespace, memory.scope.user_id

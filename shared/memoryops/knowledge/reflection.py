@@ -23,7 +23,7 @@ from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, ScopedRequest
 from memoryops.platform import telemetry
 from memoryops.search.analyser import analyse
 from memoryops.search.index import SEARCH_SETTINGS
-from memoryops.search.visibility import Filters, Visibility, memory_by_id
+from memoryops.search.visibility import AllUsers, Filters, Visibility, as_querying, memory_by_id
 
 BUDGET_MS = 10_000
 BY = "knowledge:reflection"
@@ -38,6 +38,7 @@ _COMMONPLACE = ["status", "priority", "label", "merged_into"]
 
 
 class ReflectRequest(ScopedRequest):
+    all_users: AllUsers = False
     min_evidence: int = Field(3, ge=2, le=MAX_EVIDENCE)
     after: Cursor | None = Field(None, description="The `next_cursor` of the call before.")
 
@@ -52,6 +53,7 @@ class Reflection(Reply):
 @operation("knowledge.reflect", "ADD", role="proposer")
 def reflect(tx: Transaction, caller: Caller, request: ReflectRequest) -> Reflection:
     """Derive observations from repeated evidence, and look for contradictions. A second run adds nothing."""
+    caller = as_querying(caller, request.user_id, request.all_users)
     tx.lock("reflect")
     if not caller.has_role("writer"):
         tx.police(caller.config.policy())

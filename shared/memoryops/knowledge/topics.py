@@ -1,7 +1,7 @@
 """What facts are about: a subject, in a namespace and scope."""
 
 import hashlib
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Self
 
 from memoryops.core.caller import NamespacedReach
@@ -22,7 +22,7 @@ class Topic:
 
     @property
     def digest(self) -> bytes:
-        *place, repo = astuple(self.place)
+        *place, repo = self.place.columns.values()
         return hashlib.sha256(canonical([*place, repo and repo.lower(), entity_key(self.subject)])).digest()
 
     def lock(self, tx: Transaction) -> None:

@@ -13,7 +13,7 @@ from memoryops.memories.models import PREVIEW_CHARACTERS, Memory
 from memoryops.platform import telemetry
 from memoryops.search import vectors
 from memoryops.search.index import SEARCH_SETTINGS
-from memoryops.search.visibility import Visibility
+from memoryops.search.visibility import Visibility, without_other_users
 
 THRESHOLD = 0.85
 MAX_SHOWN = 3
@@ -99,4 +99,4 @@ def _closest(
 
 
 def _seen_from(memory: Memory) -> Visibility:
-    return Visibility(memory.place)
+    return Visibility(without_other_users(memory.place))

@@ -237,7 +237,7 @@ def _new_row(tx: Transaction, memory: NewMemory, by: str, governor: Governor) ->
     given = {name: value for name, value in vars(memory).items() if name != "place"}
     return {
         **given,
-        **vars(memory.place),
+        **memory.place.columns,
         **derived_from_text(tx, memory.content, memory.stated_entities, memory.place.repo),
         "id": new_id(),
         "workspace_id": tx.workspace_id,

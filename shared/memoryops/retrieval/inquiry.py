@@ -24,13 +24,13 @@ from memoryops.retrieval.relations import Relations
 from memoryops.retrieval.scoring import Scored, Scorer
 from memoryops.retrieval.standing import Standing, standings
 from memoryops.retrieval.traces import StoredTrace
-from memoryops.search.visibility import Visibility
+from memoryops.search.visibility import Visibility, as_querying
 
 
 def inquire(tx: Transaction, caller: Caller, request: SearchRequest) -> "Inquiry":
     watch, timings = telemetry.Stopwatch(), telemetry.Timings()
     reranker = reranking.reranker_for(tx, caller) if request.rerank else None
-    reach = caller.confine(request.reach)
+    reach = as_querying(caller, request.user_id, request.all_users).confine(request.reach)
     policy = caller.config.policy(request.purpose, request.jurisdiction)
     tx.police(policy)
     visibility = Visibility(reach, request.filters, request.as_of)
@@ -115,7 +115,7 @@ class Inquiry:
         trace = StoredTrace.of(summary, self.hits.values(), excluded, duplicate_of)
         traces.keep(tx, trace, reach)
         stated = request.model_dump(
-            mode="json", include={"purpose", "jurisdiction", "as_of"}, exclude_none=True
+            mode="json", include={"purpose", "jurisdiction", "as_of", "all_users"}, exclude_defaults=True
         )
         tags = request.filters.tags or ()
         tx.subject = Subject(

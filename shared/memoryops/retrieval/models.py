@@ -10,7 +10,7 @@ from pydantic import Field
 from memoryops.core.fields import Moment, Query, Share, UpperMoment
 from memoryops.core.schema import Reply
 from memoryops.memories.models import ScopedRead
-from memoryops.search.visibility import Filters
+from memoryops.search.visibility import AllUsers, Filters
 
 Mode = Literal["hybrid", "keyword", "vector"]
 Fusion = Literal["weighted", "rrf"]
@@ -24,6 +24,7 @@ POINTS = 10_000
 
 class SearchRequest(ScopedRead):
     query: Query
+    all_users: AllUsers = False
     mode: Mode = "hybrid"
     fusion: Fusion = "weighted"
     limit: int = Field(20, ge=1, le=100)

@@ -1,6 +1,5 @@
 """A memory's neighbours in meaning, and a namespace's groups of near-duplicates."""
 
-from dataclasses import replace
 from uuid import UUID
 
 from pydantic import Field
@@ -28,7 +27,7 @@ from memoryops.platform import telemetry
 from memoryops.platform.errors import Forbidden
 from memoryops.search import vectors
 from memoryops.search.index import SEARCH_SETTINGS, index_for
-from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
+from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility, as_querying
 
 SCAN_BUDGET_MS = 8000
 
@@ -38,6 +37,11 @@ _BATCH = 200
 class SimilarRequest(MemoryRead):
     limit: int = Field(10, ge=1, le=100)
     min_similarity: Share = 0
+    all_users: bool = Field(
+        False,
+        description="Include every user's memories, and not only the shared ones and those of this memory's"
+        " user. It is refused to a key that is bound to a user.",
+    )
 
 
 class SimilarMemory(Memory):
@@ -75,7 +79,9 @@ def similar(tx: Transaction, caller: Caller, request: SimilarRequest) -> Similar
         raise Forbidden(
             "Strict mode keeps this memory from the cloud embedding model, for want of an approval."
         )
-    visibility = Visibility(replace(caller.reach, namespace=memory.namespace))
+    user_id = None if request.all_users else memory.scope.user_id
+    querying = as_querying(caller, user_id, request.all_users)
+    visibility = Visibility(querying.confine(Reach(memory.namespace, user_id=user_id)))
     vector = vectors.mean(vectors.stored(tx, memory.id) or tx.models.embedder.embed_query(memory.content))
     with tx.attempt(settings=SEARCH_SETTINGS):
         nominated = index_for(tx, visibility).by_meaning(vector, request.limit + 1)

@@ -73,7 +73,7 @@ def keep(tx: Transaction, trace: StoredTrace, reach: NamespacedReach) -> None:
                VALUES (%(query_id)s, %(workspace_id)s, %(namespace)s, %(agent_id)s, %(user_id)s, %(summary)s,
                        %(expires_at)s, %(candidates)s)"""
         ),
-        **vars(reach),
+        **reach.columns,
         query_id=trace.summary.query_id,
         summary=trace.summary.model_dump_json(),
         expires_at=tx.now + KEPT_FOR,
@@ -88,7 +88,7 @@ def find(tx: Transaction, caller: Caller, query_id: UUID) -> Row:
         query_id=query_id,
     )
     # A bound key sees only queries that were at least as narrow as itself.
-    if row is None or any(bound not in (None, row.get(name)) for name, bound in vars(caller.reach).items()):
+    if row is None or any(bound not in (None, row.get(name)) for name, bound in caller.reach.columns.items()):
         raise NotFound("trace")
     return row
 

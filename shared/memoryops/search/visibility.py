@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
-from memoryops.core.caller import Reach
+from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import (
     CONTROL_CHARACTERS,
     MAX_LABEL,
@@ -22,6 +22,7 @@ from memoryops.core.fields import (
 )
 from memoryops.core.policy import PERMITTED
 from memoryops.core.schema import Input
+from memoryops.platform.errors import Forbidden, InvalidRequest
 from memoryops.platform.session import IDS
 
 MemoryType = Literal["episodic", "semantic"]
@@ -30,6 +31,16 @@ Kind = Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]
 # What lists and counts cover by default, and what can be edited as a memory.
 PLAIN_KINDS: list[Kind] = ["event", "note", "merge"]
 
+
+ReachT = TypeVar("ReachT", bound=Reach)
+
+AllUsers = Annotated[
+    bool,
+    Field(
+        description="Include every user's memories. Without this or a user, only those that have no `user_id`"
+        " are read. It cannot go with `user_id`, and is refused to a key that is bound to a user."
+    ),
+]
 
 # With room for its type.
 EntityName = Annotated[Line, Field(max_length=MAX_LABEL + 10)]
@@ -56,6 +67,7 @@ _CONDITIONS = {
     "namespace": "m.namespace = %(namespace)s",
     "agent_id": "(m.agent_id = %(agent_id)s OR m.agent_id IS NULL)",
     "user_id": "(m.user_id = %(user_id)s OR m.user_id IS NULL)",
+    "shared_only": "m.user_id IS NULL",
     "repo": "(lower(m.repo) = lower(%(repo)s) OR m.repo IS NULL)",
     "tags": "m.tags @> %(tags)s::text[]",
     "entities": "m.entity_keys @> %(entities)s::text[]",
@@ -81,6 +93,23 @@ def pasteable(spelling: str) -> str:
     return " ".join(CONTROL_CHARACTERS.sub(" ", spelling).replace(",", " ").split())
 
 
+def as_querying(caller: Caller, user_id: str | None, all_users: bool) -> Caller:
+    """Narrows a caller for a query: one that names no user sees no user's memories, unless it asks for all.
+
+    A key that is bound to a user always names that user. Lists skip this, and so show every user's.
+    """
+    if all_users and user_id is not None:
+        raise InvalidRequest("all_users: cannot go with user_id")
+    if all_users and caller.reach.user_id is not None:
+        raise Forbidden("all_users: this key is bound to a user.")
+    return caller if all_users or user_id else replace(caller, reach=without_other_users(caller.reach))
+
+
+def without_other_users(reach: ReachT) -> ReachT:
+    """Narrows a reach to its own user's memories and the shared ones. With no user, that is the shared."""
+    return replace(reach, shared_only=reach.user_id is None)
+
+
 @dataclass(frozen=True)
 class Visibility:
     reach: Reach
@@ -97,10 +126,11 @@ class Visibility:
     @cached_property
     def values(self) -> dict[str, Any]:
         """What `where` needs bound."""
-        given = vars(self.reach) | {name: getattr(self.filters, name) for name in Filters.model_fields}
+        given = self.reach.columns | {name: getattr(self.filters, name) for name in Filters.model_fields}
         if self.filters.entities is not None:
             given["entities"] = [entity_key(entity) for entity in self.filters.entities]
-        return {name: value for name, value in (given | {"as_of": self.as_of}).items() if value is not None}
+        given |= {"shared_only": self.reach.shared_only or None, "as_of": self.as_of}
+        return {name: value for name, value in given.items() if value is not None}
 
     @cached_property
     def where(self) -> str:

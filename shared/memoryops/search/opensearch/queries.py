@@ -77,8 +77,12 @@ def _equal(field: str) -> Callable[[Any], Clause]:
     return lambda value: {"term": {field: value}}
 
 
+def _unset(field: str) -> Clause:
+    return {"bool": {"must_not": {"exists": {"field": field}}}}
+
+
 def _equal_or_unset(field: str) -> Callable[[Any], Clause]:
-    unset = {"bool": {"must_not": {"exists": {"field": field}}}}
+    unset = _unset(field)
     return lambda value: {"bool": {"should": [{"term": {field: value}}, unset], "minimum_should_match": 1}}
 
 
@@ -99,6 +103,7 @@ _CLAUSES: Mapping[str, Callable[[Any], Clause]] = {
     "namespace": _equal("namespace"),
     "agent_id": _equal_or_unset("agent_id"),
     "user_id": _equal_or_unset("user_id"),
+    "shared_only": lambda _: _unset("user_id"),
     "repo": _equal_or_unset("repo"),
     "tags": _all_of("tags"),
     "entities": _all_of("entity_keys"),
