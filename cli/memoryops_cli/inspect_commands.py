@@ -7,7 +7,7 @@ import typer
 
 from memoryops.client import types
 from memoryops_cli import api, display
-from memoryops_cli.memory_commands import AsJson, Namespace, Purpose
+from memoryops_cli.memory_commands import AllUsers, AsJson, Namespace, Purpose, UserId
 
 _SHOWN = (
     *("id", "kind", "memory_type", "status", "namespace", "scope", "source", "actor", "url", "tags"),
@@ -35,13 +35,22 @@ def search(
     until: Annotated[str | None, typer.Option(help="A date or time.")] = None,
     purpose: Purpose = None,
     namespace: Namespace = None,
+    user_id: UserId = None,
+    all_users: AllUsers = False,
     as_json: AsJson = False,
 ) -> None:
     """Find memories, one to a line."""
     filters: types.FiltersInput = {"tags": tag, "sources": source, "since": since, "until": until}
     with api.sdk() as client, display.progress("Searching"):
         reply = client.search(
-            query, limit=limit, mode=mode, filters=filters, purpose=purpose, namespace=namespace
+            query,
+            limit=limit,
+            mode=mode,
+            filters=filters,
+            purpose=purpose,
+            namespace=namespace,
+            user_id=user_id,
+            all_users=all_users,
         )
     display.show(reply, _show_results, as_json=as_json)
 

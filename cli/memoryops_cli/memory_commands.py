@@ -10,6 +10,8 @@ from memoryops_cli import api, display
 
 Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="The default is `default`.")]
 Purpose = Annotated[str | None, typer.Option(help="For memories that are kept for a purpose.")]
+UserId = Annotated[str | None, typer.Option(help="Include this user's memories.")]
+AllUsers = Annotated[bool, typer.Option("--all-users", help="Include every user's memories.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -18,11 +20,12 @@ def remember(
     tag: Annotated[list[str] | None, typer.Option("--tag", "-t", help="May be repeated.")] = None,
     importance: Annotated[float | None, typer.Option(help="From 0 to 1. The default is 0.5.")] = None,
     namespace: Namespace = None,
+    user_id: Annotated[str | None, typer.Option(help="Whose it is. The default is to share it.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Store a memory."""
     content = _standard_input() if text == "-" else text
-    fields = _given(tags=tag, importance_score=importance, namespace=namespace)
+    fields = _given(tags=tag, importance_score=importance, namespace=namespace, user_id=user_id)
     with api.sdk() as client, display.progress("Storing"):
         stored = client.remember(content, source="cli", **fields)
     display.show(stored, display.show_stored, as_json=as_json)
@@ -38,12 +41,14 @@ def ask(
     min_score: Annotated[float, typer.Option(help="Leave out hits that score lower.")] = 0.05,
     purpose: Purpose = None,
     namespace: Namespace = None,
+    user_id: UserId = None,
+    all_users: AllUsers = False,
     as_json: AsJson = False,
 ) -> None:
     """Retrieve memories, and show why each was chosen."""
-    options = _given(token_budget=budget, mode=mode, purpose=purpose, namespace=namespace)
+    options = _given(token_budget=budget, mode=mode, purpose=purpose, namespace=namespace, user_id=user_id)
     with api.sdk() as client, display.progress("Searching"):
-        reply = client.retrieve(query, limit=limit, min_score=min_score, **options)
+        reply = client.retrieve(query, limit=limit, min_score=min_score, all_users=all_users, **options)
     display.show(reply, display.show_retrieved, as_json=as_json)
 
 

@@ -58,6 +58,13 @@ def waits(monkeypatch):
     return waits
 
 
+def test_a_users_memory_is_found_for_that_user_or_for_all(client):
+    client.memory.create("The theme is dark.", user_id="bob")
+    for users, count in [({}, 0), ({"user_id": "bob"}, 1), ({"all_users": True}, 1)]:
+        assert client.retrieval.search("theme", **users)["total"] == count
+        assert len(client.retrieval.retrieve("theme", **users)["memories"]) == count
+
+
 def test_the_committed_methods_are_the_specs():
     for file, source in render().items():
         assert ast.dump(ast.parse(file.read_text("utf-8"))) == ast.dump(ast.parse(source)), (

@@ -39,6 +39,20 @@ def test_search_show_trace_forget_and_stats(team, command, output):
     assert output("stats", "--json")["memories"] == 1
 
 
+def test_search_and_ask_see_a_users_memories_only_when_told_to(command, output):
+    output("remember", "The theme is light.")
+    for user in ("alice", "bob"):
+        output("remember", f"The theme of {user} is dark.", "--user-id", user)
+    for name in ("search", "ask"):
+        for options, seen in [
+            ([], {"light"}),
+            (["--user-id", "bob"], {"light", "bob"}),
+            (["--all-users"], {"light", "alice", "bob"}),
+        ]:
+            assert set(re.findall("light|alice|bob", output(name, "theme", *options))) == seen
+        assert "all_users" in one_error_line(command(name, "theme", "--all-users", "--user-id", "bob"))
+
+
 def test_workspaces_and_keys(shared_runtime, team, command, output):
     assert "MEMORYOPS_ADMIN_TOKEN" in one_error_line(command("workspaces", "create", "new"))
     created = output("workspaces", "create", "new", "--json", MEMORYOPS_ADMIN_TOKEN=ADMIN_TOKEN)
