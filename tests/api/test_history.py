@@ -16,7 +16,8 @@ OURS = {"name": "client.report"}
 @pytest.fixture
 def story(system, team):
     team.note = team.remember("The pool is full.", namespace="ops", user_id="maria", tags=["db", "é"])["id"]
-    ok(team.post("/v1/retrieve", json={"query": "pool", "namespace": "ops"}, headers={"X-Session-ID": "s'1"}))
+    asked = {"query": "pool", "namespace": "ops", "all_users": True}
+    ok(team.post("/v1/retrieve", json=asked, headers={"X-Session-ID": "s'1"}))
     refused(
         team.patch(f"/v1/memory/{team.note}", json={"pinned": True}, headers={"If-Match": '"9"'}),
         409,

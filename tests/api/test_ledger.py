@@ -26,7 +26,7 @@ def test_writes_and_reads_each_get_one_entry_that_holds_no_content(system, team)
 
     edited = entry_of(system, team.patch(f"/v1/memory/{memory_id}", json={"content": "marker two"}))
     assert (edited["operation"], edited["diff"]) == ("UPDATE", {"changed": ["content"]})
-    retrieved = entry_of(system, team.post("/v1/retrieve", json={"query": "marker"}))
+    retrieved = entry_of(system, team.post("/v1/retrieve", json={"query": "marker", "user_id": "u"}))
     assert (retrieved["operation"], retrieved["versions"]) == ("RETRIEVE", {memory_id: 2})
     assert entry_of(system, team.delete(f"/v1/memory/{memory_id}"))["operation"] == "DELETE"
     assert "marker" not in str(
