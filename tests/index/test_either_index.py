@@ -172,6 +172,20 @@ def test_hidden_memories_take_no_candidates_places(system, team, indexed):
         assert team.found("pool limit", mode=mode)[0].startswith("The limit of"), mode
 
 
+@pytest.mark.parametrize("ending", ["expires_at", "retain_until"])
+def test_as_of_neither_shows_an_expired_memory_nor_gives_it_a_place(system, team, indexed, ending):
+    end = {ending: (system.now + timedelta(hours=1)).isoformat()}
+    lapsing = {"content": "pool limit", **(end if ending == "expires_at" else {"governance": end})}
+    lasting = {"content": "The limit of the pool was discussed at some length."}
+    team.remember_many([note | {"occurred_at": "2020-01-01"} for note in [lapsing] * 55 + [lasting]])
+    indexed()
+    assert team.found("pool limit", as_of="2021-01-01", limit=1) == ["pool limit"]
+    system.advance(hours=1)
+    for mode in MODES:
+        for as_of in ("2021-01-01", "2999-01-01"):
+            assert team.found("pool limit", mode=mode, as_of=as_of) == [lasting["content"]], (mode, as_of)
+
+
 def test_an_edit_and_as_of_reach_the_index(team, indexed):
     old, edited = team.remember_many([{"content": "pool limit 20", "occurred_at": "1969-07-20"}, "cats purr"])
     indexed()

@@ -60,7 +60,9 @@ class Operation(Generic[RequestT, ReplyT]):
             audit.request = request
             caller.check_workspace(request)
             with audit.transaction(self.write_lock) as tx:
-                tx.police(self._policy(caller, request))
+                if self.verb in ("SEARCH", "RETRIEVE"):
+                    tx.mark_as_read()
+                    tx.police(self._policy(caller, request))
                 if call.idempotency_key is None:
                     return render(self.use_case(tx, caller, request))
                 idempotency = Idempotency(caller, call.idempotency_key, self.name, arguments)
@@ -70,7 +72,7 @@ class Operation(Generic[RequestT, ReplyT]):
         """A writer may change a record's governance, and so is policed only where it states a purpose."""
         stated = (request.purpose, request.jurisdiction) if isinstance(request, PurposeRequest) else ()
         is_policed = any(stated) or not caller.has_role("writer")
-        return caller.config.policy(*stated) if is_policed and self.verb in ("SEARCH", "RETRIEVE") else None
+        return caller.config.policy(*stated) if is_policed else None
 
     def _once(self, tx: Transaction, caller: Caller, request: RequestT, idempotency: Idempotency) -> ReplyT:
         codec = TypeAdapter(self.reply_type)

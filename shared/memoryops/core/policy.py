@@ -20,6 +20,9 @@ UNREGULATED = ("public", "internal")
 # For a row of `memories m`. The transaction binds its policy.
 PERMITTED = "permits(m.governance, %(policy_mode)s, %(policy_purpose)s, %(policy_jurisdiction)s, %(now)s)"
 HELD = "coalesce(m.governance -> 'legal_hold' = 'true', false)"
+# It holds even for a read with no policy. A write can still extend a retention, and a hold outlasts one.
+RETAINED = f"""(NOT %(is_read)s OR {HELD}
+    OR ((m.governance ->> 'retain_until')::timestamptz > %(now)s) IS NOT FALSE)"""
 
 
 class Governance(Input):
@@ -28,6 +31,10 @@ class Governance(Input):
     legal_hold: bool = Field(False, description="It blocks erasure and purging, and needs the admin role.")
     jurisdiction: Label | None = None
     data_class: DataClass | None = Field(None, description="Any but `public` and `internal` is regulated.")
+
+    def has_lapsed(self, now: datetime) -> bool:
+        """Whether its retention has ended, with no hold to keep the record."""
+        return self.retain_until is not None and self.retain_until <= now and not self.legal_hold
 
     def over(self, other: "Governance | None") -> "Governance":
         """These fields where they were given, and the other's elsewhere."""

@@ -30,8 +30,12 @@ class Transaction(Session):
         self.after_commit: list[Callable[[], None]] = []
         self.reported: dict[str, Any] = {}
         """Fields of the ledger entry that a client gave for an operation of its own."""
-        super().__init__(connection, workspace_id=workspace_id, now=self.now)
+        super().__init__(connection, workspace_id=workspace_id, now=self.now, is_read=False)
         self.police(None)
+
+    def mark_as_read(self) -> None:
+        """From here on, the visibility rule hides what is past its retention, even with no policy."""
+        self._always_bound["is_read"] = True
 
     def police(self, policy: Policy | None) -> None:
         """From here on, the visibility rule hides what this policy denies."""

@@ -54,6 +54,7 @@ class Reflection(Reply):
 def reflect(tx: Transaction, caller: Caller, request: ReflectRequest) -> Reflection:
     """Derive observations from repeated evidence, and look for contradictions. A second run adds nothing."""
     caller = as_querying(caller, request.user_id, request.all_users)
+    tx.mark_as_read()
     tx.lock("reflect")
     if not caller.has_role("writer"):
         tx.police(caller.config.policy())

@@ -104,7 +104,8 @@ def _chain(tx: Transaction, memory: Memory, visibility: Visibility) -> list[Orig
 
 
 def _origin(tx: Transaction, memory: Memory, of: UUID | None, relation: str | None, depth: int) -> Origin:
-    is_shown = memory.deleted_because in (None, "merged", "pruned") and not memory.has_expired(tx.now)
+    has_ended = memory.has_expired(tx.now) or (memory.governance and memory.governance.has_lapsed(tx.now))
+    is_shown = memory.deleted_because in (None, "merged", "pruned") and not has_ended
     content = memory.content[:PREVIEW_CHARACTERS] if is_shown else None
     return Origin.model_validate(
         dict(memory) | {"of": of, "relation": relation, "depth": depth, "content": content}

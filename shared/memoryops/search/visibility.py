@@ -20,7 +20,7 @@ from memoryops.core.fields import (
     UpperMoment,
     normalized,
 )
-from memoryops.core.policy import PERMITTED
+from memoryops.core.policy import PERMITTED, RETAINED
 from memoryops.core.schema import Input
 from memoryops.platform.errors import Forbidden, InvalidRequest
 from memoryops.platform.session import IDS
@@ -146,7 +146,9 @@ class Visibility:
         if self.deleted:
             return " AND ".join([*conditions, "m.deleted_at IS NOT NULL"])
         moment = "%(now)s" if self.as_of is None else "%(as_of)s"
-        conditions += ["m.deleted_at IS NULL", f"(m.expires_at IS NULL OR m.expires_at > {moment})"]
+        # Asking about the past brings back nothing that has expired since.
+        unexpired = f"(m.expires_at IS NULL OR m.expires_at > greatest(%(now)s, {moment}))"
+        conditions += ["m.deleted_at IS NULL", unexpired, RETAINED]
         if not self.superseded:
             conditions.append(f"(m.superseded_at IS NULL OR m.superseded_at > {moment})")
             conditions.append(f"(m.kind <> 'fact' OR m.occurred_at <= {moment})")

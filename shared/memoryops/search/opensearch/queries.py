@@ -62,15 +62,20 @@ class OpenSearchIndex:
     def _filter(self) -> Clause:
         values = self._visibility.values
         clauses = [_CLAUSES[name](indexed_value(name, value)) for name, value in values.items()]
-        moment = indexed_value("as_of", self._visibility.as_of or self._tx.now)
-        ended = [{"range": {field: {"lte": moment}}} for field in ("expires_at", "superseded_at")]
+        now = self._tx.now
+        moment = self._visibility.as_of or now
+        ended = [_reached("expires_at", max(now, moment)), _reached("superseded_at", moment)]
         if policy := self._tx.policy:
             clauses.append(_equal_or_unset("purposes")(policy.purpose or ""))
-            ended.append({"range": {"retain_until": {"lte": indexed_value("now", self._tx.now)}}})
+            ended.append(_reached("retain_until", now))
             if policy.mode == "strict":
                 place = (policy.jurisdiction or "").lower()
                 clauses += [_equal("is_governed")(True), _equal_or_unset("jurisdiction")(place)]
         return {"bool": {"filter": [{"term": {"status": "approved"}}, *clauses], "must_not": ended}}
+
+
+def _reached(field: str, moment: datetime) -> Clause:
+    return {"range": {field: {"lte": indexed_value(field, moment)}}}
 
 
 def _equal(field: str) -> Callable[[Any], Clause]:
