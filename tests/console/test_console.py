@@ -215,6 +215,43 @@ def test_the_explorer_keeps_its_state_in_the_address_and_undoes_a_bulk_delete(te
     expect(rows).to_have_count(2)
 
 
+def remember_themes(team):
+    team.remember_many(
+        [{"content": f"theme of {user or 'all'}", "user_id": user} for user in (None, "al", "bo")]
+    )
+
+
+def expect_themes(page, *whose):
+    links = page.get_by_role("main").get_by_role("link", name="theme of")
+    expect(links).to_have_count(len(whose))
+    for each in whose:
+        expect(links.filter(has_text=re.compile(f"theme of {each}$"))).to_be_visible()
+
+
+def test_the_explorer_searches_what_it_lists_and_the_playground_asks_for_one_user_none_or_all(team, console):
+    remember_themes(team)
+    page = console.sign_in(team.key, "/explorer")
+    expect_themes(page, "all", "al", "bo")
+    expect_themes(console.go("/explorer?q=theme"), "all", "al", "bo")
+
+    expect_themes(console.go("/playground?q=theme"), "all")
+    page.get_by_label("User", exact=True).fill("bo")
+    console.click("Ask")
+    expect_themes(page, "all", "bo")
+    page.get_by_label("All users").check()
+    expect_themes(page, "all", "al", "bo")
+    page.get_by_label("All users").uncheck()
+    expect_themes(page, "all")
+
+
+def test_a_key_that_is_bound_to_a_user_searches_as_that_user(team, console):
+    remember_themes(team)
+    page = console.sign_in(team.new_key(user_id="bo").key, "/explorer?q=theme")
+    expect_themes(page, "all", "bo")
+    expect_themes(console.go("/playground?q=theme&all_users=on&user_id=al"), "all", "bo")
+    expect(page.get_by_label("All users")).to_have_count(0)
+
+
 def test_the_playground_says_what_was_left_out_and_takes_feedback(team, console):
     team.remember("The pool has a limit of 20.")
     team.remember("The pool is drained at night. " * 5)

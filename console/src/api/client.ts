@@ -62,7 +62,7 @@ export const messageOf = (body: unknown, status: number) =>
   (body as Partial<Schemas["ErrorReply"]> | undefined)?.error?.message ?? `The server answered ${status}.`;
 
 export function signOut(notice?: string) {
-  useSession.setState({ key: "", role: null, notice });
+  useSession.setState({ key: "", role: null, user: null, notice });
   useToasts.setState({ toasts: [] });
   queries.clear();
 }

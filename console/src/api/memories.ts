@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { counted } from "@/lib/format";
-import { useNamespace } from "@/state/session";
+import { useBoundUser, useNamespace } from "@/state/session";
 
 import { api, type BodyOf, type Memory, type QueryOf, read } from "./client";
 import { useAction, usePaged } from "./hooks";
@@ -21,8 +21,10 @@ export function useMemories(filters: QueryOf<"memory.list">, enabled = true) {
 }
 
 export function useSearch(asked: BodyOf<"retrieval.search">) {
+  // It covers the same users as the list does.
+  const all_users = useBoundUser() === null;
   // Looking must not count as use, or it would keep a memory from fading.
-  const body = { ...asked, namespace: useNamespace(), limit: 100, record_access: false };
+  const body = { ...asked, namespace: useNamespace(), all_users, limit: 100, record_access: false };
   return useQuery({
     queryKey: ["search", body],
     queryFn: () => read(api.POST("/v1/memory/search", { body })),

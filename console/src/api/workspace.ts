@@ -22,6 +22,7 @@ export const useSignIn = () =>
         key,
         role: workspace.key.role,
         namespace: workspace.key.namespace ?? namespace,
+        user: workspace.key.user_id,
         notice: undefined,
       }));
     },

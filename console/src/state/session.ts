@@ -7,6 +7,8 @@ interface Session {
   key: string;
   role: Role | null;
   namespace: string;
+  /** The user that the key is bound to. Such a key may not ask for all users. */
+  user: string | null;
   /** Why the last session ended, if not by choice. */
   notice?: string;
 }
@@ -14,8 +16,10 @@ interface Session {
 export const useSession = create<Session>(() => ({
   key: "",
   role: null,
+  user: null,
   namespace: new URLSearchParams(location.search).get("ns") ?? "default",
 }));
 
 export const useNamespace = () => useSession((session) => session.namespace);
+export const useBoundUser = () => useSession((session) => session.user);
 export const useCan = (needed: Role) => useSession((session) => allows(session.role, needed));

@@ -7,9 +7,10 @@ import { Empty, Loaded } from "@/components/States";
 import { Code, Muted } from "@/components/Text";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Input, Select } from "@/components/ui/fields";
+import { Checkbox, Input, Select } from "@/components/ui/fields";
 import { count } from "@/lib/format";
 import { submitted } from "@/lib/forms";
+import { useBoundUser } from "@/state/session";
 import { useUrlState } from "@/state/url";
 
 import { TraceView } from "./TraceView";
@@ -22,17 +23,22 @@ export default function Playground() {
     mode: "hybrid",
     min_score: "0",
     user_id: "",
+    all_users: "",
     purpose: "",
     as_of: "",
   });
   const purpose = state.purpose || undefined;
+  const boundUser = useBoundUser();
+  const allUsers = !boundUser && state.all_users !== "";
+  const canNameUser = !boundUser && !allUsers;
   const retrieval = useRetrieval({
     query: state.q,
     token_budget: Number(state.budget),
     limit: Number(state.limit),
     mode: state.mode as Schemas["Trace"]["mode"],
     min_score: Number(state.min_score),
-    user_id: state.user_id || undefined,
+    user_id: (canNameUser && state.user_id) || undefined,
+    all_users: allUsers,
     as_of: state.as_of || undefined,
     purpose,
   });
@@ -46,7 +52,7 @@ export default function Playground() {
       about="Ask as an agent would, and see exactly what it is told."
       actions={<OpenTrace />}
     >
-      <Filters values={state} onChange={ask}>
+      <Filters values={canNameUser ? state : { ...state, user_id: "" }} onChange={ask}>
         <Input
           label="Question"
           name="q"
@@ -61,7 +67,13 @@ export default function Playground() {
         <Input label="Most memories" name="limit" type="number" min={1} max={100} />
         <Input label="Least score" name="min_score" type="number" min={0} max={1} step="any" />
         <Select label="Mode" name="mode" options={["hybrid", "keyword", "vector"]} />
-        <Input label="User" name="user_id" placeholder="any" />
+        <Input
+          label="User"
+          name="user_id"
+          placeholder={boundUser ?? (allUsers ? "all" : "none")}
+          disabled={!canNameUser}
+        />
+        {!boundUser && <Checkbox label="All users" name="all_users" />}
         <Input label="Purpose" name="purpose" placeholder="none" />
         <Input label="As of" name="as_of" type="date" />
       </Filters>
