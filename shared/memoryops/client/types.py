@@ -701,6 +701,9 @@ class EntityFindOptions(TypedDict, total=False):
     agent_id: str | None
     user_id: str | None
     repo: str | None
+    all_users: bool | None
+    """Include every user's memories. Without this or a user, only those that have no `user_id` are read.
+    It cannot go with `user_id`, and is refused to a key that is bound to a user."""
 
 
 class EntityGetOptions(TypedDict, total=False):
@@ -1328,6 +1331,8 @@ class KeyInUse(TypedDict):
     role: Literal["reader", "proposer", "writer", "admin"]
     namespace: str | None
     """The one that it is bound to."""
+    user_id: str | None
+    """The one that it is bound to."""
 
 
 class KeyListOptions(TypedDict, total=False):
@@ -1343,6 +1348,9 @@ class KnowledgeReflectOptions(TypedDict, total=False):
     agent_id: str | None
     user_id: str | None
     repo: str | None
+    all_users: bool
+    """Include every user's memories. Without this or a user, only those that have no `user_id` are read.
+    It cannot go with `user_id`, and is refused to a key that is bound to a user."""
     min_evidence: int
     after: str | None
     """The `next_cursor` of the call before."""
@@ -1601,6 +1609,9 @@ class MemorySimilarOptions(TypedDict, total=False):
     """For strict mode. The default is the workspace's."""
     limit: int | None
     min_similarity: float | None
+    all_users: bool | None
+    """Include every user's memories, and not only the shared ones and those of this memory's user. It is
+    refused to a key that is bound to a user."""
 
 
 class MemoryUnmergeOptions(TypedDict, total=False):
@@ -1889,6 +1900,9 @@ class RetrievalRetrieveOptions(TypedDict, total=False):
     agent_id: str | None
     user_id: str | None
     repo: str | None
+    all_users: bool
+    """Include every user's memories. Without this or a user, only those that have no `user_id` are read.
+    It cannot go with `user_id`, and is refused to a key that is bound to a user."""
     mode: Literal["hybrid", "keyword", "vector"]
     fusion: Literal["weighted", "rrf"]
     limit: int
@@ -1917,6 +1931,9 @@ class RetrievalSearchOptions(TypedDict, total=False):
     agent_id: str | None
     user_id: str | None
     repo: str | None
+    all_users: bool
+    """Include every user's memories. Without this or a user, only those that have no `user_id` are read.
+    It cannot go with `user_id`, and is refused to a key that is bound to a user."""
     mode: Literal["hybrid", "keyword", "vector"]
     fusion: Literal["weighted", "rrf"]
     limit: int
