@@ -109,7 +109,7 @@ class Story:
                 ("/v1/cognitive", {"type": "belief", "content": text}),
                 ("/v1/facts", {"subject": memory["id"], "predicate": "is", "object": "cited"}),
             ):
-                assert self.team.post(path, json=record | evidence).status_code in (201, 404)
+                assert self.team.post(path, json=record | evidence).status_code in (201, 404, 409)
 
     def sync(self):
         self.sections[self.random.choice([each for each in self.sections if each not in self.erased])] += 1

@@ -1,7 +1,8 @@
 """Keeps a section that was erased out of the later saves of its document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from uuid import UUID
 
 from memoryops.core.transaction import Transaction
 from memoryops.documents.sections import Markdown
@@ -14,19 +15,27 @@ WARNING = "A section of it was erased earlier, and was left out. Remove it from 
 _TELLING_WORDS = 8
 
 
-def marks_of(chunk: Memory) -> Iterator[bytes]:
-    """Of its lines under their heading, and of its longer paragraphs wherever they stand."""
-    if chunk.kind == "chunk":
-        heading, text = chunk.metadata.get("heading") or "", chunk.content.partition("\n\n")[2]
-        yield from (mark for _, marks in _parts(heading, text) for mark in marks)
-        yield _of_heading(chunk.metadata.get("headings") or ())
+def marks_of(memories: Sequence[Memory], named: Collection[UUID]) -> Iterator[bytes]:
+    """For the chunks of erased documents. The named ones' sections are marked, in all their versions."""
+    chunks = [each for each in memories if each.kind == "chunk"]
+    sections = {
+        (_path_of(each), _of_heading(each.metadata.get("headings") or ()))
+        for each in chunks
+        if each.id in named
+    }
+    for chunk in chunks:
+        yield (path := _path_of(chunk))
+        heading = _of_heading(chunk.metadata.get("headings") or ())
+        if (path, heading) in sections:
+            yield heading
+            text = chunk.content.partition("\n\n")[2]
+            yield from (
+                mark for _, marks in _parts(chunk.metadata.get("heading") or "", text) for mark in marks
+            )
 
 
-def is_erased(tx: Transaction, heading: str, content: str) -> bool:
-    """Whether a chunk with this heading and content has anything of an erased section."""
-    return bool(
-        erased.among(tx, [mark for _, its in _parts(heading, content.partition("\n\n")[2]) for mark in its])
-    )
+def _path_of(chunk: Memory) -> bytes:
+    return erased.of_path(chunk.namespace, chunk.metadata.get("project"), chunk.metadata.get("path"))
 
 
 def left_out_of(tx: Transaction, content: str, markdown: Markdown) -> str:

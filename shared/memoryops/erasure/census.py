@@ -60,6 +60,8 @@ class Identity:
     entities: set[UUID] = field(default_factory=set)
     memories: set[UUID] = field(default_factory=set)
     """What it wrote or did, and the facts about it. Known once its names have been attributed."""
+    queued: dict[str, Activity] = field(default_factory=dict)
+    """What it did that is not a memory yet, by record."""
 
     @property
     def handle(self) -> str:
@@ -102,7 +104,7 @@ class Census:
                 if isinstance(effect, Account) and effect.id not in ("", ERASED):
                     self._add_known(row["source"], effect.id, effect.names, [effect.email])
                 elif isinstance(effect, Activity) and effect.account not in ("", ERASED):
-                    self._add(row["source"], effect.account)
+                    self._add(row["source"], effect.account).queued[effect.record] = effect
 
     def attribute(self, names: Collection[str]) -> bool:
         """Gives each memory under one of these names to its account. Returns whether any name was new."""

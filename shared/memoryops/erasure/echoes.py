@@ -15,10 +15,11 @@ from uuid import UUID
 
 from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.effects import ERASED
-from memoryops.ingest.quoting import LONGEST_PHRASE, MADE_OF_A_TITLE, words_of
+from memoryops.ingest.effects import ERASED, Activity
+from memoryops.ingest.quoting import MADE_OF_A_TITLE
 from memoryops.memories import erased, scrubbing, store
 from memoryops.memories.models import Memory
+from memoryops.memories.phrases import LONGEST_PHRASE, words_of
 from memoryops.memories.scrubbing import SHORTEST_QUOTE
 from memoryops.search.analyser import analyse
 
@@ -43,8 +44,8 @@ Words = tuple[str, ...]
 
 
 class Echoes:
-    def __init__(self, tx: Transaction, memories: Sequence[Memory]) -> None:
-        """Reads the texts of memories that are about to be deleted."""
+    def __init__(self, tx: Transaction, memories: Sequence[Memory], queued: Sequence[Activity]) -> None:
+        """Reads the texts of memories that are about to be deleted, or that were still to be made."""
         self._tx = tx
         self._sentences: dict[Words, datetime] = {}
         self._titles: set[tuple[str, str, str]] = set()
@@ -53,14 +54,23 @@ class Echoes:
         versions = [(written[each], text) for each, text in tx.tuples(query, ids=list(written))]
         for memory, content in [*versions, *((each, each.content) for each in written.values())]:
             headline, _, body = content.removesuffix(memory.url or "").partition("\n\n")
-            title = headline.partition(": ")[2] if _TITLED.fullmatch(memory.metadata.get("event", "")) else ""
-            if title.startswith(("Merge", "Revert")) and MADE_OF_A_TITLE.match(title):
-                continue
+            title = self._read(memory.metadata.get("event", ""), headline, body, memory.occurred_at)
             if title and memory.thread:
                 self._titles.add((memory.namespace, memory.thread, title))
-            for sentence in _SENTENCE_END.split(f"{title}\n{body}"):
-                if not sentence.startswith("Files: ") and (words := tuple(words_of(sentence))):
-                    self._sentences.setdefault(words, memory.occurred_at)
+        for each in queued:
+            self._read(each.type, each.headline, each.text, each.occurred_at or tx.now)
+
+    def _read(self, event: str, headline: str, body: str, at: datetime) -> str:
+        """Takes in the sentences that are the author's own. Returns the title, if that is theirs too."""
+        title = headline.partition(": ")[2] if _TITLED.fullmatch(event) else ""
+        if _NOT_WRITTEN.fullmatch(event) or (
+            title.startswith(("Merge", "Revert")) and MADE_OF_A_TITLE.match(title)
+        ):
+            return ""
+        for sentence in _SENTENCE_END.split(f"{title}\n{body}"):
+            if not sentence.startswith("Files: ") and (words := tuple(words_of(sentence))):
+                self._sentences.setdefault(words, at)
+        return title
 
     def mark(self) -> list[UUID]:
         """Once the memories are deleted. Returns the raw events of those that seem to repeat them."""
@@ -162,6 +172,5 @@ class Echoes:
 
 
 def _is_written(memory: Memory) -> bool:
-    """By a person, in their own words. An app's are the same each time."""
-    is_own = memory.kind == "event" and not _NOT_WRITTEN.fullmatch(memory.metadata.get("event", ""))
-    return is_own and memory.content != scrubbing.GONE and "repeats" not in memory.metadata
+    """An app's repeated notices say the same each time, so later ones are no quotes."""
+    return memory.kind == "event" and memory.content != scrubbing.GONE and "repeats" not in memory.metadata

@@ -32,10 +32,11 @@ def with_all_made_from(tx: Transaction, ids: Collection[UUID]) -> list[UUID]:
 
 
 def _derived(tx: Transaction, ids: set[UUID]) -> list[UUID]:
+    """A fact goes by its claims instead, unless an import was cut off before it brought those."""
     return tx.column(
         f"""SELECT m.id FROM links l, {memory_by_id("l.source_id")}
             WHERE target_id = ANY(%(ids)s) AND relation IN ('merged_from', 'derived_from')
-              AND m.kind <> 'fact'""",
+              AND NOT EXISTS (SELECT FROM claims WHERE fact_id = m.id)""",
         ids=list(ids),
     )
 

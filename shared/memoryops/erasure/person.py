@@ -8,6 +8,7 @@ from uuid import UUID
 
 from memoryops.core.transaction import Transaction
 from memoryops.erasure.census import Census, Identity
+from memoryops.ingest.effects import Activity
 from memoryops.ingest.git import GIT
 from memoryops.ingest.sources import SOURCES
 from memoryops.knowledge import people
@@ -58,6 +59,10 @@ class Person:
     @cached_property
     def entities(self) -> set[UUID]:
         return {entity for each in self.accounts for entity in each.entities}
+
+    @property
+    def queued(self) -> list[Activity]:
+        return [activity for each in self.accounts for activity in each.queued.values()]
 
     def memories(self, tx: Transaction) -> list[UUID]:
         """What they wrote or did, and the facts about them. Their entities come last."""

@@ -8,11 +8,11 @@ from memoryops.core.config import WorkspaceConfig
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.erasure import residue
-from memoryops.ingest import forgetting, shaping, sieve
+from memoryops.ingest import shaping, sieve
 from memoryops.ingest.effects import ERASED, Activity
 from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
-from memoryops.memories import scrubbing, store
+from memoryops.memories import phrases, scrubbing, store
 from memoryops.memories.models import Memory
 from memoryops.memories.scrubbing import SHORTEST_QUOTE, Swap
 
@@ -28,16 +28,8 @@ class Change(NamedTuple):
 
     @property
     def quotes(self) -> list[Swap]:
-        before, after = (
-            {
-                words
-                for record in sieve.records_in(each)
-                for words in sieve.prose_of(record.fields).values()
-                if isinstance(words, str)
-            }
-            for each in (self.before, self.after)
-        )
-        return [(words, ERASED) for words in before - after if len(words) >= SHORTEST_QUOTE]
+        gone = sieve.prose_in(self.before) - sieve.prose_in(self.after)
+        return [(words, ERASED) for words in gone if len(words) >= SHORTEST_QUOTE]
 
 
 def remove(tx: Transaction, changes: Mapping[UUID, Change]) -> int:
@@ -57,7 +49,7 @@ def remove(tx: Transaction, changes: Mapping[UUID, Change]) -> int:
         if scrubbing.reword(tx, memory, swaps + quoted * (memory.kind == "merge"), **details):
             changed.append(memory.id)
             derived = [each for each in scrubbing.made_from(tx, memory.id) if each.kind != "fact"]
-            cuts = [*swaps, *quoted, *forgetting.cuts_for(tx, (each.content for each in derived))]
+            cuts = [*swaps, *quoted, *phrases.cuts_for(tx, (each.content for each in derived))]
             changed += [each.id for each in derived if scrubbing.reword(tx, each, cuts)]
             scrubbing.drop_excerpts(tx, [each.id for each in derived])
     citing = "UPDATE claims SET excerpt = NULL WHERE workspace_id = %(workspace_id)s AND excerpt IS NOT NULL"

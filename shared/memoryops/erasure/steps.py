@@ -40,9 +40,9 @@ def carry_out(
 ) -> Progress:
     """`named` are the memories that the request gave by id. The person is forgotten by the last call."""
     progress = Progress()
-    terms, echoes = residue.terms_of(tx, memories, person), Echoes(tx, memories)
+    terms, echoes = residue.terms_of(tx, memories, person), Echoes(tx, memories, person.queued)
     own_events = forgetting.mark_own_words(tx, memories)
-    erased.add(tx, [mark for each in memories if each.id in named for mark in erased_sections.marks_of(each)])
+    erased.add(tx, list(erased_sections.marks_of(memories, named)))
     progress.counts = records.delete(tx, memories)
     progress.counts["raw_events"] = forgetting.empty(tx, own_events)
     # Only then, since sifting takes from memories the name by which the next call would find them.

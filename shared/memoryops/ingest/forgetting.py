@@ -7,11 +7,9 @@ from uuid import UUID
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions, tombstones
 from memoryops.ingest.payload import Json
-from memoryops.ingest.quoting import CUT, phrases_in
 from memoryops.ingest.reading import Reading, stored_readings
 from memoryops.memories import erased
 from memoryops.memories.models import Memory
-from memoryops.memories.scrubbing import Swap
 from memoryops.pipeline.outbox import enqueue
 
 _STILL_CITED = """SELECT DISTINCT cited FROM memories m, unnest(source_events) cited
@@ -76,13 +74,6 @@ def stop_sifting(tx: Transaction) -> None:
                SELECT id FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = 'sift_events'
                FOR UPDATE SKIP LOCKED)"""
     )
-
-
-def cuts_for(tx: Transaction, texts: Iterable[str]) -> list[Swap]:
-    """What takes out of these texts each paragraph that repeats erased words."""
-    marks = {each: set(phrases_in(each)) for text in texts for each in text.split("\n\n")}
-    found = erased.among(tx, set().union(*marks.values()))
-    return [(paragraph, CUT) for paragraph, its in marks.items() if not its.isdisjoint(found)]
 
 
 def readings_of(tx: Transaction, memories: Iterable[Memory]) -> Iterator[tuple[Reading, Json]]:

@@ -5,18 +5,14 @@ their own words is left alone. A repeated sentence is known by the marks of its 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from memoryops.ingest.payload import Json, Payload
 from memoryops.memories import erased
+from memoryops.memories.phrases import CUT, phrases_in
 
-CUT = "(erased words)"
-"""Not what stands for a whole erased record, since the record that repeated them stays."""
-LONGEST_PHRASE = 8
-_WORD = re.compile(r"[^\W_]+")
-_URL = re.compile(r"https?://[^\s|>)\]]+")
 # Written by a tool, from somebody else's title.
 MADE_OF_A_TITLE = re.compile(
     r"Merged? (?:pull request|branch|remote-tracking|tag|in) |Revert \"|.*\(#\d+\)$", re.M
@@ -29,19 +25,6 @@ _SHOWN = {
 _LOGIN = re.compile(r"(?:\bby |\bfrom |\bin (?=\S+/)|@|\||\.com[/:]|\.org[/:])([\w.-]*\w)(?:/\S+)?")
 _NAME = re.compile(r"(?=\b([^\W\d_][\w.'-]* [^\W\d_][\w'-]*)( [^\W\d_][\w'-]*)?)")
 _TRAILER = re.compile(r"(?m)^[\w-]{1,40}-[bB]y: (.{1,200}? <[^<>\s]{1,200}>)")
-
-
-def words_of(text: str) -> list[str]:
-    """Without markup and links, which differ from one tool to the next."""
-    return _WORD.findall(_URL.sub(" ", text).casefold())
-
-
-def phrases_in(text: str) -> Iterator[bytes]:
-    """The marks that a text would have, if it repeated erased words."""
-    words = words_of(text)
-    for length in range(2, LONGEST_PHRASE + 1):
-        for start in range(len(words) - length + 1):
-            yield erased.of_phrase(words[start : start + length])
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from memoryops.ingest.payload import Json
 from memoryops.ingest.quoting import Quotes
 from memoryops.ingest.source import Source
 from memoryops.memories import erased
+from memoryops.memories.phrases import phrases_in
 
 # What names a record alike in every event that carries it, the surest first.
 _ANCHORS = ("html_url", "ts", "key", "id")
@@ -35,6 +36,9 @@ _NAMES = (
     *("id", "accountId", "key", "login", "username", "name", "displayName", "display_name", "real_name"),
     *("email", "emailAddress"),
 )
+
+
+_SHORTEST_PHRASE = 4
 
 
 class Record(NamedTuple):
@@ -62,7 +66,11 @@ class Sieve:
     has_person: Callable[[bytes], object]
 
     def sift(self, payload: Json) -> Json:
-        sifted: Json = Quotes(self.has_words, self.has_person).cut(self._sift(payload))
+        rest = self._sift(payload)
+        # A reply may quote a record that it carries, and that never was a memory.
+        blanked = prose_in(payload) - prose_in(rest) if rest != payload else set()
+        own = {mark for text in blanked for mark in phrases_in(text, shortest=_SHORTEST_PHRASE)}
+        sifted: Json = Quotes(lambda mark: mark in own or self.has_words(mark), self.has_person).cut(rest)
         return sifted
 
     def _sift(self, value: Any, name: str = "", anchor: object = None) -> Any:
@@ -120,6 +128,15 @@ def records_in(value: object, anchor: object = None) -> Iterator[Record]:
             yield record
         for name in value.keys() - prose.keys():
             yield from records_in(value[name], record.anchor)
+
+
+def prose_in(payload: Json) -> set[str]:
+    return {
+        words
+        for record in records_in(payload)
+        for words in prose_of(record.fields).values()
+        if isinstance(words, str)
+    }
 
 
 def prose_of(fields: Json) -> Json:

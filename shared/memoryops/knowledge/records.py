@@ -12,7 +12,7 @@ from memoryops.core.fields import Content, Id, Share, Source
 from memoryops.core.paging import PageRequest
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.memories import store
+from memoryops.memories import phrases, store
 from memoryops.memories.models import Memory, Scope, ScopedRead, Status
 from memoryops.platform.errors import NotFound
 from memoryops.platform.session import Row
@@ -54,6 +54,7 @@ class NewRecord(ScopedRead):
             found = store.load(tx, self.derived_from, Visibility(within, drafts=True, superseded=True))
         if len(found) < len(self.derived_from):
             raise NotFound("memory in this namespace among derived_from")
+        phrases.check_not_stale(tx, (value for _, value in self if isinstance(value, str)), found)
         return place, self.status or ("approved" if caller.has_role("writer") else "draft")
 
     @property

@@ -64,6 +64,11 @@ def of_document(sha256: str) -> bytes:
     return _mark("document", sha256)
 
 
+def of_path(namespace: str, project: object, path: object) -> bytes:
+    """For the documents that stood there before the erasure."""
+    return _mark("path", namespace, project, path)
+
+
 def of_source_record(name: str) -> bytes:
     return _mark("source record", name)
 

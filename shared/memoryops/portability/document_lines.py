@@ -48,6 +48,7 @@ class Document(Line):
     @property
     def marks(self) -> Iterator[Mark]:
         yield Mark(erased.of_record(self.id))
+        yield Mark(erased.of_path(self.namespace, self.project, self.path), self.created_at)
 
 
 class DocumentVersion(Line):

@@ -158,6 +158,9 @@ class MemoryLine(Line):
     @property
     def marks(self) -> Iterator[Mark]:
         yield Mark(erased.of_record(self.id))
+        if self.kind == "chunk":
+            path = erased.of_path(self.namespace, self.metadata.get("project"), self.metadata.get("path"))
+            yield Mark(path, self.created_at)
         if self.user_id:
             yield Mark(erased.of_user(self.user_id), self.created_at)
         named = {"fact": ("subject", "object"), "entity": ("name",)}.get(self.kind, ())

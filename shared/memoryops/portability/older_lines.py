@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from memoryops.core.transaction import Transaction
-from memoryops.documents import erased_sections
-from memoryops.documents.sections import Markdown
-from memoryops.ingest import forgetting
+from memoryops.memories import phrases
 from memoryops.memories.scrubbing import with_swaps
-from memoryops.portability.document_lines import DocumentVersion
 from memoryops.portability.knowledge_lines import Claim
 from memoryops.portability.line import Line
 from memoryops.portability.memory_lines import MemoryLine, Version
@@ -20,18 +17,7 @@ def without_erased_text(tx: Transaction, lines: Sequence[Line]) -> list[Line]:
     """Marks that came with an archive do not count: its lines were exported after that erasure."""
     if not (lines and tx.first("SELECT id FROM erasures WHERE workspace_id = %(workspace_id)s LIMIT 1")):
         return list(lines)
-    return [_cut(tx, line) for line in lines if not _has_erased_section(tx, line)]
-
-
-def _has_erased_section(tx: Transaction, line: Line) -> bool:
-    if isinstance(line, MemoryLine) and line.kind == "chunk":
-        return erased_sections.is_erased(tx, str(line.metadata.get("heading") or ""), line.content)
-    if isinstance(line, DocumentVersion):
-        chunks = Markdown(line.content).chunks
-        return any(
-            erased_sections.is_erased(tx, "".join(each.headings[-1:]), f"\n\n{each.text}") for each in chunks
-        )
-    return False
+    return [_cut(tx, line) for line in lines]
 
 
 def _cut(tx: Transaction, line: Line) -> Line:
@@ -42,7 +28,7 @@ def _cut(tx: Transaction, line: Line) -> Line:
     quoted = {
         name: text for name in ("evidence_excerpt", "title") if isinstance(text := metadata.get(name), str)
     }
-    cuts = forgetting.cuts_for(tx, [*texts.values(), *quoted.values()])
+    cuts = phrases.cuts_for(tx, [*texts.values(), *quoted.values()])
     if not cuts:
         return line
     changes: dict[str, Any] = {name: with_swaps(text, cuts) for name, text in texts.items()}
