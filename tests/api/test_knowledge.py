@@ -284,6 +284,21 @@ def test_a_success_does_not_repeat_two_failures(system, team):
     assert ok(team.post("/v1/reflect", json={"min_evidence": 3}))["created"] == []
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Mount the scratch volume on build hosts.", "Unmount the scratch volume on build hosts."),
+        ("We prefer redis over memcached.", "We prefer memcached over redis."),
+        ("Deploy the api on Fridays.", "Avoid deploying the api on Fridays."),
+        ("The pool limit is 20.", "The pool limit is 50."),
+    ],
+)
+def test_an_opposite_is_no_evidence_for_an_observation(system, team, one, other):
+    first, _, *rest = team.remember_many([one, other, one, one])
+    system.drain()
+    assert [each["derived_from"] for each in reflect(team)["created"]] == [[first, *rest]]
+
+
 def test_an_edit_that_settles_a_contradiction_closes_it(team):
     first, _ = (team.remember(f"The pool limit is {limit}")["id"] for limit in (20, 50))
     for limit, still_open in ((30, 1), (50, 0)):

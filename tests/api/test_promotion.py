@@ -1,8 +1,12 @@
 """Promotion by use and by clustering."""
 
+from uuid import UUID
+
 import pytest
 
+from memoryops.core.fields import MAX_TAGS
 from memoryops.lifecycle import passes, promotion
+from memoryops.memories import merges, store
 from memoryops.search import vectors
 from memoryops_cli.runtime.events import scheduled_event
 from memoryops_functions import topology
@@ -78,6 +82,9 @@ def test_a_cluster_becomes_one_memory_in_a_members_words_and_stays_undone(system
         ("Alert when the error rate is > 10 percent.", "Alert when the error rate is < 10 percent."),
         ("Back up the staging database each night.", "Back up the production database each night."),
         ("We are migrating from mysql to postgres.", "We are migrating from postgres to mysql."),
+        ("Releases are frozen in December.", "Releases are frozen in December, except hotfixes."),
+        ("The export failed on a full disk.", "The export failed on a full disk. Quillon cleared it."),
+        ("The deploy runs each night.", "The deploy runs every night."),
         ("The fix is in db_pool.py", "The fix is in db_conn.py"),
         ("接続プールの上限は二十です", "接続プールの上限は五十です"),
     ],
@@ -101,6 +108,13 @@ def test_statements_that_differ_are_not_merged_however_close(system, team, one, 
         {"importance_score": 0.79},
         {"expires_at": "2999-01-01"},
         {"memory_type": "semantic"},
+        {"actor": "Asha"},
+        {"url": "https://wiki.example/freeze"},
+        {"thread": "OPS-1"},
+        {"source": "wiki"},
+        {"source_ref": "page-7"},
+        {"metadata": {"approved_by": "finance"}},
+        {"occurred_at": "2020-01-01"},
     ],
     ids=lambda fields: next(iter(fields)),
 )
@@ -116,14 +130,42 @@ def test_a_mean_at_the_threshold_is_enough_but_a_pin_holds_a_memory_out(system, 
     assert sorted(each["kind"] for each in team.memories()) == ["merge", "note"]
 
 
+def test_the_merge_has_the_text_with_every_search_term_and_all_that_its_members_share(system, team):
+    shared = {"actor": "Asha", "url": "https://wiki.example/a", "thread": "OPS-1", "source": "wiki"}
+    texts = {"a": "Retries need a backoff on pagerduty.", "b": "Retries need a backoff on PagerDuty."}
+    stock(system, team, [{"content": text, "tags": [tag], **shared} for tag, text in texts.items()])
+    night(system)
+    (merged,) = team.memories()
+    assert merged.items() >= (shared | {"kind": "merge", "content": texts["b"]}).items()
+    assert (sorted(merged["tags"]), team.found("pager", mode="keyword")) == (["a", "b"], [texts["b"]])
+
+
+def test_no_tag_is_lost_to_a_merge(system, team):
+    notes = [{"content": SAME[0], "tags": [f"{side}{n}" for n in range(MAX_TAGS)]} for side in "ab"]
+    stock(system, team, notes)
+    assert team.run("promote")["promoted"] == 0
+
+
+@pytest.mark.parametrize("is_source", [True, False])
+def test_no_link_is_lost_to_a_merge(system, team, is_source):
+    linked, _, other = stock(system, team, [SAME[0], SAME[0], "Ship whenever you like."])
+    source, target = (linked, other) if is_source else (other, linked)
+    ok(team.act(source, "links", target_id=target, relation="contradicts"))
+    assert (team.run("promote")["promoted"], len(team.every("/v1/contradictions"))) == (0, 1)
+
+
 @pytest.mark.parametrize("change", ["deleted", "edited"])
-def test_a_cluster_is_dissolved_when_a_member_changes_at_its_source(system, team, change):
+def test_events_stay_apart_and_a_stored_cluster_of_them_follows_its_source(system, team, change):
     team.configure(promotion_threshold=0.3)
     team.connect("slack")
     for ts in (slack.TS, "1772618999.000100"):
         slack.deliver(team, slack.message(SAME[0], ts=ts))
     system.drain()
-    assert team.run("promote")["by_clustering"] == 1
+    assert team.run("promote")["by_clustering"] == 0
+    ids = [UUID(each["id"]) for each in team.memories()]
+    with system.transaction(team) as tx:
+        members = store.lock_and_load(tx, ids, store.UNDELETED)
+        merges.absorb(tx, members, members[0].content, by=merges.CLUSTERING, priority="bulk")
     slack.deliver(team, slack.deletion() if change == "deleted" else slack.edit("Never mind.", 60))
     assert [each["kind"] for each in team.memories()] == ["event"] * (1 if change == "deleted" else 2)
     assert len(team.found("frozen", mode="keyword")) == 1

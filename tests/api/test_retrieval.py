@@ -231,9 +231,11 @@ def test_the_words_of_a_relative_time_match_nothing_but_a_date_does(team):
     [
         ("The idle timeout is 30 seconds.", "The idle timeout is 30 minutes."),
         ("OPS-12 changed. Assignee: Bruno (was Asha)", "OPS-12 changed. Assignee: Chen (was Bruno)"),
+        ("Enable the retry flag", "Disable the retry flag"),
+        ("We chose redis over memcached.", "We chose memcached over redis."),
     ],
 )
-def test_another_unit_or_name_is_no_duplicate(team, pair):
+def test_another_unit_name_verb_or_order_is_no_duplicate(team, pair):
     team.configure(dedup_cosine_threshold=0.8)
     for text in pair:
         team.remember(text)

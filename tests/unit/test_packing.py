@@ -3,11 +3,13 @@ import re
 import uuid
 from datetime import UTC, datetime
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memoryops.memories.models import Memory
 from memoryops.retrieval.packing import Packer
+from tests.support.statements import DIFFERENT, SAME
 
 HEADING = re.compile(r"\[2026-03-04 \| api \| ([0-9a-f-]{36})\]")
 FORGED = f"[2026-03-04 | api | {uuid.UUID(int=0)}]"
@@ -65,8 +67,10 @@ def test_no_two_duplicates_are_included(count_tokens, case):
     packing = Packer(count_tokens=count_tokens, **options).pack(memories)
     for a, b in itertools.combinations([packed.memory for packed in packing.included], 2):
         assert a.content != b.content
-        assert frozenset((a.id, b.id)) not in options["close_pairs"]
+        assert frozenset((a.id, b.id)) not in options["close_pairs"] or a.content.split() != b.content.split()
     assert set(packing.duplicate_of.values()) <= {packed.memory.id for packed in packing.included}
+    words = {each.id: [word for word in each.content.split() if word != "the"] for each in memories}
+    assert all(words[dropped] == words[kept] for dropped, kept in packing.duplicate_of.items())
 
 
 @settings(max_examples=300)
@@ -90,27 +94,26 @@ def test_with_room_for_all_nothing_is_left_out_and_no_heading_is_forged(count_to
     assert [HEADING.fullmatch(line)[1] for line in unquoted] == [str(each.id) for each in memories]
 
 
-def test_close_memories_that_differ_in_a_particular_are_both_kept(count_tokens):
-    def kept(one, other):
-        close = {frozenset((one.id, other.id))}
-        packer = Packer(budget=999, limit=9, count_tokens=count_tokens, close_pairs=close, term_weights={})
-        return len(packer.pack([one, other]).included)
+def kept(*memories, **options):
+    close = {frozenset(each.id for each in memories)}
+    packer = Packer(budget=9999, limit=9, count_tokens=len, close_pairs=close, term_weights={}, **options)
+    return len(packer.pack(memories).included)
 
-    for one, other in [
-        ("the limit is 20", "the limit is 50"),
-        ("the limit is three", "the limit is five"),
-        ("the offset is -5", "the offset is 5"),
-        ("move from 20 to 50", "move from 50 to 20"),
-        ("see ENG-1", "see OPS-1"),
-        ("calls getUser", "calls getOrder"),
-        ("in db_pool.py", "in db_lock.py"),
-        ("it is safe", "it isn't safe"),
-        ("always retry", "never retry"),
-    ]:
-        assert kept(memory(1, one), memory(2, other)) == 2, (one, other)
-    assert kept(memory(1, "The limit is 20."), memory(2, "20 is the limit")) == 1
-    opened, merged = (
-        memory(n, f"a {did} it", kind="event", metadata={"event": did})
-        for n, did in enumerate(["opened", "merged"])
+
+@pytest.mark.parametrize(("one", "other"), DIFFERENT)
+def test_close_memories_that_differ_in_meaning_are_both_kept(one, other):
+    assert kept(memory(1, one), memory(2, other)) == kept(memory(1, other), memory(2, one)) == 2
+
+
+@pytest.mark.parametrize(("one", "other"), SAME)
+def test_a_true_duplicate_is_dropped(one, other):
+    assert kept(memory(1, one), memory(2, other)) == kept(memory(1, other), memory(2, one)) == 1
+
+
+def test_the_same_words_are_kept_for_who_said_them_or_for_a_doubt():
+    plain, asha, bruno = (
+        memory(n, "I have the pager.", actor=actor) for n, actor in enumerate([None, "Asha", "Bruno"])
     )
-    assert kept(opened, merged) == 2
+    assert (kept(asha, bruno), kept(plain, asha), kept(asha, plain)) == (2, 2, 1)
+    doubts = [kept(asha, plain, remarks={each.id: ["Contradicted."]}) for each in (asha, plain)]
+    assert doubts == [1, 2]

@@ -17,9 +17,10 @@ from memoryops.knowledge.cognitive import Cognitive, NewCognitive
 from memoryops.knowledge.records import MAX_EVIDENCE
 from memoryops.ledger.entries import Subject
 from memoryops.memories import conflicts, governing, links, neighbours, store
-from memoryops.memories.likeness import agree_in_sense
+from memoryops.memories.likeness import contradict
 from memoryops.memories.merges import audience_of
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, ScopedRequest
+from memoryops.memories.wording import report_the_same
 from memoryops.platform import telemetry
 from memoryops.search.analyser import analyse
 from memoryops.search.index import SEARCH_SETTINGS
@@ -29,8 +30,8 @@ BUDGET_MS = 10_000
 BY = "knowledge:reflection"
 
 _COSINE = 0.75
-# Events share their headlines' wording, so their own words must agree as well.
-_SHARED_TERMS, _FEWEST_TERMS = 0.5, 3
+# Many comments say no more than "Looks good".
+_FEWEST_TERMS = 3
 _BATCH = 200
 _MOST_IN_A_REPLY = 100
 # Nearly every ticket has one of a few values of these, which tells nothing.
@@ -180,11 +181,9 @@ def _occasion(memory: Memory) -> object:
 
 def _repeats(one: Memory, other: Memory) -> bool:
     ours, theirs = _own_words(one), _own_words(other)
-    if "event" in (one.kind, other.kind):
-        first, second = analyse(ours).keys(), analyse(theirs).keys()
-        if len(first & second) < max(_FEWEST_TERMS, _SHARED_TERMS * len(first | second)):
-            return False
-    return agree_in_sense(ours, theirs)
+    if "event" in (one.kind, other.kind) and len(analyse(ours)) < _FEWEST_TERMS:
+        return False
+    return report_the_same(ours, theirs) and not contradict(ours, theirs)
 
 
 def _own_words(memory: Memory) -> str:

@@ -5,22 +5,26 @@ from uuid import UUID
 
 from memoryops.core.caller import Reach
 from memoryops.core.config import WorkspaceConfig
+from memoryops.core.fields import MAX_TAGS
 from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
-from memoryops.lifecycle.decay import OPENS_A_THREAD
 from memoryops.memories import neighbours, store
-from memoryops.memories.likeness import interchangeable
 from memoryops.memories.merges import MAX_MEMBERS, audience_of
 from memoryops.memories.models import Memory
+from memoryops.memories.wording import say_the_same
 from memoryops.search import vectors
+from memoryops.search.analyser import analyse
 from memoryops.search.index import SEARCH_SETTINGS
 from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 
 EPISODIC = Visibility(Reach(), Filters(kinds=PLAIN_KINDS, memory_type="episodic"))
 
 # Each of these has something that a merge would lose, or that somebody chose.
-_MERGEABLE = f"""NOT (pinned OR kept_apart OR {HELD} OR {OPENS_A_THREAD})
-    AND expires_at IS NULL AND superseded_by IS NULL AND asset IS NULL"""
+_MERGEABLE = f"""NOT (pinned OR kept_apart OR {HELD})
+    AND expires_at IS NULL AND superseded_by IS NULL AND asset IS NULL
+    AND source_ref IS NULL AND metadata::text = '{{}}'
+    AND NOT EXISTS (SELECT FROM links WHERE source_id = m.id OFFSET 0)
+    AND NOT EXISTS (SELECT FROM links WHERE target_id = m.id OFFSET 0)"""
 
 
 class Clustering:
@@ -30,7 +34,7 @@ class Clustering:
         self._config = config
 
     def gather(self, seed: Memory) -> list[Memory]:
-        """The seed and its like, each close to every other; or nothing, if they are no cluster."""
+        """The seed and its like, with the fullest text first; or nothing, if they are no cluster."""
         tx, threshold = self._tx, self._config.dedup_cosine_threshold
         with tx.attempt(settings=SEARCH_SETTINGS):
             close = neighbours.close_to(tx, seed, threshold, EPISODIC)
@@ -38,8 +42,8 @@ class Clustering:
             each
             for each, _ in close
             if each.id not in self.taken
-            and audience_of(each) == audience_of(seed)
-            and interchangeable(seed, each)
+            and _setting(each) == _setting(seed)
+            and say_the_same(seed.content, each.content)
         ]
         if not alike:
             return []
@@ -47,7 +51,8 @@ class Clustering:
         pairs = vectors.close_pairs(tx, [each.id for each in mergeable], threshold - 1e-4)
         members: list[Memory] = []
         for each in mergeable:
-            if all(frozenset((each.id, member.id)) in pairs for member in members):
+            is_close = all(frozenset((each.id, member.id)) in pairs for member in members)
+            if is_close and _loses_nothing([*members, each]):
                 members.append(each)
         if (
             len(members) < 2
@@ -55,9 +60,22 @@ class Clustering:
         ):
             return []
         self.taken.update(member.id for member in members)
-        return members
+        return sorted(members, key=lambda member: -len(analyse(member.content)))
 
     def _mergeable(self, memories: list[Memory]) -> list[Memory]:
         query = f"SELECT id FROM memories m WHERE {store.THESE_MEMORIES} AND {_MERGEABLE}"
         allowed = set(self._tx.column(query, ids=[memory.id for memory in memories]))
         return [memory for memory in memories if memory.id in allowed] if memories[0].id in allowed else []
+
+
+def _setting(memory: Memory) -> object:
+    """A merge has only one of each of these, so its members must agree in them."""
+    day = memory.occurred_at.date()
+    return audience_of(memory), memory.source, memory.actor, memory.url, memory.thread, day
+
+
+def _loses_nothing(members: list[Memory]) -> bool:
+    """Whether one text has all of their search terms, and one memory has room for all of their tags."""
+    terms = [set(analyse(text)) for text in {member.content for member in members}]
+    tags = {tag for member in members for tag in member.tags}
+    return set().union(*terms) in terms and len(tags) <= MAX_TAGS

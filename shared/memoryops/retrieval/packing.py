@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from memoryops.memories.likeness import agree_in_particulars, contradict
 from memoryops.memories.models import Memory
+from memoryops.memories.wording import say_the_same
 from memoryops.platform.models.tokens import TokenCounter
 from memoryops.retrieval.excerpts import best_offset, window
 from memoryops.retrieval.models import Exclusion
@@ -63,7 +63,7 @@ class Packer:
         for memory in ranked:
             if len(packing.included) == self.limit:
                 packing.excluded[memory.id] = "limit"
-            elif twin := next((kept for kept in packing.included if self._same(kept.memory, memory)), None):
+            elif twin := next((kept for kept in packing.included if self._covers(kept.memory, memory)), None):
                 packing.excluded[memory.id] = "duplicate"
                 packing.duplicate_of[memory.id] = twin.memory.id
             elif (text := self._fit(memory, self.budget - used, is_first=not packing.included)) is None:
@@ -98,11 +98,14 @@ class Packer:
             [_quotation(memory, text), *(f"({remark})" for remark in self.remarks.get(memory.id, ()))]
         )
 
-    def _same(self, one: Memory, other: Memory) -> bool:
-        if one.content == other.content:
-            return True
-        is_close = frozenset((one.id, other.id)) in self.close_pairs
-        return is_close and agree_in_particulars(one, other) and not contradict(one.content, other.content)
+    def _covers(self, kept: Memory, other: Memory) -> bool:
+        """Whether the kept one says all that the other does, with who said it and any doubt about it."""
+        if other.actor not in (None, kept.actor):
+            return False
+        if self.remarks.get(other.id) and not self.remarks.get(kept.id):
+            return False
+        is_close = frozenset((kept.id, other.id)) in self.close_pairs
+        return kept.content == other.content or (is_close and say_the_same(kept.content, other.content))
 
 
 def _quotation(memory: Memory, text: str) -> str:
