@@ -257,6 +257,8 @@ PARSERS = {
         | repeated("-----BEGIN PRIVATE KEY-----", "-eyJaaaaaaaa.eyJ", "secret='", "token=1", "password=a")
         | repeated(" ", "\\n", before="-----BEGIN PRIVATE KEY-----")
         | repeated("token=1", "password=a", "token=a1.", after="(")
+        | repeated("secret: ab-v1 ", "arn:aws:", "password: ab-", "password='ab ")
+        | repeated("ab-v1-", "aB", "/", before="secret: v1-")
         | repeated("-SG", "-sk-ant", before="SG."),
     ),
     "Index terms": Parser(of_text(terms), 100_000, repeated(*_TEXT, "a_", "#1", "a'", "A-1", "f")),

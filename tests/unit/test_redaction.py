@@ -61,6 +61,73 @@ def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mount the secret: orders-cache-v3 in each pod.",
+        "Buttons take the token: spacing-large-200.",
+        "The theme token: colorBrand600 is new, and design token: grey900 is old.",
+        "**Secret**: `ingress-tls-2025`",
+        'secret: "grafana-admin"',
+        "existingSecret: redis-auth-v2",
+        "kubectl describe --secret=registry-login",
+        "The signing_key: release-2025-q3 expires in May.",
+        "Read arn:aws:secretsmanager:eu-west-1:123456789012:secret:orders/db-Xy12Zq first.",
+        "DB_PASSWORD=arn:aws:ssm:eu-west-1:123456789012:parameter/db",
+        "password: /run/secrets/db_login_v2",
+        "private_key: ~/.ssh/id_rsa4096 or private_key=certs/server-2025.pem",
+        "client_secret: prod/oauth2/github and token: op://infra/ci-bot/field1",
+        "api_key: STRIPE_KEY_V2, or token = process.env.S3_UPLOAD_TOKEN",
+        "next-token: v1.12.3 and jsonwebtoken: 9.0.0-beta.1",
+        "db_secret: Orders-DB-v3, secret: app-tls-01, secret: 'prod-orders-database-login'",
+        "secret: projects/123456789012/secrets/orders/versions/3",
+        "Rotated the secret: 2025-03-01",
+    ],
+)
+def test_the_name_of_a_secret_stays(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("password: {}", "orders-cache-v3"),
+        ("password: {}", "purple-otter-lamp"),
+        ("password: {}", "admin/admin123"),
+        ("password: {}", "ADMIN_PASS_123"),
+        ("DB_PASS={}", "summer-rain-2025"),
+        ("login --password {}", "summer-rain-2025"),
+        ("passphrase = '{}'", "purple otter lamp river"),
+        ('passphrase: "{}"', "opensesame"),
+        ("secret: {}", "hunter22"),
+        ("secret: {}", "Summer-2025"),
+        ("secret: {}", "purple-otter-lamp-river-7"),
+        ("secret: {}", "abcd-1234-efgh"),
+        ("token: {}", "kive-7x2q-mo41-qrst"),
+        ("token: {}", "live_qzkxwvbtaemrpd42"),
+        ("the client secret: {} works", "purple-otter-42"),
+        ("JWT_SECRET={}", "purple-otter-42"),
+        ("api_key: {}", "purple-otter-42"),
+        ("https://a.example/?token={}", "purple-otter-42"),
+        ("token: {}", "7c9e6679-7425-40de-944b-e07fc1f90ae7"),
+        ("design token: {}", RANDOM),
+        ("k8s secret: {}", f"live-{RANDOM}"),
+        ("secret: {}", f"/{RANDOM}/data"),
+        ("secret: {}", "glpat-" + "word-" * 5 + "v2"),
+        ("arn:aws:iam::1:user/ci,token={}", RANDOM),
+    ],
+)
+def test_a_credential_goes_though_it_is_much_like_a_name(template, secret):
+    assert redact(template.format(secret)) == template.format("[REDACTED]")
+
+
+def test_a_field_that_only_names_a_secret_stays():
+    names = {"secret": "orders-cache-v3", "design_token": "primary", "api_key": "/etc/keys/stripe"}
+    secrets = dict.fromkeys(["password", "client_secret", "token", "Authorization"], "orders-cache-v3")
+    secrets |= {"design-token": RANDOM, "k8s_secret": RANDOM, "Secret": "opensesame"}
+    assert redact_json(names | secrets) == names | dict.fromkeys(secrets, "[REDACTED]")
+
+
 def test_a_field_is_known_by_its_name():
     given = {"a": [{"client_secret": "plain", "token": None}], "tokens": "12"}
     assert redact_json(given) == {"a": [{"client_secret": "[REDACTED]", "token": None}], "tokens": "12"}

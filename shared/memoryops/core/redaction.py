@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from memoryops.core.secret_names import ARN, LONGEST_LABEL, is_name
+
 REDACTED = "[REDACTED]"
 
 _TOKENS = (
@@ -20,13 +22,16 @@ _SECRET_NAME = (
     r"|(?:api|access|account|private|secret|signing)[_.-]?key(?:_base)?)"
 )
 _QUOTE = r"""(?:\\?["'`])"""
-_ASSIGNED = rf"(?i:{_SECRET_NAME})\*{{0,2}}{_QUOTE}?[ \t]{{0,3}}[=:]\*{{0,2}}[ \t]{{0,3}}"
+_ASSIGNED = rf"(?P<label>(?i:{_SECRET_NAME}))\*{{0,2}}{_QUOTE}?[ \t]{{0,3}}[=:]\*{{0,2}}[ \t]{{0,3}}"
+_PASSWORD = r"(?P<label>(?i:pass(?:word|wd|phrase)))"
+_CHOSEN = r"(?P<label>(?i:pass(?:word|wd|phrase)|secret))"
 # A variable, a link, a ticket, a number, or what is redacted already.
 _NO_SECRET = r"(?![$<{*\[]|https?:|[A-Z]+-\d+\b|[0-9.]+(?![\w-]))"
 # A bare value has a digit in it, which tells `password: hunter2` from "token: expired" and `secret = load()`.
 _VALUE = rf"""{_NO_SECRET}(?=[^\s"'&,;<>|]{{0,200}}[0-9])[^\s"'`&,;<>|()\[\]{{}}]{{6,}}(?![\w(\[])"""
 
 # Each has a hint that is cheap to look for, since most texts hold no secret. Group 1 stays.
+# After a `label`, the rest stays too if it is only a name. An ARN stays whole, though it may hold "secret:".
 _RULES = [
     (re.compile(hint), re.compile(pattern))
     for hint, pattern in (
@@ -47,14 +52,24 @@ _RULES = [
             rf"(\b[Bb]earer |(?i:authorization: (?:basic|token) ))(?:(?=\S{{16}}){_VALUE}|\S{{8,200}}=)",
         ),
         ("sig", r"([?&](?:amp;)?(?i:sig|signature|x-amz-signature)=)[\w%+/=-]{16,}"),
-        ("pass|secret|token|key", rf"({_ASSIGNED}{_QUOTE}?|--(?:password|token) ){_VALUE}"),
+        ("pass|secret|token|key", rf"({_ASSIGNED}{_QUOTE}?){_VALUE}|(?P<arn>{ARN})"),
+        ("--pass|--token", rf"(--(?P<label>password|token) ){_VALUE}"),
         # A password needs no digit where it is quoted, or in a setting.
         (
-            "passw|secret",
-            rf"((?i:password|passwd|secret){_QUOTE}? ?[=:] ?{_QUOTE})"
-            rf"""{_NO_SECRET}[^\s"'`\\]{{4,}}(?={_QUOTE})""",
+            "pass|secret",
+            rf"""({_CHOSEN}{_QUOTE}? ?[=:] ?{_QUOTE}){_NO_SECRET}[^\s"'`\\]{{4,}}(?={_QUOTE})""",
         ),
-        ("passw|secret", r"""((?i:password|passwd|secret)=)[A-Za-z][^\s"'`&,;<>|(\[.]{5,}(?![\w(\[.])"""),
+        ("pass|secret", rf"""({_CHOSEN}=)[A-Za-z][^\s"'`&,;<>|(\[.]{{5,}}(?![\w(\[.])"""),
+        # Nor does a passphrase: three words or more, joined by hyphens or in quotes.
+        (
+            "pass",
+            rf"({_PASSWORD}\*{{0,2}} ?[=:]\*{{0,2}} ?)"
+            r"[A-Za-z]{2,20}(?:-[A-Za-z]{2,20}){2,20}(?![\w(\[-])",
+        ),
+        (
+            "pass",
+            rf"({_PASSWORD}{_QUOTE}? ?[=:] ?{_QUOTE})\w{{1,20}}(?: \w{{1,20}}){{2,20}}(?={_QUOTE})",
+        ),
         ("curl", rf"(\s(?:-u|--user) {_QUOTE}?[\w.@-]{{1,100}}:)(?![$<{{\[])[^\s\"']+"),
         (
             r"gh[pousr]_|_pat_|glpat|xox|xapp|akia|asia|aiza|ya29|sk-|hf_|k_|whsec|sg\.|npm_|pypi-|hvs|lin_"
@@ -64,6 +79,7 @@ _RULES = [
     )
 ]
 _SECRET_FIELD = re.compile(rf"(?i:{_SECRET_NAME}|authorization)$")
+_NEXT_WORD = re.compile(r"[`*]{0,2},? [a-z]")
 _SHORTEST = 10
 
 
@@ -73,7 +89,7 @@ def redact(text: str) -> str:
     lowered = text.lower()
     for hint, pattern in _RULES:
         if hint.search(lowered):
-            text = pattern.sub(rf"\1{REDACTED}", text)
+            text = pattern.sub(_replacement, text)
     return text
 
 
@@ -91,5 +107,24 @@ def redact_json(value: Any) -> Any:
     return value
 
 
+def _replacement(found: re.Match[str]) -> str:
+    groups = found.groupdict()
+    if groups.get("arn") or (groups.get("label") and _only_names_it(found)):
+        return found[0]
+    return found[1] + REDACTED
+
+
+def _only_names_it(found: re.Match[str]) -> bool:
+    text, label_end = found.string, found.end("label")
+    return is_name(
+        text[max(0, label_end - LONGEST_LABEL) : label_end],
+        text[found.end(1) : found.end()],
+        in_a_sentence=":" in found[1] and bool(_NEXT_WORD.match(text, found.end())),
+    )
+
+
 def _is_secret(name: str, value: object) -> bool:
-    return isinstance(value, str) and bool(value) and bool(_SECRET_FIELD.search(name[-20:]))
+    if not (isinstance(value, str) and value and _SECRET_FIELD.search(name[-20:])):
+        return False
+    # Senders such as Slack put their own credential in `token`.
+    return name == "token" or not is_name(name, value)
