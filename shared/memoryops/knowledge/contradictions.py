@@ -13,14 +13,13 @@ from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import facts
-from memoryops.knowledge.fact_store import FactStore
 from memoryops.knowledge.topics import Topic
 from memoryops.ledger.entries import Subject
-from memoryops.memories import store
+from memoryops.memories import conflicts, store
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, MemoryRequest, ScopedRead, versions_of
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
 from memoryops.platform.session import Row
-from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility, memory_by_id
+from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility, entity_key, memory_by_id
 
 # For a row of `memories m`. A fact that was merely overruled is still a party, since it may be the right one.
 IN_DISPUTE = """CASE WHEN m.kind = 'fact'
@@ -102,14 +101,27 @@ def resolve(tx: Transaction, caller: Caller, request: Resolution) -> Contradicti
 def _overrule(tx: Transaction, caller: Caller, winner: Memory, loser: Memory) -> None:
     if loser.kind == "fact":
         # It may have been true until the other began.
-        fact = facts.lock(tx, caller, loser.id)
-        FactStore(tx, Topic.of(fact), caller.actor).cut(fact, winner.occurred_at)
+        cuts = facts.cuts_of(tx, caller, facts.lock(tx, caller, loser.id))
+        if _are_values_of_one_predicate(winner, loser):
+            cuts.give_way_to(winner)
+        else:
+            cuts.cut(winner.occurred_at)
         return
     store.check_changeable(caller, loser, [*PLAIN_KINDS, "cognitive"])
     if any(value not in (None, getattr(loser.scope, name)) for name, value in winner.scope):
         raise Conflict("keep: a memory of a narrower or other scope cannot replace the other one.")
     since = min(max(winner.occurred_at, loser.occurred_at), tx.now)
     store.update(tx, loser.id, superseded_by=winner.id, superseded_at=since)
+    conflicts.record_all(tx, winner, loser)
+
+
+def _are_values_of_one_predicate(one: Memory, other: Memory) -> bool:
+    return (
+        one.kind == other.kind == "fact"
+        and Topic.of(one).digest == Topic.of(other).digest
+        and one.metadata["predicate"] == other.metadata["predicate"]
+        and entity_key(one.metadata["object"]) != entity_key(other.metadata["object"])
+    )
 
 
 def _between_visible(reach: Reach, *, is_open: bool) -> str:

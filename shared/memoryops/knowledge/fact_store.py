@@ -3,7 +3,6 @@ one span of a fact and records another."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -15,7 +14,7 @@ from memoryops.knowledge.spans import Span, believe
 from memoryops.knowledge.timeline import Claim, Run, runs_of
 from memoryops.knowledge.topics import Topic
 from memoryops.memories import conflicts, governing, links, store
-from memoryops.memories.models import Memory, NewMemory, Status
+from memoryops.memories.models import NewMemory, Status
 from memoryops.platform.queue import Priority
 from memoryops.platform.session import Prepared, Row
 from memoryops.search.visibility import entity_key, memory_by_id
@@ -58,25 +57,8 @@ class FactStore:
     def refresh(self, predicate: str) -> None:
         self._reconcile(self._claims({predicate}, None), None)
 
-    def cut(self, fact: Memory, at: datetime) -> None:
-        """Ends a fact then. At its start or before, it was never true."""
-        predicate = fact.metadata["predicate"]
-        runs = identified(runs_of(self._claims({predicate}, None)))
-        self.tx.execute(
-            "UPDATE claims SET cut_at = least(cut_at, %(at)s), cut_as = %(fact)s WHERE id = ANY(%(ids)s)",
-            at=at,
-            fact=fact.id,
-            ids=[claim.id for run, fact_id in runs.items() if fact_id == fact.id for claim in run.claims],
-        )
-        self.refresh(predicate)
-
-    def uncut(self, fact: Memory) -> None:
-        self.tx.execute(
-            "UPDATE claims SET cut_at = NULL, cut_as = NULL WHERE topic = %(topic)s AND cut_as = %(fact)s",
-            topic=self.topic.digest,
-            fact=fact.id,
-        )
-        self.refresh(fact.metadata["predicate"])
+    def runs(self, predicate: str) -> list[Run]:
+        return runs_of(self._claims({predicate}, None))
 
     def _claims(self, predicates: Collection[str], only: str | None) -> list[Claim]:
         rows = self.tx.rows(

@@ -13,12 +13,14 @@ from memoryops.core.operation import operation
 from memoryops.core.paging import Order, Page, fetch_page
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import entity_store, predicates, records
+from memoryops.knowledge.cuts import Cuts
 from memoryops.knowledge.fact_store import FactStore
 from memoryops.knowledge.predicates import Predicate
 from memoryops.knowledge.records import NewRecord, Record, RecordsRequest
 from memoryops.knowledge.timeline import Claim
 from memoryops.knowledge.topics import Topic
 from memoryops.ledger.entries import Subject
+from memoryops.memories import conflicts
 from memoryops.memories.models import Memory, MemoryRequest, Status
 from memoryops.memories.reads import GetRequest
 from memoryops.platform.errors import InvalidRequest
@@ -158,10 +160,10 @@ def invalidate(tx: Transaction, caller: Caller, request: Invalidation) -> Fact:
     if request.valid_to and request.valid_to < fact.occurred_at:
         raise InvalidRequest("valid_to: is before the fact's valid_from")
     at = fact.occurred_at if request.never_true else request.valid_to or tx.now
-    facts = FactStore(tx, Topic.of(fact), caller.actor)
+    cuts = cuts_of(tx, caller, fact)
     if request.valid_to and as_believed(tx, [fact.id], caller.reach)[0].invalidated:
-        facts.uncut(fact)  # So that the date can also move later.
-    facts.cut(fact, at)
+        cuts.uncut()  # So that the date can also move later.
+    cuts.cut(at)
     return _reply(tx, caller, fact.id, {"valid_to": at.isoformat(), "reason": request.reason})
 
 
@@ -169,7 +171,8 @@ def invalidate(tx: Transaction, caller: Caller, request: Invalidation) -> Fact:
 def restore(tx: Transaction, caller: Caller, request: MemoryRequest) -> Fact:
     """Undo a fact's invalidation."""
     fact = lock(tx, caller, request.id)
-    FactStore(tx, Topic.of(fact), caller.actor).uncut(fact)
+    cuts_of(tx, caller, fact).uncut()
+    conflicts.reopen_lost(tx, fact.id)
     return _reply(tx, caller, fact.id)
 
 
@@ -179,6 +182,10 @@ def lock(tx: Transaction, caller: Caller, fact_id: UUID) -> Memory:
     caller.check_may_change(fact.scope.agent_id, fact.scope.user_id)
     Topic.of(fact).lock(tx)
     return records.of_kind(tx, fact_id, "fact", visibility)
+
+
+def cuts_of(tx: Transaction, caller: Caller, locked: Memory) -> Cuts:
+    return Cuts(FactStore(tx, Topic.of(locked), caller.actor), locked)
 
 
 def as_believed(tx: Transaction, ids: Sequence[UUID], reach: Reach) -> list[Fact]:

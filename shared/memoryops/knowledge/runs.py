@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from uuid import UUID
 
 from memoryops.knowledge.timeline import Claim, Run
+from memoryops.memories.conflicts import MOST_RIVALS
 
 _MOST_CITED = 50
 _QUANTITY = re.compile(r"[$€£]?-?\d[\d.,]* ?[^\W\d]{0,20}%?|true|false|yes|no|on|off|enabled|disabled")
@@ -18,6 +18,13 @@ def identified(runs: Sequence[Run]) -> dict[Run, UUID]:
         if free := {claim.fact_id for claim in run.claims if claim.fact_id and claim.fact_id not in ids}:
             ids[min(free)] = run
     return {run: fact for fact, run in ids.items()}
+
+
+def run_of(fact: UUID, runs: Sequence[Run]) -> Run | None:
+    """Its own, or the one that it has become part of."""
+    own = (run for run, owner in identified(runs).items() if owner == fact)
+    joined = (run for run in runs if any(claim.fact_id == fact for claim in run.claims))
+    return next(own, None) or next(joined, None)
 
 
 def _citing(run: Run) -> list[Claim]:
@@ -39,6 +46,30 @@ def is_quantity(claim: Claim) -> bool:
 
 def rivals(runs: Sequence[Run]) -> Iterator[tuple[Run, Run]]:
     yield from ((run.successor, run) for run in runs if run.successor and run.is_overruled)
-    for earlier, later in pairwise(run for run in runs if is_quantity(run.claims[0])):
-        if earlier.claims[0].predicate == later.claims[0].predicate and earlier.holds_at(later.start):
-            yield later, earlier
+    recent: list[Run] = []
+    for later in (run for run in runs if is_quantity(run.claims[0])):
+        recent = [earlier for earlier in recent if are_rival_quantities(earlier, later)][-MOST_RIVALS:]
+        yield from ((later, earlier) for earlier in recent)
+        recent.append(later)
+
+
+def are_rival_quantities(one: Run, other: Run) -> bool:
+    ours, theirs = one.claims[0], other.claims[0]
+    return (
+        ours.predicate == theirs.predicate
+        and ours.key != theirs.key
+        and is_quantity(ours)
+        and is_quantity(theirs)
+        and one.holds_at(other.start)
+        and other.holds_at(one.start)
+    )
+
+
+def is_stated_against(earlier: Run, later: Run) -> bool:
+    """Whether another value was overruled, though it was said to hold beyond the later one's start."""
+    return (
+        earlier.is_overruled
+        and earlier.claims[0].key != later.claims[0].key
+        and earlier.start < later.start
+        and any(claim.end and claim.end > later.start for claim in earlier.claims)
+    )

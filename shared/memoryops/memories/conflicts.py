@@ -1,32 +1,63 @@
-"""Notices when a note contradicts another."""
+"""Notices when a note contradicts another, and keeps contradictions open for as long as they hold."""
 
 from collections.abc import Iterable
+from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.memories import links
+from memoryops.memories import links, neighbours, store
 from memoryops.memories.likeness import contradict
 from memoryops.memories.merges import scope_of
 from memoryops.memories.models import Memory
-from memoryops.search.visibility import memory_by_id
+from memoryops.search.index import SEARCH_SETTINGS
+from memoryops.search.visibility import Visibility, memory_by_id
 
 COSINE = 0.7
 FINDER = "knowledge:contradictions"
+MOST_RIVALS = 3
+"""A new value is linked with so many earlier ones, so that a long series of readings is no web."""
 
 # An event only reports what somebody said or did at the time.
 _STATEMENTS = ("note", "merge", "cognitive")
+_ITS_OWN = "(source_id = %(id)s OR target_id = %(id)s) AND relation = 'contradicts'"
+_REOPEN = f"UPDATE links SET resolved_at = NULL, resolved_by = NULL, kept_id = NULL WHERE {_ITS_OWN}"
 
 
-def record(tx: Transaction, memory: Memory, neighbours: Iterable[Memory]) -> int:
-    """With the latest earlier one only, so that a series of readings is no web. Returns 1 if that is news."""
-    rivals = [
-        other.id
-        for other in neighbours
-        if other.id < memory.id
-        and {memory.kind, other.kind} <= set(_STATEMENTS)
-        and scope_of(other) == scope_of(memory)
-        and contradict(memory.content, other.content)
-    ]
-    return links.add_pairs(tx, "contradicts", [(memory.id, max(rivals))] if rivals else [], by=FINDER)
+def record(tx: Transaction, memory: Memory, close: Iterable[Memory]) -> int:
+    """Links it with the latest earlier notes that it contradicts. Returns how many links are new."""
+    rivals = sorted(other.id for other in close if other.id < memory.id and _are_rivals(memory, other))
+    pairs = [(memory.id, each) for each in rivals[-MOST_RIVALS:]]
+    return links.add_pairs(tx, "contradicts", pairs, by=FINDER)
+
+
+def record_all(tx: Transaction, winner: Memory, loser: Memory) -> None:
+    """Links the winner with every current note that it contradicts. Only the loser may have marked them."""
+    visibility = Visibility(winner.place)
+    with tx.attempt(settings=SEARCH_SETTINGS):
+        close = [each for each, _ in neighbours.close_to(tx, winner, COSINE, visibility)]
+    # These need no vectors, which an edit takes away for a moment.
+    close += store.load(tx, opponents(tx, loser.id), visibility)
+    rivals = sorted({other.id for other in close if _are_rivals(winner, other)})
+    links.add(tx, winner.id, "contradicts", rivals, by=FINDER)
+
+
+def opponents(tx: Transaction, memory_id: UUID) -> list[UUID]:
+    """The other sides of its unresolved contradictions."""
+    return tx.column(
+        f"SELECT CASE WHEN source_id = %(id)s THEN target_id ELSE source_id END FROM links WHERE {_ITS_OWN}"
+        " AND resolved_at IS NULL",
+        id=memory_id,
+    )
+
+
+def open_with(tx: Transaction, memory_id: UUID, other: UUID) -> None:
+    """Opens a contradiction between the two, even if one was resolved before."""
+    links.add(tx, memory_id, "contradicts", [other], by=FINDER)
+    tx.execute(f"{_REOPEN} AND %(other)s IN (source_id, target_id)", id=memory_id, other=other)
+
+
+def reopen_lost(tx: Transaction, memory_id: UUID) -> None:
+    """Opens again the contradictions that were resolved against it."""
+    tx.execute(f"{_REOPEN} AND kept_id <> %(id)s", id=memory_id)
 
 
 def reconsider(tx: Transaction, edited: Memory) -> None:
@@ -34,10 +65,17 @@ def reconsider(tx: Transaction, edited: Memory) -> None:
     rivals = tx.tuples(
         f"""SELECT l.id, m.content
             FROM links l, {memory_by_id("CASE WHEN source_id = %(id)s THEN target_id ELSE source_id END")}
-            WHERE (source_id = %(id)s OR target_id = %(id)s) AND relation = 'contradicts'
-              AND created_by = %(finder)s AND resolved_at IS NULL""",
+            WHERE {_ITS_OWN} AND created_by = %(finder)s AND resolved_at IS NULL""",
         id=edited.id,
         finder=FINDER,
     )
     if settled := [link for link, content in rivals if not contradict(edited.content, content)]:
         tx.execute("DELETE FROM links WHERE id = ANY(%(ids)s)", ids=settled)
+
+
+def _are_rivals(one: Memory, other: Memory) -> bool:
+    return (
+        {one.kind, other.kind} <= set(_STATEMENTS)
+        and scope_of(one) == scope_of(other)
+        and contradict(one.content, other.content)
+    )
