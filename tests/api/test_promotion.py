@@ -1,12 +1,9 @@
 """Promotion by use and by clustering."""
 
-from uuid import UUID
-
 import pytest
 
 from memoryops.core.fields import MAX_TAGS
 from memoryops.lifecycle import passes, promotion
-from memoryops.memories import merges, store
 from memoryops.search import vectors
 from memoryops_cli.runtime.events import scheduled_event
 from memoryops_functions import topology
@@ -155,17 +152,13 @@ def test_no_link_is_lost_to_a_merge(system, team, is_source):
 
 
 @pytest.mark.parametrize("change", ["deleted", "edited"])
-def test_events_stay_apart_and_a_stored_cluster_of_them_follows_its_source(system, team, change):
+def test_a_cluster_is_dissolved_when_a_member_changes_at_its_source(system, team, change):
     team.configure(promotion_threshold=0.3)
     team.connect("slack")
     for ts in (slack.TS, "1772618999.000100"):
         slack.deliver(team, slack.message(SAME[0], ts=ts))
     system.drain()
-    assert team.run("promote")["by_clustering"] == 0
-    ids = [UUID(each["id"]) for each in team.memories()]
-    with system.transaction(team) as tx:
-        members = store.lock_and_load(tx, ids, store.UNDELETED)
-        merges.absorb(tx, members, members[0].content, by=merges.CLUSTERING, priority="bulk")
+    assert team.run("promote")["by_clustering"] == 1
     slack.deliver(team, slack.deletion() if change == "deleted" else slack.edit("Never mind.", 60))
     assert [each["kind"] for each in team.memories()] == ["event"] * (1 if change == "deleted" else 2)
     assert len(team.found("frozen", mode="keyword")) == 1

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.search.visibility import memory_by_id
+from memoryops.search.visibility import MEMORIES_BY_IDS, memory_by_id
 
 # For a row of `claims`.
 CITES = "EXISTS (SELECT FROM unnest(evidence) cited WHERE cited = ANY(%(ids)s))"
@@ -42,10 +42,21 @@ def _derived(tx: Transaction, ids: set[UUID]) -> list[UUID]:
 
 
 def _sister_chunks(tx: Transaction, ids: set[UUID]) -> list[UUID]:
-    """A document's versions cannot be changed, so it goes whole."""
+    """A document's versions cannot be changed, so it goes whole.
+
+    With it go the chunks at its path that an import, cut off, left without a document.
+    """
     return tx.column(
-        """SELECT memory_id FROM chunks
-           WHERE document_id IN (SELECT document_id FROM chunks WHERE memory_id = ANY(%(ids)s))""",
+        f"""SELECT memory_id FROM chunks
+            WHERE document_id IN (SELECT document_id FROM chunks WHERE memory_id = ANY(%(ids)s))
+            UNION
+            SELECT stray.id FROM (
+                SELECT DISTINCT namespace, source_ref, metadata ->> 'project' AS project
+                FROM {MEMORIES_BY_IDS} WHERE kind = 'chunk') known, memories stray
+            WHERE workspace_id = %(workspace_id)s AND kind = 'chunk'
+              AND (stray.namespace, stray.source_ref, metadata ->> 'project')
+                  = (known.namespace, known.source_ref, known.project)
+              AND NOT EXISTS (SELECT FROM chunks WHERE memory_id = stray.id)""",
         ids=list(ids),
     )
 

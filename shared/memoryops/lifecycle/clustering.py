@@ -8,6 +8,7 @@ from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import MAX_TAGS
 from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
+from memoryops.lifecycle.decay import OPENS_A_THREAD
 from memoryops.memories import neighbours, store
 from memoryops.memories.merges import MAX_MEMBERS, audience_of
 from memoryops.memories.models import Memory
@@ -20,9 +21,9 @@ from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 EPISODIC = Visibility(Reach(), Filters(kinds=PLAIN_KINDS, memory_type="episodic"))
 
 # Each of these has something that a merge would lose, or that somebody chose.
-_MERGEABLE = f"""NOT (pinned OR kept_apart OR {HELD})
+_MERGEABLE = f"""NOT (pinned OR kept_apart OR {HELD} OR {OPENS_A_THREAD})
     AND expires_at IS NULL AND superseded_by IS NULL AND asset IS NULL
-    AND source_ref IS NULL AND metadata::text = '{{}}'
+    AND (kind = 'event' OR source_ref IS NULL AND metadata::text = '{{}}')
     AND NOT EXISTS (SELECT FROM links WHERE source_id = m.id OFFSET 0)
     AND NOT EXISTS (SELECT FROM links WHERE target_id = m.id OFFSET 0)"""
 
@@ -43,7 +44,7 @@ class Clustering:
             for each, _ in close
             if each.id not in self.taken
             and _setting(each) == _setting(seed)
-            and say_the_same(seed.content, each.content)
+            and say_the_same(_text(seed), _text(each))
         ]
         if not alike:
             return []
@@ -60,7 +61,7 @@ class Clustering:
         ):
             return []
         self.taken.update(member.id for member in members)
-        return sorted(members, key=lambda member: -len(analyse(member.content)))
+        return sorted(members, key=lambda member: -len(analyse(_text(member))))
 
     def _mergeable(self, memories: list[Memory]) -> list[Memory]:
         query = f"SELECT id FROM memories m WHERE {store.THESE_MEMORIES} AND {_MERGEABLE}"
@@ -70,12 +71,18 @@ class Clustering:
 
 def _setting(memory: Memory) -> object:
     """A merge has only one of each of these, so its members must agree in them."""
-    day = memory.occurred_at.date()
-    return audience_of(memory), memory.source, memory.actor, memory.url, memory.thread, day
+    # An event's own address stays in the merge's provenance.
+    origin = memory.metadata.get("event") if memory.kind == "event" else (memory.url, memory.thread)
+    return audience_of(memory), memory.source, memory.actor, origin, memory.occurred_at.date()
+
+
+def _text(memory: Memory) -> str:
+    """An event's text ends with its own address."""
+    return memory.content.removesuffix(memory.url or "") if memory.kind == "event" else memory.content
 
 
 def _loses_nothing(members: list[Memory]) -> bool:
     """Whether one text has all of their search terms, and one memory has room for all of their tags."""
-    terms = [set(analyse(text)) for text in {member.content for member in members}]
+    terms = [set(analyse(text)) for text in set(map(_text, members))]
     tags = {tag for member in members for tag in member.tags}
     return set().union(*terms) in terms and len(tags) <= MAX_TAGS
