@@ -6,43 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from memoryops_cli import console_files
+from tests.console.conftest import HOSTILE
 from tests.support import github
-from tests.support.browser import CHROMIUM, Console, chromium
+from tests.support.browser import CHROMIUM
 from tests.support.client import ME, ok
-from tests.support.runtime import Runtime, settle
+from tests.support.runtime import settle
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="this machine has no Chromium")
-
-HOSTILE = (
-    '<img src="https://tracker.example/a.png" onerror="alert(1)"><script>alert(2)</script>'
-    " [link](javascript:alert(3)) ![image](https://tracker.example/b.png) " + "W" * 300
-)
-
-
-@pytest.fixture(scope="module")
-def runtime(settings, tmp_path_factory):
-    with Runtime(tmp_path_factory.mktemp("runtime")) as runtime:
-        yield runtime
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def team(runtime):
-    return runtime.anonymous.new_workspace()
-
-
-@pytest.fixture
-def console(browser, runtime):
-    console = Console(browser, runtime.url)
-    yield console
-    console.page.context.close()
-    assert console.problems == []
-    assert [url for url in console.requested if not url.removeprefix("blob:").startswith(runtime.url)] == []
 
 
 def test_from_a_test_webhook_to_its_erasure_and_a_verified_chain(team, console):
@@ -286,6 +256,7 @@ def test_a_previewed_setting_can_be_saved_and_a_key_issued(team, console):
     team.remember("Fading.", importance_score=0.3)
     page = console.sign_in(team.key, "/lifecycle")
     console.sees("Nothing would be pruned")
+    page.get_by_role("combobox", name="Pruning").select_option("on")
     page.get_by_label("Prune below").fill("0.4")
     console.click("Preview")
     console.sees("Fading.")

@@ -1,10 +1,23 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 
+import { needsAnotherCall } from "@/lib/erasure";
+
 import { api, type BodyOf, ME, type QueryOf, read, type Schemas } from "./client";
 import { useAction, usePaged } from "./hooks";
 
 export type Erasure = BodyOf<"erasure.erase">;
 export type Receipt = Schemas["memoryops__erasure__receipts__Receipt"];
+
+export interface Previewed {
+  request: Erasure;
+  receipt: Receipt;
+}
+
+export interface Erased {
+  receipts: [Receipt, ...Receipt[]];
+  /** Of a later call. What the earlier ones erased is gone all the same. */
+  failure?: Error;
+}
 
 export const useLog = (filters: QueryOf<"audit.list">) =>
   usePaged(["audit", filters], (page) =>
@@ -43,17 +56,35 @@ export const useVerify = () =>
     }
   });
 
+const erase = (body: Erasure) => read(api.POST("/v1/erase", { body }));
+
 export const useErasurePreview = () =>
   useMutation({
-    mutationFn: (body: Erasure) => read(api.POST("/v1/erase", { body: { ...body, dry_run: true } })),
+    mutationFn: async (request: Erasure): Promise<Previewed> => ({
+      request,
+      receipt: await erase({ ...request, dry_run: true }),
+    }),
   });
 
-/** A large erasure takes several calls, each with a receipt. */
+const reachOf = ({ accounts, memory_ids }: Receipt) =>
+  JSON.stringify([
+    accounts.filter(({ status }) => status === "erased").map(({ account }) => account),
+    [...memory_ids].sort(),
+  ]);
+
+/** Refuses a preview that is out of date. A large erasure takes several calls, each with a receipt. */
 export const useErase = () =>
-  useAction(async (body: Erasure) => {
-    const receipts: Receipt[] = [];
-    while (!receipts.at(-1)?.complete) receipts.push(await read(api.POST("/v1/erase", { body })));
-    return receipts;
+  useAction(async ({ request, receipt }: Previewed): Promise<Erased> => {
+    if (reachOf(await erase({ ...request, dry_run: true })) !== reachOf(receipt))
+      throw new Error("What would go has changed since the preview, so nothing was erased.");
+    let last = await erase(request);
+    const receipts: Erased["receipts"] = [last];
+    try {
+      while (needsAnotherCall(last)) receipts.push((last = await erase(request)));
+    } catch (error) {
+      return { receipts, failure: error as Error };
+    }
+    return { receipts };
   });
 
 export const useReceipts = () =>

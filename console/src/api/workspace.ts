@@ -1,7 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 
 import { download } from "@/lib/download";
-import { useSession } from "@/state/session";
+import { counted } from "@/lib/format";
+import { useCan, useSession } from "@/state/session";
 
 import { api, type BodyOf, ME, queries, read, type Schemas } from "./client";
 import { useAction, usePaged } from "./hooks";
@@ -88,11 +89,41 @@ export const useCreateNamespace = () =>
     (body: BodyOf<"namespace.create">) => read(api.POST("/v1/namespaces", { body })),
     "The namespace is created.",
   );
-export const useDeleteNamespace = () =>
-  useAction(async ({ name, force }: { name: string; force: boolean }) => {
-    await read(api.DELETE("/v1/namespaces/{name}", { params: { path: { name }, query: { force } } }));
-    if (useSession.getState().namespace === name) useSession.setState({ namespace: "default" });
-  }, "The namespace is deleted.");
+
+const JOBS = " Jobs are finishing the rest.";
+const records = (value: number) => counted(value, "record");
+
+export function useDeleteNamespace() {
+  const isAdmin = useCan("admin");
+  const restore = useAction(
+    (name: string) => read(api.POST("/v1/namespaces/{name}/restore", { params: { path: { name } } })),
+    ({ name, restored, continues_as_jobs }) => ({
+      text: `Restored ${name}, with ${records(restored)}.${continues_as_jobs ? JOBS : ""}`,
+    }),
+  );
+  return useAction(
+    async ({ name, force }: { name: string; force: boolean }) => {
+      const reply = await read(
+        api.DELETE("/v1/namespaces/{name}", { params: { path: { name }, query: { force } } }),
+      );
+      if (useSession.getState().namespace === name) useSession.setState({ namespace: "default" });
+      return reply;
+    },
+    ({ name, deleted, documents, queued_events, continues_as_jobs }) => ({
+      text: [
+        `Deleted ${name}`,
+        documents
+          ? `, with ${counted(documents, "document")} and ${records(deleted)} in all.`
+          : deleted
+            ? `, with ${records(deleted)}.`
+            : ".",
+        queued_events ? ` ${counted(queued_events, "queued event")} will not be read.` : "",
+        continues_as_jobs ? JOBS : "",
+      ].join(""),
+      undo: isAdmin ? () => restore.mutate(name) : undefined,
+    }),
+  );
+}
 
 export const useExport = () =>
   useAction(async (everything: boolean) => {

@@ -7,3 +7,19 @@ export const submitted =
     const data = new FormData(event.currentTarget);
     handle((name) => String(data.get(name) ?? ""));
   };
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  value instanceof Object && !Array.isArray(value);
+
+/** The part of `after` that differs from `before`, for a PATCH that merges objects and replaces lists. */
+export function changes<Values extends Record<string, unknown>>(before: Values, after: Values) {
+  const changed: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(after)) {
+    const old = before[name];
+    if (isObject(old) && isObject(value)) {
+      const inner = changes(old, value);
+      if (Object.keys(inner).length) changed[name] = inner;
+    } else if (JSON.stringify(old) !== JSON.stringify(value)) changed[name] = value;
+  }
+  return changed as Partial<Values>;
+}

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 
 import type { Schemas } from "@/api/client";
 import { decayCurve } from "@/lib/decay";
+import { needsAnotherCall, together } from "@/lib/erasure";
 import { DAY_MS } from "@/lib/format";
+import { changes } from "@/lib/forms";
 import { allows } from "@/lib/roles";
 import { partsOf } from "@/lib/scores";
 import { splitAround, webAddress } from "@/lib/text";
@@ -75,4 +77,38 @@ test("facts share a lane unless they overlap", () => {
   const beside = { valid_from: "2026-02-01", valid_to: null };
   const next = { valid_from: "2026-03-01", valid_to: null };
   expect(lanesOf([next, beside, first])).toEqual([[first, next], [beside]]);
+});
+
+const call = (memories: number, left: Partial<Record<Schemas["Unreached"]["what"], string[]>>) => ({
+  counts: { memories, accounts: 1, ledger_details: 0 } as Schemas["Counts"],
+  unreached: Object.entries(left).map(
+    ([what, memory_ids]) => ({ what, memory_ids, count: 1, advice: "" }) as Schemas["Unreached"],
+  ),
+});
+
+test("an erasure is sent again only while that gets further", () => {
+  const calls = [
+    call(5, { more: [] }),
+    call(5, { ledger_details: [] }),
+    call(5, { accounts: [] }),
+    call(0, { more: [] }),
+  ];
+  expect(calls.map(needsAnotherCall)).toEqual([true, true, false, false]);
+});
+
+test("the calls of an erasure add up, and keep what any of them could not reach", () => {
+  const first = call(1000, { more: [], legal_hold: ["a"], traces: [] });
+  expect(together(first, call(5, { legal_hold: ["b"] }))).toMatchObject({
+    counts: { memories: 1005, accounts: 1 },
+    unreached: [{ what: "legal_hold", count: 2, memory_ids: ["a", "b"] }, { what: "traces" }],
+  });
+  expect(together(first).unreached).toEqual(first.unreached);
+});
+
+test("only what changed is sent, inside an object too", () => {
+  const before = { on: false, rules: [1, 2], limits: { a: 1, b: 2 }, same: { a: null } };
+  expect(changes(before, { ...before, rules: [1], limits: { a: 1, b: 3 } })).toEqual({
+    rules: [1],
+    limits: { b: 3 },
+  });
 });

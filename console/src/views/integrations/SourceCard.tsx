@@ -9,8 +9,8 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Confirm, Dialog, DialogActions } from "@/components/ui/dialog";
-import { Input } from "@/components/ui/fields";
-import { count, listOf, moment } from "@/lib/format";
+import { Checkbox, Input } from "@/components/ui/fields";
+import { count, counted, listOf, moment } from "@/lib/format";
 import { submitted } from "@/lib/forms";
 import { newSecret, type Source } from "@/lib/webhooks";
 import { useNamespace, useSession } from "@/state/session";
@@ -22,7 +22,7 @@ type Integration = Schemas["Integration"];
 const TONES = { active: "success", degraded: "warning", failing: "destructive" } as const;
 
 export function SourceCard({ source, integration }: { source: Source; integration?: Integration }) {
-  const { name, gives, steps, theirSecret } = GUIDES[source];
+  const { name, gives, closed, steps, theirSecret } = GUIDES[source];
   // The server never gives it back, so it is known only just after connecting.
   const [secret, setSecret] = useState("");
   const [dialog, setDialog] = useState<"connect" | "test">();
@@ -59,10 +59,16 @@ export function SourceCard({ source, integration }: { source: Source; integratio
     >
       {integration ? (
         <>
+          {integration.advice && (
+            <p className="verbatim rounded-md bg-warning/10 px-3 py-2 text-warning">{integration.advice}</p>
+          )}
           <Details
             details={{
               "last event": integration.last_event_at ? moment(integration.last_event_at) : "None yet",
               "in 24 hours": `${count(integration.events_24h)} accepted, ${count(integration.errors_24h)} failed`,
+              withheld: `${count(integration.withheld_24h)} of those accepted, as private or filtered out`,
+              waiting: integration.waiting > 0 && counted(integration.waiting, "delivery", "deliveries"),
+              private: closed && `${integration.private ? "Takes" : "Leaves out"} ${closed}`,
               namespace: integration.namespace,
               only: integration.include.join(", "),
               except: integration.exclude.join(", "),
@@ -71,7 +77,7 @@ export function SourceCard({ source, integration }: { source: Source; integratio
           <details open={secret !== "" || !integration.last_event_at} className="space-y-2">
             <summary className="cursor-pointer py-1 font-medium">Set-up in {name}</summary>
             <ol className="list-decimal space-y-1 pl-5 text-muted-foreground">
-              {steps.map((step) => (
+              {steps(integration.private).map((step) => (
                 <li key={step}>{step}</li>
               ))}
             </ol>
@@ -109,12 +115,18 @@ function Connect({
   onConnected: (secret: string) => void;
   onClose: () => void;
 }) {
-  const { name, places, theirSecret } = GUIDES[source];
+  const { name, places, closed, theirSecret } = GUIDES[source];
   const connect = useConnect();
   function save(field: (name: string) => string) {
     const secret = field("secret").trim() || newSecret();
     connect.mutate(
-      { source, webhook_secret: secret, namespace: field("namespace"), include: listOf(field("include")) },
+      {
+        source,
+        webhook_secret: secret,
+        namespace: field("namespace"),
+        include: listOf(field("include")),
+        private: field("private") !== "",
+      },
       {
         onSuccess: () => {
           onConnected(secret);
@@ -131,6 +143,12 @@ function Connect({
         )}
         <Input label="Namespace for its memories" name="namespace" defaultValue={useNamespace()} required />
         <Input label={`Only these ${places}`} name="include" placeholder="all" />
+        {closed && (
+          <div>
+            <Checkbox label={`Also take ${closed}`} name="private" />
+            <Muted>Whoever can read the namespace will see them.</Muted>
+          </div>
+        )}
         {connect.error && <Failure error={connect.error} />}
         <DialogActions onCancel={onClose}>
           <Button type="submit" variant="default" disabled={connect.isPending}>

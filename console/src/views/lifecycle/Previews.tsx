@@ -8,22 +8,34 @@ import { MemoryLink, Muted } from "@/components/Text";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Input } from "@/components/ui/fields";
-import { count } from "@/lib/format";
+import { Input, Select } from "@/components/ui/fields";
+import { count, opening } from "@/lib/format";
+import { changes } from "@/lib/forms";
 import { useUrlState } from "@/state/url";
 
 type Config = Schemas["WorkspaceConfig"];
+
+const SWITCH = ["off", "on"];
 
 export function Pruning({ config }: { config: Config }) {
   const [state, change] = useUrlState({
     half_life: String(config.decay_half_life_days),
     threshold: String(config.pruning_threshold),
+    prune: config.pruning_enabled ? "on" : "off",
+    purge: config.purge_pruned ? "on" : "off",
     at: "",
   });
-  const tried = { decay_half_life_days: Number(state.half_life), pruning_threshold: Number(state.threshold) };
+  const tried = {
+    decay_half_life_days: Number(state.half_life),
+    pruning_threshold: Number(state.threshold),
+    pruning_enabled: state.prune === "on",
+    purge_pruned: state.purge === "on",
+  };
   return (
     <>
       <Filters values={state} onChange={change}>
+        <Select label="Pruning" name="prune" options={SWITCH} />
+        <Select label="Purge what is pruned" name="purge" options={SWITCH} />
         <Input label="Half-life, in days" name="half_life" type="number" min={1} max={3650} step="any" />
         <Input label="Prune below" name="threshold" type="number" min={0.01} max={0.5} step="any" />
         <Input label="On the day" name="at" type="date" />
@@ -31,7 +43,7 @@ export function Pruning({ config }: { config: Config }) {
         <Save tried={tried} config={config} />
       </Filters>
       <Loaded query={useDecayPreview({ config: tried, at: state.at || undefined })}>
-        {({ pruned, expired, purged, would_prune }) => (
+        {({ pruned, expired, purged, would_prune, would_purge }) => (
           <>
             <Figures
               figures={{
@@ -40,31 +52,53 @@ export function Pruning({ config }: { config: Config }) {
                 "Would be purged": count(purged),
               }}
             />
-            <Card flush>
+            <Card flush title={titled("To be pruned", would_prune, pruned)}>
               {would_prune.length ? (
-                <DataTable
-                  items={would_prune}
-                  idOf={({ id }) => id}
-                  columns={[
-                    {
-                      name: "Memory",
-                      isMain: true,
-                      cell: ({ id, content }) => <MemoryLink id={id} text={content} />,
-                    },
-                    { name: "Namespace", isExtra: true, cell: ({ namespace }) => <Muted>{namespace}</Muted> },
-                    { name: "Score then", cell: ({ decay_score }) => decay_score.toFixed(3) },
-                  ]}
-                />
+                <Faded items={would_prune} isLinked />
               ) : (
-                <Empty title="Nothing would be pruned">Try a later day, or a shorter half-life.</Empty>
+                <Empty title="Nothing would be pruned">
+                  {tried.pruning_enabled
+                    ? "Try a later day, or a shorter half-life."
+                    : "With pruning off, a faded memory only ranks lower. Choose “on” above to see what would go. That saves nothing."}
+                </Empty>
               )}
             </Card>
+            {would_purge.length > 0 && (
+              <Card flush title={titled("To be purged, which cannot be undone", would_purge, purged)}>
+                <Faded items={would_purge} />
+              </Card>
+            )}
           </>
         )}
       </Loaded>
     </>
   );
 }
+
+const titled = (title: string, listed: unknown[], all: number) =>
+  listed.length < all ? `${title} (${count(listed.length)} of ${count(all)})` : title;
+
+/** One that is due for the purge may be deleted already, and then has no page to link to. */
+const Faded = ({ items, isLinked }: { items: Schemas["Faded"][]; isLinked?: boolean }) => (
+  <DataTable
+    items={items}
+    idOf={({ id }) => id}
+    columns={[
+      {
+        name: "Memory",
+        isMain: true,
+        cell: ({ id, content }) =>
+          isLinked ? (
+            <MemoryLink id={id} text={content} />
+          ) : (
+            <span className="verbatim line-clamp-2">{opening(content)}</span>
+          ),
+      },
+      { name: "Namespace", isExtra: true, cell: ({ namespace }) => <Muted>{namespace}</Muted> },
+      { name: "Score then", cell: ({ decay_score }) => decay_score.toFixed(3) },
+    ]}
+  />
+);
 
 export function Promotion({ config }: { config: Config }) {
   const [state, change] = useUrlState({
@@ -127,15 +161,15 @@ export function Promotion({ config }: { config: Config }) {
   );
 }
 
-/** Saves what was previewed, and not what has been typed since. */
+/** Saves the changes that were previewed, and not what has been typed since. */
 function Save({ tried, config }: { tried: Partial<Config>; config: Config }) {
   const configure = useConfigure();
-  const isSaved = Object.entries(tried).every(([name, value]) => config[name as keyof Config] === value);
+  const changed = changes(config, tried);
   return (
     <Button
       variant="default"
-      disabled={isSaved || configure.isPending}
-      onClick={() => configure.mutate(tried)}
+      disabled={Object.keys(changed).length === 0 || configure.isPending}
+      onClick={() => configure.mutate(changed)}
     >
       Save these
     </Button>

@@ -14,7 +14,13 @@ export function DecayCurve({ memory }: { memory: Memory }) {
   if (reason) return <p className="text-muted-foreground">{reason}, so it does not fade.</p>;
   return (
     <Loaded query={workspace}>
-      {({ config: { decay_half_life_days: halfLife = 30, pruning_threshold: threshold } }) => (
+      {({
+        config: {
+          decay_half_life_days: halfLife = 30,
+          pruning_threshold: threshold,
+          pruning_enabled: prunes,
+        },
+      }) => (
         <>
           <ResponsiveContainer height={130}>
             <AreaChart data={decayCurve(memory, halfLife, Date.now())} title="Its score over time">
@@ -32,7 +38,9 @@ export function DecayCurve({ memory }: { memory: Memory }) {
                 labelFormatter={(time) => day(Number(time))}
                 formatter={(score) => Number(score).toFixed(2)}
               />
-              <ReferenceLine y={threshold} stroke="var(--color-destructive)" strokeDasharray="3 3" />
+              {prunes && (
+                <ReferenceLine y={threshold} stroke="var(--color-destructive)" strokeDasharray="3 3" />
+              )}
               <Area
                 dataKey="score"
                 stroke="var(--color-primary)"
@@ -42,7 +50,10 @@ export function DecayCurve({ memory }: { memory: Memory }) {
               />
             </AreaChart>
           </ResponsiveContainer>
-          <Muted>Unused, it halves every {halfLife} days. Below the dashed line it can be pruned.</Muted>
+          <Muted>
+            Unused, it halves every {halfLife} days.{" "}
+            {prunes ? "Below the dashed line it can be pruned." : "Pruning is off, so it only ranks lower."}
+          </Muted>
         </>
       )}
     </Loaded>

@@ -3,7 +3,7 @@ import { useConfigure } from "@/api/workspace";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Checkbox, Input, Select, Textarea } from "@/components/ui/fields";
-import { submitted } from "@/lib/forms";
+import { changes, submitted } from "@/lib/forms";
 import { useCan } from "@/state/session";
 import { toast } from "@/state/toasts";
 
@@ -21,6 +21,7 @@ const SECTIONS: Record<string, Setting[]> = {
     ["dedup_cosine_threshold", "Likeness of duplicates", "number"],
     ["autosave_interval_seconds", "Seconds between autosaves", "number"],
     ["pruning_enabled", "Prune faded memories", "flag"],
+    ["purge_pruned", "Purge pruned memories too", "flag"],
   ],
   Models: [
     ["llm_provider", "LLM provider", ["none", "ollama", "openai", "anthropic", "bedrock"]],
@@ -51,11 +52,7 @@ export function ConfigForm({ config }: { config: Config }) {
       const values = Object.values(SECTIONS)
         .flat()
         .map((setting) => [setting[0], valueOf(setting, field(setting[0]))] as const);
-      configure.mutate(
-        Object.fromEntries(
-          values.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(config[name])),
-        ),
-      );
+      configure.mutate(changes(config, Object.fromEntries(values)));
     } catch (error) {
       toast({ text: (error as Error).message, isError: true });
     }

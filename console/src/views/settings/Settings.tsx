@@ -1,3 +1,4 @@
+import type { Schemas } from "@/api/client";
 import {
   useCreateNamespace,
   useDeleteNamespace,
@@ -7,14 +8,14 @@ import {
 } from "@/api/workspace";
 import { DataTable } from "@/components/DataTable";
 import { Page } from "@/components/Layout";
-import { Empty, Listed, Loaded } from "@/components/States";
+import { Empty, Failure, Listed, Loaded } from "@/components/States";
 import { Code, Muted } from "@/components/Text";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Confirm } from "@/components/ui/dialog";
 import { Checkbox, Input } from "@/components/ui/fields";
 import { Tabs } from "@/components/ui/tabs";
-import { count } from "@/lib/format";
+import { count, counted } from "@/lib/format";
 import { submitted } from "@/lib/forms";
 import { useCan } from "@/state/session";
 
@@ -43,6 +44,17 @@ export default function Settings() {
     </Page>
   );
 }
+
+/** In words, and empty if it holds nothing. */
+const heldBy = ({ memories, documents, drafts, knowledge }: Schemas["NamespaceCounts"]) =>
+  new Intl.ListFormat("en-GB").format(
+    [
+      memories && counted(memories, "memory", "memories"),
+      documents && counted(documents, "document"),
+      drafts && counted(drafts, "draft"),
+      knowledge && counted(knowledge, "knowledge record"),
+    ].filter((each) => each !== 0) as string[],
+  );
 
 function Namespaces() {
   const [create, remove, canWrite, isAdmin] = [
@@ -87,20 +99,27 @@ function Namespaces() {
                 { name: "Memories", cell: ({ memories }) => count(memories) },
                 { name: "Documents", isExtra: true, cell: ({ documents }) => count(documents) },
                 { name: "Drafts", isExtra: true, cell: ({ drafts }) => count(drafts) },
+                { name: "Knowledge", isExtra: true, cell: ({ knowledge }) => count(knowledge) },
                 { name: "Deleted", isExtra: true, cell: ({ deleted }) => count(deleted) },
                 canWrite && {
                   name: "Actions",
-                  cell: ({ name, memories, documents }) =>
-                    name !== "default" &&
-                    (isAdmin || memories + documents === 0) && (
-                      <Confirm
-                        action="Delete"
-                        title={`Delete ${name}?`}
-                        onConfirm={() => remove.mutate({ name, force: isAdmin })}
-                      >
-                        Its {count(memories)} memories go with it, and can be restored until they are purged.
-                      </Confirm>
-                    ),
+                  cell: (namespace) => {
+                    const [{ name }, held] = [namespace, heldBy(namespace)];
+                    return (
+                      name !== "default" &&
+                      (isAdmin || !held) && (
+                        <Confirm
+                          action="Delete"
+                          title={`Delete ${name}?`}
+                          onConfirm={() => remove.mutate({ name, force: isAdmin })}
+                        >
+                          {held
+                            ? `What it holds goes with it: ${held}. An admin can restore that until it is purged.`
+                            : "This key sees no memories, documents, drafts or knowledge in it."}
+                        </Confirm>
+                      )
+                    );
+                  },
                 },
               ]}
             />
@@ -122,6 +141,7 @@ function Export() {
         >
           <p className="text-muted-foreground">Every record, without raw events, vectors or secrets.</p>
           <Checkbox label="With drafts and deleted memories" name="everything" />
+          {exporting.error && <Failure error={new Error(`No file was saved. ${exporting.error.message}`)} />}
           <Button type="submit" variant="default" disabled={exporting.isPending}>
             {exporting.isPending ? "Exporting…" : "Download"}
           </Button>
