@@ -25,8 +25,8 @@ _STEPS = {
     "slack": """In your Slack app, open Event Subscriptions and turn them on.
   Request URL   {url}
   Bot events    message.channels, reaction_added, reaction_removed,
-                user_change, team_join, channel_created, channel_rename
-                With --private, also message.groups and group_rename
+                user_change, team_join, channel_created, channel_rename, channel_deleted
+                With --private, also message.groups, group_rename and group_deleted
 Then install the app, and invite it to each channel that it should remember.""",
     "jira": """In Jira, open Settings > System > WebHooks > Create a WebHook.
   URL           {url}

@@ -180,3 +180,17 @@ def test_a_release_that_is_deleted_and_made_again_stays(system, team):
         ok(team.deliver("release", github.event(action, release=release | {"id": number})))
     system.night(after_days=31)
     assert ["Faster exports." in text for text in team.contents()] == [True]
+
+
+@pytest.mark.parametrize(("kind", "deleted"), [("channel", "channel_deleted"), ("group", "group_deleted")])
+def test_a_deleted_channel_takes_its_messages_and_bars_late_ones(system, team, kind, deleted):
+    team.connect("slack", private=True)
+    slack.deliver(team, slack.message(TEXT, channel_type=kind))
+    slack.deliver(team, slack.message("Elsewhere.", channel="C2"))
+    system.drain()
+    slack.deliver(team, {"type": deleted, "channel": "C1", "event_ts": slack.later(60)})
+    slack.deliver(team, slack.message(f"Late: {TEXT}", slack.later(30), channel_type=kind))
+    system.drain()
+    assert [each["metadata"]["channel"] for each in team.memories()] == ["C2"]
+    system.night(after_days=31)
+    assert places_with(system, WORD) == set()

@@ -86,7 +86,7 @@ def undelete(tx: Transaction, source: str, undeletion: Undeletion) -> None:
 
 
 def withdraw(tx: Transaction, source: str, place: Place) -> None:
-    """Deletes what a place held, since it has become private. Nothing bars it once it is open again."""
+    """Deletes what a place held, since it is private or gone. Nothing bars it once it is open again."""
     _take_down(tx, held_by(tx, source, place))
 
 

@@ -117,7 +117,7 @@ class Account:
 
 Effect = Activity | Deletion | ThreadDeletion | Undeletion | Reaction | Naming | State | Account
 
-Access = Literal["open", "private", "direct"]
+Access = Literal["open", "private", "direct", "deleted"]
 
 
 @dataclass(frozen=True, kw_only=True)

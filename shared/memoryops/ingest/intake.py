@@ -40,7 +40,7 @@ class Intake:
         for place, had in places.remember(self.tx, self.source, verdict):
             if place.access == "open":
                 deletions.read_again(self.tx, deletions.held_by(self.tx, self.source, place))
-            elif had == "open" and not self.rules.private:
+            elif place.access == "deleted" or (had == "open" and not self.rules.private):
                 deletions.withdraw(self.tx, self.source, place)
         for effect in verdict.effects:
             match effect:

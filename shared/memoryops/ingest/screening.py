@@ -69,7 +69,7 @@ class Screen:
         said = [place for place in told if not place.is_aside]
         known = self.recall([place.id for place in said if place.id])
         places = [merged(known.get(place.id), place) for place in said]
-        closed = {"direct"} if self.rules.private else {"direct", "private"}
+        closed = {"direct", "deleted", *([] if self.rules.private else ["private"])}
         if closed & {*(each.access for each in said), *(each.access or each.presumed for each in places)}:
             return "private", ""
         if not (self.rules.include or self.rules.exclude):

@@ -107,6 +107,8 @@ def locate(payload: Payload, name_of: NameOf) -> list[Place] | None:
 
 def _access(event: Payload, listed: Payload, channel: str) -> Access | None:
     """What the event itself says."""
+    if event["type"].text in ("channel_deleted", "group_deleted"):
+        return "deleted"
     if channel[0] == "D" or listed["is_im"] or listed["is_mpim"] or listed["name"].text.startswith("mpdm-"):
         return "direct"
     if (
