@@ -7,6 +7,7 @@ from memoryops.memories import embedding
 from memoryops.platform.database import Database
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops_functions import slow_path, topology
+from tests.support import slack
 from tests.support.client import ME, ok, refused
 from tests.support.system import FaultyEmbedder, Message
 
@@ -74,6 +75,22 @@ def test_a_dead_letter_expires_after_seven_days_and_its_memory_is_tried_again(sy
         system.sweep(queue_was_lost=True)
         system.drain()
         assert team.stats()["dead_letters"] == len(unembedded(team)) == left
+
+
+def test_an_event_whose_dead_letter_expires_is_read_again(system, team, monkeypatch):
+    def broken(tx, job):
+        raise RuntimeError("Not today.")
+
+    team.connect("slack")
+    with monkeypatch.context() as patch:
+        patch.setitem(slow_path.HANDLERS, "interpret_event", broken)
+        team.backfill("slack", [slack.message()])
+        system.drain()
+    assert (team.stats()["dead_letters"], team.memories()) == (1, [])
+    system.advance(days=7.1)
+    system.sweep()
+    system.drain()
+    assert (team.stats()["dead_letters"], len(team.memories())) == (0, 1)
 
 
 def test_a_message_delivered_twice_does_its_work_once(system, team):

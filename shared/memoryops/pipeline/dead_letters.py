@@ -84,3 +84,6 @@ def expire(tx: Transaction) -> None:
     # Or the memory would lack its vectors for good, with nothing left to say so.
     if {"embed_memory", "embed_workspace"} & set(kinds):
         outbox.ensure_job(tx, "embed_workspace", "bulk")
+    # Or the event would stay unread.
+    if {"interpret_event", "read_unread_events"} & set(kinds):
+        outbox.ensure_job(tx, "read_unread_events", "bulk")
