@@ -12,7 +12,7 @@ from uuid import UUID
 from memoryops.core.caller import NamespacedReach
 from memoryops.core.transaction import Transaction
 from memoryops.knowledge import entity_store
-from memoryops.memories import links, store
+from memoryops.memories import links, removal, store
 from memoryops.memories.models import Memory, NewMemory
 from memoryops.platform.session import Prepared
 from memoryops.search.analyser import without_accents
@@ -87,6 +87,7 @@ def meet(tx: Transaction, namespace: str, person: Person, event_id: UUID) -> Non
         ]
         for root in _others(tx, entity, [other]) if names_agree(person.names, its_names) else ():
             entity_store.merge(tx, entity, root, by=BY)
+            _withdraw_proposals(tx, root)
     names = [
         name for name in news if name in person.names and len(entity_store.letters(name)) >= _SHORTEST_NAME
     ]
@@ -151,6 +152,16 @@ def _propose(tx: Transaction, entity: Memory, other: Memory) -> None:
     )
     (proposal,) = store.add(tx, [draft], by=BY, priority="bulk")
     links.add(tx, proposal.id, "derived_from", [entity.id, other.id], by=BY)
+
+
+def _withdraw_proposals(tx: Transaction, entity: Memory) -> None:
+    """Deletes the drafts that propose merges which have happened by now."""
+    query = """SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND namespace = %(namespace)s
+                 AND status <> 'approved' AND status = 'draft' AND source = 'people'"""
+    for draft in store.load(tx, tx.column(query, namespace=entity.namespace), store.UNDELETED):
+        both = store.load(tx, accounts_of(draft), store.UNDELETED)
+        if len(both) == 2 and len({entity_store.root_of(tx, each).id for each in both}) == 1:
+            removal.soft_delete(tx, [draft.id], "source")
 
 
 def _person(
