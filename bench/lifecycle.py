@@ -22,6 +22,7 @@ def notes_of(texts):
 def passes(runtime):
     """Before the decay, a tenth are made old enough to be pruned."""
     team = runtime.team
+    team.configure(pruning_enabled=True)
     size = team.stats()["memories"]
     clustering, merges = _timed(team, "promote"), size - team.stats()["memories"]
     with runtime.database() as database:

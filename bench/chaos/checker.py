@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from bench.chaos.writers import MARKER
+from memoryops.memories.scrubbing import GONE
 
 _LEDGER_ACTIONS = ("memory.create", "memory.edit", "memory.delete", "erasure.erase")
 
@@ -33,7 +34,8 @@ def _in_memories(team, promises):
     found = defaultdict(list)
     for state in ("live", "deleted"):
         for memory in team.every("/v1/memory", deleted=state == "deleted"):
-            found["".join(re.findall(MARKER, memory["content"])[:1])].append(memory | {"state": state})
+            if memory["content"] != GONE:
+                found["".join(re.findall(MARKER, memory["content"])[:1])].append(memory | {"state": state})
     for promise in promises:
         if problem := _compare(promise, found.pop(promise.marker, [])):
             yield problem[0], f"{promise.marker} ({promise.state}, {promise.version}) {problem[1]}"

@@ -125,7 +125,8 @@ def test_a_null_or_odd_field_never_fails_an_authentic_delivery(system, team):
     assert system.sql("SELECT DISTINCT kind FROM jobs") == [{"kind": "embed_memory"}]
 
 
-SILENT = re.compile("delet|remove|reaction|channel_join|url_verification|empty-changelog")
+# A mention does not say whether its channel is private.
+SILENT = re.compile("delet|remove|reaction|channel_join|url_verification|empty-changelog|app_mention")
 MARKUP = re.compile(
     r"<[@#!]|<https?:|&(amp|lt|gt);|\[~|\{code|\{\{|```|\*\*|\]\(|^h\d\. |\*\w[^*\n]*\*", re.M
 )
@@ -137,7 +138,7 @@ def test_each_public_sample_sent_alone(system, source):
     if not files:
         pytest.skip("the public samples are not beside this checkout")
     (service, status), team = SERVICES[source], system.anonymous.new_workspace()
-    team.connect(source)
+    team.connect(source, private=True)
     for file in files:
         system.sql("TRUNCATE raw_events, memories, postings, deleted_records, deleted_threads CASCADE")
         ok(service.send(team, json.loads(file.read_bytes())), status)

@@ -45,7 +45,6 @@ def edit_manifest(folder, **fields):
 
 @pytest.fixture
 def small(team, tmp_path):
-    team.configure(pruning_enabled=False)
     for text in ("First.", "Second.", "Third."):
         team.remember(text)
     return export(team, tmp_path / "archive")
@@ -204,6 +203,14 @@ def test_an_import_leaves_settings_that_were_changed_here_or_belong_to_the_insta
     assert outcome.settings_not_applied == ["history_retention_days", "purge_after_days"]
     wanted = {"purge_after_days": 60, "policy_mode": "strict", "promotion_threshold": 0.5}
     assert ok(other.get("/v1/workspaces/me"))["config"].items() >= wanted.items()
+
+
+def test_an_import_never_turns_pruning_on(system, team, tmp_path):
+    team.configure(pruning_enabled=True, purge_pruned=True)
+    other = system.anonymous.new_workspace()
+    outcome = rebuild(other, export(team, tmp_path / "archive"))
+    assert outcome.settings_not_applied == ["pruning_enabled", "purge_pruned"]
+    assert not ok(other.get("/v1/workspaces/me"))["config"]["pruning_enabled"]
 
 
 def test_the_deepest_metadata_survives_being_wrapped(team, tmp_path):

@@ -45,6 +45,8 @@ def test_a_namespace_that_holds_anything_needs_force_and_can_be_recovered(system
     assert ok(team.delete("/v1/namespaces/ops?force=true")) == {
         "name": "ops",
         "deleted": 5,
+        "documents": 0,
+        "queued_events": 0,
         "continues_as_jobs": True,
     }
     ok(team.delete("/v1/namespaces/docs?force=true"))

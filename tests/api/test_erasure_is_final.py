@@ -111,6 +111,19 @@ def test_a_write_that_cites_a_memory_while_it_is_erased_is_refused_or_erased(sys
     assert places_with(system, "quokka") == set()
 
 
+def test_a_write_cannot_repeat_words_that_were_just_cut_from_what_it_cites(system, team):
+    said = "The quokka gnawed through the fibre in rack nine."
+    team.connect("slack")
+    slack.deliver(team, slack.message(said))
+    slack.deliver(team, slack.message(f"&gt; {said}\n\nWho let it in?", slack.later(1), user="U2"))
+    team.erase(actor="U1")
+    (reply,) = team.memories()
+    belief = {"type": "belief", "derived_from": [reply["id"]]}
+    refused(team.post("/v1/cognitive", json=belief | {"content": said}), 409, "conflict")
+    ok(team.post("/v1/cognitive", json=belief | {"content": "Somebody let it in."}))
+    assert places_with(system, "quokka") == set()
+
+
 def test_an_export_that_an_erasure_overtook_cannot_go_on(system, team):
     secret, _ = team.remember_many(["A quokka.", "Kept."])
     cursor = team.get(f"{ME}/export", params={"limit": 2}).headers["X-Next-Cursor"]

@@ -18,7 +18,8 @@ def test_a_new_workspace_comes_with_an_admin_key_and_the_default_config(team):
     expected = {
         "decay_half_life_days": 30,
         "pruning_threshold": 0.10,
-        "pruning_enabled": True,
+        "pruning_enabled": False,
+        "purge_pruned": False,
         "purge_after_days": 30,
         "promotion_threshold": 0.85,
         "access_count_trigger": 3,

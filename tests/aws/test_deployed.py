@@ -101,7 +101,8 @@ def outage_to_spool_to_replay(cloud, team):
     cloud.poll()
     assert (len(team.found("walrus", mode="keyword")), team.stats()["events"]) == (1, events + 1)
     keys = [item["Key"] for item in account.s3.list_objects_v2(Bucket=bucket)["Contents"]]
-    assert keys == ["quarantine/planted", f"webhook-secrets/{team.workspace_id}/github"]
+    copies = f"webhook-secrets/{team.workspace_id}/github"
+    assert keys == ["quarantine/planted", copies, f"{copies}.rules"]
 
 
 def governance(cloud, team):
@@ -156,6 +157,7 @@ def erase_from_the_spool(cloud, team, person, erase):
 
 def upkeep(cloud, team):
     assert ok(team.get("/health/ready"))["status"] == "ok"
+    team.configure(pruning_enabled=True)
     team.remember("a single note")
     team.state("the pool", "limit", "20")
     cloud.poll()
@@ -187,6 +189,29 @@ def upkeep(cloud, team):
         assert connection.execute("SELECT count(*) FROM workspaces").fetchone() == {"count": 0}
 
 
+def restored_snapshot(cloud, team):
+    """The journal has an erasure and a revocation that the database lacks, as after a restore."""
+    account, leaked = cloud.account, team.new_key()
+    issue = github.issue(number=77, user={"login": "leaver"}, body="The quokka naps.")
+    ok(team.deliver("issues", github.event("opened", "leaver", issue=issue)))
+    cloud.poll()
+    with account.database() as connection:
+        connection.execute("CREATE TABLE snapshot AS TABLE memories")
+    receipt = team.erase(actor="leaver")
+    ok(team.delete(f"{ME}/keys/{leaked.key_id}"))
+    cloud.poll()
+    with account.database() as connection:
+        connection.execute("UPDATE api_keys SET revoked_at = NULL WHERE id = %s", [leaked.key_id])
+        connection.execute("DELETE FROM erasures WHERE id = %s", [receipt["id"]])
+        connection.execute("INSERT INTO memories TABLE snapshot ON CONFLICT DO NOTHING")
+    assert "quokka" in str(team.contents())
+    cloud.invoke(MIGRATE, {})
+    cloud.poll()
+    assert "quokka" not in str(team.contents())
+    assert ok(team.get(f"/v1/erasures/{receipt['id']}"))["id"] == receipt["id"]
+    refused(leaked.get("/v1/memory"), 401, "unauthorized")
+
+
 def test_a_workspaces_life_uses_only_what_the_roles_allow_and_all_of_it(cloud, team):
     for step in (
         webhook_to_context,
@@ -194,6 +219,7 @@ def test_a_workspaces_life_uses_only_what_the_roles_allow_and_all_of_it(cloud, t
         outage_to_spool_to_replay,
         over_mcp,
         governance,
+        restored_snapshot,
         upkeep,
     ):
         step(cloud, team)

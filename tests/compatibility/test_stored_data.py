@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime
 
 import pytest
@@ -12,7 +12,7 @@ from memoryops_cli.api import Api
 from memoryops_cli.archive import importing, reading
 from tests.compatibility import stored
 from tests.support import github
-from tests.support.client import Client, ok
+from tests.support.client import ME, Client, ok
 from tests.support.runtime import Runtime, run
 from tests.support.system import System
 
@@ -30,6 +30,8 @@ def unpack(file, folder):
 
 def assert_same_replies(team, replies):
     for path, then in replies.items():
+        if path == ME:  # None of these workspaces chose it, and the default has changed.
+            then["config"]["pruning_enabled"] = False
         assert stored.cut_to(then, ok(team.get(path))) == then, path
 
 
@@ -37,6 +39,14 @@ def assert_still_found(team, first_hits):
     """The ranking may change a little."""
     for question, mode, hit in first_hits:
         assert hit in team.found(question, mode=mode, limit=5), (question, mode)
+
+
+@contextmanager
+def jobs_of_the_upgrade_set_aside(system):
+    system.sql("CREATE TEMPORARY TABLE aside AS SELECT * FROM jobs WHERE kind = 'recover'")
+    system.sql("DELETE FROM jobs WHERE kind = 'recover'")
+    yield
+    system.sql("INSERT INTO jobs TABLE aside")
 
 
 @each_stored("database")
@@ -54,8 +64,9 @@ def test_a_released_database_is_migrated_read_searched_and_written(
     with closing(System(settings, url, embedder)) as system:
         system.now = datetime.fromisoformat(facts["now"])
         teams = [system.anonymous.using(each["throwaway_key"], each["id"]) for each in facts["workspaces"]]
-        for team, its in zip(teams, facts["workspaces"], strict=True):
-            assert_same_replies(team, its["replies"])
+        with jobs_of_the_upgrade_set_aside(system):
+            for team, its in zip(teams, facts["workspaces"], strict=True):
+                assert_same_replies(team, its["replies"])
 
         system.advance(minutes=10)
         system.sweep()

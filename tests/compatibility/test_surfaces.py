@@ -10,6 +10,9 @@ from memoryops_functions.rpc.catalogue import SETS
 from tests.compatibility import surfaces
 from tests.compatibility.promises import RELEASED, broken, parse, render
 
+# Broken on purpose since the last release. CHANGELOG.md has an upgrade step for each.
+DECIDED = (" pruning_enabled: default was true and is false",)
+
 
 @pytest.mark.parametrize("name", surfaces.SURFACES)
 def test_every_released_promise_is_kept(name):
@@ -17,7 +20,7 @@ def test_every_released_promise_is_kept(name):
     assert parse(render(present)) == present
     released = parse((RELEASED / f"{name}.txt").read_text("utf-8"))
     assert len(released) > 100
-    assert broken(released, present) == []
+    assert [each for each in broken(released, present) if not each.endswith(DECIDED)] == []
 
 
 def as_json(schema):

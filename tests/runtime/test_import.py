@@ -88,6 +88,21 @@ def test_the_public_slack_export(command, team):
     assert team.stats()["dead_letters"] == 0
 
 
+def test_a_secured_row_is_imported_only_with_private(command, team, tmp_path):
+    rows = "Slow,OPS-1,2026-03-04,\nPay cuts,OPS-2,2026-03-04,Managers\n"
+    (tmp_path / "a.csv").write_text(f"Summary,Issue key,Created,Security Level\n{rows}")
+    for options, titles in (([], ["Slow"]), (["--private"], ["Pay cuts", "Slow"])):
+        assert command("import", "jira", "a.csv", *options).returncode == 0
+        settle(team)
+        assert sorted(text.splitlines()[0].rpartition(": ")[2] for text in team.contents()) == titles
+
+
+def test_connect_takes_what_is_private_only_if_asked(command):
+    asked = {"jira": ["--private"], "github": []}
+    made = [json.loads(command("connect", name, *flags, "--json").stdout) for name, flags in asked.items()]
+    assert [each["private"] for each in made] == [True, False]
+
+
 def test_an_import_waits_out_our_rate_limit(command, shared_runtime, team, tmp_path):
     team.configure(rate_limits={"ingest": 1})
     (tmp_path / "a.csv").write_text("Summary,Issue key,Created\nSlow,OPS-1,2026-03-04\n")

@@ -127,8 +127,9 @@ def test_watch_follows_until_it_is_stopped(shared_runtime, team, docs):
 
 @pytest.mark.skipif(not CORPORA.exists(), reason="the public Markdown corpora are not beside this project")
 def test_two_public_folders_share_a_workspace(sync, team, tmp_path):
+    hidden = shutil.ignore_patterns(".*")
     folders = [
-        shutil.copytree(CORPORA / name, tmp_path / name, copy_function=shutil.copyfile)
+        shutil.copytree(CORPORA / name, tmp_path / name, ignore=hidden, copy_function=shutil.copyfile)
         for name in ("govuk-adrs", "prometheus-runbooks")
     ]
     counts = [len(list(folder.rglob("*.md"))) for folder in folders]

@@ -54,12 +54,14 @@ def answers(team):
 def fill_every_table(system, team, marker):
     """Its texts hold the marker. Returns its records by name: one for each use that would spoil another."""
     team.connect_github(webhook_secret=marker)
-    team.connect("slack")
+    team.connect("slack", exclude=["hr-*"])
     for action, issue in (("opened", github.issue(body=marker)), ("deleted", github.issue(number=99))):
         ok(team.deliver("issues", github.event(action, issue=issue), secret=marker))
     refused(team.deliver("ping", {}, secret="wrong"), 401, "unauthorized")
     joined = {"type": "team_join", "user": {"id": "U1", "name": marker}}
-    for said in (slack.reaction(), slack.deletion(), joined):
+    named = {"type": "channel_created", "channel": {"id": "C1", "name": "ops"}}
+    waiting = slack.message("In a channel with no name yet.", channel="C2")
+    for said in (named, slack.reaction(), slack.deletion(), joined, waiting):
         slack.deliver(team, said)
 
     def create(path, **body):
