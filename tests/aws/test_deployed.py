@@ -17,7 +17,7 @@ from memoryops.platform.errors import Unavailable
 from memoryops_functions import topology
 from memoryops_functions.topology import ADMIN, INGEST, MIGRATE, SLOW_PATH, SWEEP
 from tests.aws.deployment import Deployment
-from tests.support import github
+from tests.support import github, slack
 from tests.support.account import listed
 from tests.support.client import ME, ok, refused
 from tests.support.mcp import call_tool
@@ -141,7 +141,7 @@ def over_mcp(cloud, team):
     )
 
 
-def erase_from_the_spool(cloud, team, person, erase):
+def spool_and_quarantine(cloud, team, person):
     account = cloud.account
     bucket = account.environment(INGEST)["MEMORYOPS_AWS_BUCKET"]
     with database_down(account):
@@ -151,8 +151,22 @@ def erase_from_the_spool(cloud, team, person, erase):
     *_, last = account.s3.list_objects_v2(Bucket=bucket, Prefix="spool/")["Contents"]
     aside = last["Key"].replace("spool/", "quarantine/")
     account.s3.copy_object(Bucket=bucket, Key=aside, CopySource={"Bucket": bucket, "Key": last["Key"]})
+
+
+def erase_from_the_spool(cloud, team, person, erase):
+    spool_and_quarantine(cloud, team, person)
     assert erase(actor=person)["counts"]["spooled_deliveries"] == 3
     cloud.poll()
+
+
+def wait_for_a_name(cloud, team):
+    team.connect("slack", exclude=["hr-*"])
+    slack.deliver(team, slack.message("The narwhal waited."))
+    slack.deliver(team, slack.message("This narwhal goes on waiting.", channel="C2"))
+    assert team.found("narwhal", mode="keyword") == []
+    slack.deliver(team, {"type": "channel_created", "channel": {"id": "C1", "name": "ops"}})
+    cloud.poll()
+    assert len(team.found("narwhal", mode="keyword")) == 1
 
 
 def upkeep(cloud, team):
@@ -183,8 +197,10 @@ def upkeep(cloud, team):
     gone = {memory["id"]: memory["deleted_because"] for memory in team.memories(deleted=True)}
     assert gone == dict.fromkeys(twins, "merged") | {faint: "pruned"}
     assert team.stats()["pending_jobs"] == team.stats()["dead_letters"] == 0
+    bucket, its = cloud.account.environment(INGEST)["MEMORYOPS_AWS_BUCKET"], f"quarantine/{team.workspace_id}"
     ok(team.delete(ME, params={"name": "team"}))
     cloud.poll()
+    assert cloud.account.s3.list_objects_v2(Bucket=bucket, Prefix=its)["KeyCount"] == 0
     with cloud.account.database() as connection:
         assert connection.execute("SELECT count(*) FROM workspaces").fetchone() == {"count": 0}
 
@@ -192,12 +208,12 @@ def upkeep(cloud, team):
 def restored_snapshot(cloud, team):
     """The journal has an erasure and a revocation that the database lacks, as after a restore."""
     account, leaked = cloud.account, team.new_key()
-    issue = github.issue(number=77, user={"login": "leaver"}, body="The quokka naps.")
-    ok(team.deliver("issues", github.event("opened", "leaver", issue=issue)))
+    issue = github.issue(number=77, user={"login": "late-sleeper"}, title="Naps", body="The quokka naps.")
+    ok(team.deliver("issues", github.event("opened", "late-sleeper", issue=issue)))
     cloud.poll()
     with account.database() as connection:
         connection.execute("CREATE TABLE snapshot AS TABLE memories")
-    receipt = team.erase(actor="leaver")
+    receipt = team.erase(actor="late-sleeper")
     ok(team.delete(f"{ME}/keys/{leaked.key_id}"))
     cloud.poll()
     with account.database() as connection:
@@ -205,10 +221,11 @@ def restored_snapshot(cloud, team):
         connection.execute("DELETE FROM erasures WHERE id = %s", [receipt["id"]])
         connection.execute("INSERT INTO memories TABLE snapshot ON CONFLICT DO NOTHING")
     assert "quokka" in str(team.contents())
+    spool_and_quarantine(cloud, team, "late-sleeper")
     cloud.invoke(MIGRATE, {})
     cloud.poll()
     assert "quokka" not in str(team.contents())
-    assert ok(team.get(f"/v1/erasures/{receipt['id']}"))["id"] == receipt["id"]
+    assert receipt in team.every("/v1/erasures")
     refused(leaked.get("/v1/memory"), 401, "unauthorized")
 
 
@@ -219,6 +236,7 @@ def test_a_workspaces_life_uses_only_what_the_roles_allow_and_all_of_it(cloud, t
         outage_to_spool_to_replay,
         over_mcp,
         governance,
+        wait_for_a_name,
         restored_snapshot,
         upkeep,
     ):
