@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-from memoryops.platform.migrations import migrate
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.settings import Settings
+from memoryops.schema import migrate
 from memoryops_cli.api import Api
 from memoryops_cli.evaluation.sets import read_cases
 from memoryops_cli.evaluation.trial import Trial

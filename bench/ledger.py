@@ -14,7 +14,7 @@ from psycopg.types.json import Json
 from bench.in_process import running_system
 from bench.tables import table
 from memoryops.ledger import keys
-from memoryops.ledger.entries import Entry, Subject
+from memoryops.ledger.entries import LedgerEntry, Subject
 from memoryops.platform.database import connect
 from tests.support.client import ME, ok
 
@@ -77,7 +77,7 @@ def _entries(workspace_id, count, now):
             user_id=f"user-{chance.randrange(1000)}",
             tags=[] if is_read else [f"tag-{chance.randrange(50)}", f"kind-{chance.randrange(5)}"],
         )
-        yield Entry(
+        yield LedgerEntry(
             *(workspace_id, f"key:{chance.randrange(20)}", action, verb, subject, str(uuid.uuid4())),
             occurred_at=now - APART * (count - number),
             duration_ms=round(chance.lognormvariate(3, 0.5), 2),

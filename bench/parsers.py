@@ -12,13 +12,13 @@ from memoryops.core.redaction import redact
 from memoryops.core.schema import validate
 from memoryops.documents import front_matter
 from memoryops.documents.sections import Markdown
+from memoryops.domain.entities import entities_of
 from memoryops.ingest.markup import jira as jira_markup
 from memoryops.ingest.markup import markdown
 from memoryops.ingest.markup import slack as slack_markup
 from memoryops.ingest.payload import Payload
 from memoryops.ingest.sources import WEBHOOKS
 from memoryops.knowledge.evidence import holds
-from memoryops.memories.entities import entities_of
 from memoryops.memories.notes import Note
 from memoryops.portability.catalogue import read_line
 from memoryops.retrieval.cues import read_cues

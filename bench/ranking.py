@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from statistics import fmean
@@ -9,19 +10,26 @@ from unittest.mock import patch
 
 from bench.in_process import stored_sets
 from bench.tables import table
-from memoryops.retrieval import cues, scoring
+from memoryops.retrieval import contest, cues
 from memoryops.retrieval.periods import take_period
+from memoryops.retrieval.signals import SIGNALS
 from memoryops.search.bm25 import KeywordQuery
 from memoryops_cli.evaluation.measures import summarise
 
 MIN_SCORE = 0.4
+
+
+def _unweighted(name):
+    return patch.dict(SIGNALS, {name: replace(SIGNALS[name], weight=0)})
+
+
 WITHOUT = {
     "Nothing": nullcontext(),
-    "Neighbours": patch.multiple(scoring, _FROM_PREVIOUS=0, _FROM_NEXT=0),
-    "The thread's best": patch.multiple(scoring, _FROM_THREAD=0),
-    "Actor": patch.multiple(scoring, _ACTOR_BOOST=0),
-    "Entity": patch.multiple(scoring, _ENTITY_BOOST=0),
-    "Time": patch.multiple(scoring, _TIME_BOOST=0),
+    "Neighbours": patch.multiple(contest, _FROM_PREVIOUS=0, _FROM_NEXT=0),
+    "The thread's best": patch.multiple(contest, _FROM_THREAD=0),
+    "Actor": _unweighted("actor"),
+    "Entity": _unweighted("entity"),
+    "Time": _unweighted("time"),
     "Dropping a time's words": patch.object(cues, "take_period", lambda q, now: (take_period(q, now)[0], q)),
     "Focus": patch.object(KeywordQuery, "focused", lambda query, _: query),
 }

@@ -111,7 +111,9 @@ class Monitoring(Construct):
             cloudwatch.GraphWidget(title=title, left=metrics, width=8) for title, metrics in graphs.items()
         )
 
-    def _ours(self, name: telemetry.Count | telemetry.Duration, statistic: str = "Sum") -> cloudwatch.Metric:
+    def _ours(
+        self, name: telemetry.CountMetric | telemetry.Duration, statistic: str = "Sum"
+    ) -> cloudwatch.Metric:
         dimensions = {"service": self._resources.options.service}
         return cloudwatch.Metric(
             namespace=telemetry.NAMESPACE, metric_name=name, dimensions_map=dimensions, statistic=statistic

@@ -9,11 +9,10 @@ from aws_cdk import aws_iam as iam
 from infra.options import Options
 from infra.resources import Resources
 from memoryops.governance import anchors
-from memoryops.ingest import spool
+from memoryops.ingest import spool, webhook_secrets
 from memoryops.ledger import heads, journal
 from memoryops.platform.settings import RERANKER_MODELS
 from memoryops.search.opensearch.indexes import MARK, PREFIX
-from memoryops.workspaces import webhook_secrets
 from memoryops_functions.topology import Function, Need
 
 # Lambda itself makes a function's network interfaces with these. They take no narrower resource.

@@ -14,10 +14,10 @@ from psycopg.conninfo import make_conninfo
 
 from memoryops.platform import telemetry
 from memoryops.platform.database import connect
-from memoryops.platform.migrations import migrate
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.settings import Settings
+from memoryops.schema import migrate
 from memoryops.workspaces import credentials
 from memoryops_cli.runtime import downloads
 from tests.support.client import ADMIN_TOKEN

@@ -4,12 +4,14 @@ from importlib.resources import files
 
 from aws_lambda_powertools.event_handler import Response
 
+from memoryops.erasure import workspace
+from memoryops.ingest import integrations
 from memoryops.ingest.replay import replay
 from memoryops.lifecycle.decay import decay
 from memoryops.lifecycle.promotion import promote
 from memoryops.lifecycle.reindex import reindex
 from memoryops.pipeline import dead_letters, jobs
-from memoryops.workspaces import health, integrations, keys, management, stats
+from memoryops.workspaces import health, keys, management, stats
 from memoryops_functions import topology
 from memoryops_functions.http.api import Api
 from memoryops_functions.http.endpoints import plain_endpoint
@@ -45,7 +47,7 @@ api = Api(
     management.create,
     management.get,
     management.configure,
-    management.delete,
+    workspace.delete,
     stats.stats,
     reindex,
     decay,

@@ -1,7 +1,8 @@
 """Audit, history, erasure, policy, assets, and export and import."""
 
 from memoryops.erasure import erase, receipts
-from memoryops.governance import anchors, approvals, assets, audit, history
+from memoryops.governance import anchors, approvals, audit, history
+from memoryops.memories import assets
 from memoryops.portability import exporting, importing
 from memoryops_functions import topology
 from memoryops_functions.http.api import Api

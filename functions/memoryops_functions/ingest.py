@@ -21,7 +21,7 @@ class Address(Input):
     workspace_id: Id
 
 
-@plain_endpoint("event.ingest", takes=Address, gives=webhooks.Receipt)
+@plain_endpoint("event.ingest", takes=Address, gives=webhooks.Acknowledgement)
 def receive(request: HttpRequest) -> Response[str]:
     """Receive a webhook of `github`, `slack`, `jira` or `linear`. Slack and Linear get 200, and not 202."""
     address = validate(Address, request.path_arguments)

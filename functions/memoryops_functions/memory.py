@@ -4,19 +4,8 @@ from memoryops.documents import reads as document_reads
 from memoryops.documents import removals as document_removals
 from memoryops.documents import writes as document_writes
 from memoryops.ingest.backfill import backfill
-from memoryops.lifecycle import namespace_removal
-from memoryops.memories import (
-    bulk,
-    edits,
-    links,
-    merges,
-    namespaces,
-    notes,
-    provenance,
-    reads,
-    tags,
-    versions,
-)
+from memoryops.lifecycle import bulk, namespace_removal, restoring
+from memoryops.memories import edits, links, merges, namespaces, notes, provenance, reads, tags, versions
 from memoryops.retrieval.similar import duplicates
 from memoryops_functions import topology
 from memoryops_functions.http.api import Api
@@ -31,7 +20,7 @@ api = Api(
     edits.edit,
     edits.promote,
     edits.delete,
-    edits.restore,
+    restoring.restore,
     bulk.bulk,
     merges.merge,
     merges.generalize,

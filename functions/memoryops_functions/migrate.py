@@ -14,9 +14,9 @@ from memoryops.erasure.reapplying import apply_journal
 from memoryops.platform.aws.clients import Aws
 from memoryops.platform.aws.secrets import Secret, database_urls
 from memoryops.platform.database import connect
-from memoryops.platform.migrations import migrate
-from memoryops.platform.migrations.logins import ensure_login
 from memoryops.platform.telemetry import logger
+from memoryops.schema import migrate
+from memoryops.schema.logins import ensure_login
 from memoryops.search.opensearch import indexes
 from memoryops_functions.cloud import Resources
 from memoryops_functions.invocation import Event, observed, services

@@ -6,6 +6,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from memoryops.documents.artifacts import summarize_document
 from memoryops.documents.autosaves import save_autosaves
 from memoryops.erasure.events import sift_events
+from memoryops.erasure.workspace import purge_workspace
 from memoryops.ingest.interpretation import interpret_event, reinterpret_event
 from memoryops.ingest.raw_events import release_deliveries
 from memoryops.ingest.replay import read_unread_events, replay_events
@@ -15,13 +16,13 @@ from memoryops.lifecycle import reindex
 from memoryops.lifecycle.decay import DECAY
 from memoryops.lifecycle.namespace_removal import empty_namespaces, restore_the_rest
 from memoryops.lifecycle.promotion import PROMOTION
-from memoryops.lifecycle.purge import purge_workspace
 from memoryops.lifecycle.recovery import recover
-from memoryops.memories.embedding import embed_memory, embed_workspace, switch_model
+from memoryops.memories.embedding import embed_memory, embed_workspace
+from memoryops.memories.indexing import sync_index
 from memoryops.memories.summaries import summarize_memory
 from memoryops.pipeline.outbox import JobKind, JobMessage
 from memoryops.pipeline.runner import MAX_ATTEMPTS, JobHandler, retry_delay, run_job, send_on, wait_asked_for
-from memoryops.search.opensearch.sync import sync_index
+from memoryops.workspaces.model_switch import switch_model
 from memoryops_functions.batches import for_each_job
 from memoryops_functions.invocation import Event, observed, services
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import psycopg
 import pytest
 
-from memoryops.core.transaction import transaction
+from memoryops.core.transaction import Transaction
 from memoryops.governance import audit
 from memoryops.ledger import entries, sealing, verification
-from memoryops.ledger.entries import Entry, Subject
+from memoryops.ledger.entries import LedgerEntry, Subject
 from memoryops.ledger.heads import Heads
 from memoryops.platform.database import Database
 from memoryops.platform.errors import Unavailable
@@ -18,10 +18,10 @@ from tests.support.client import ME, invalid, ok, refused
 
 
 def append(services, team, count=1):
-    with transaction(services, uuid.UUID(team.workspace_id)) as tx:
+    with Transaction(services, uuid.UUID(team.workspace_id)) as tx:
         for _ in range(count):
             entries.append(
-                tx, Entry(tx.workspace_id, "test", "test", "ADD", Subject(user_id="u"), "r", tx.now, 1)
+                tx, LedgerEntry(tx.workspace_id, "test", "test", "ADD", Subject(user_id="u"), "r", tx.now, 1)
             )
 
 
@@ -82,7 +82,7 @@ def test_concurrent_writers_and_sealers_never_fork_it(system, team):
         heads = Heads(services, uuid.UUID(team.workspace_id))
         for _ in range(25):
             if is_sealer:
-                with transaction(services, heads.workspace_id) as tx:
+                with Transaction(services, heads.workspace_id) as tx:
                     audit.seal(tx)
             else:
                 append(services, team, 2)

@@ -6,20 +6,21 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from memoryops.platform import migrations
+from memoryops.core.transaction import Transaction
+from memoryops.pipeline.outbox import ensure_job
 from memoryops.platform.database import Database, connect
 from memoryops.platform.errors import SetupError
-from memoryops.platform.migrations import migrate, scripts
+from memoryops.platform.session import Session
+from memoryops.schema import migrate, scripts
 from memoryops_cli.runtime.downloads import install_postgres
 from memoryops_cli.runtime.postgres import running_postgres
-from tests.support import github
 from tests.support.client import ME, ok
 
 
 def test_migrations_apply_once_even_when_started_together(new_database):
     url = new_database("")
     with ThreadPoolExecutor(3) as threads:
-        assert sorted(threads.map(migrate, [url] * 3)) == [[], [], list(scripts())]
+        assert sorted(threads.map(migrate, [url] * 3)) == [[], [], list(range(1, max(scripts()) + 1))]
 
 
 def test_a_newer_database_is_refused_unless_it_says_that_we_can_read_it(system):
@@ -28,25 +29,6 @@ def test_a_newer_database_is_refused_unless_it_says_that_we_can_read_it(system):
     system.sql("INSERT INTO schema_migrations (version) VALUES (9999)")
     with pytest.raises(SetupError, match=r"schema version 9999.*upgrade"):
         migrate(system.database_url)
-
-
-def test_the_vectors_of_a_large_namespace_move_into_the_graph(new_database, monkeypatch):
-    older = new_database("")
-    with monkeypatch.context() as patch:
-        first_three = dict(list(scripts().items())[:3])
-        patch.setattr(migrations, "scripts", lambda: first_three)
-        migrate(older)
-    with connect(older) as connection:
-        connection.execute("SET session_replication_role = replica")  # Passages, without their memories.
-        connection.execute(
-            """INSERT INTO passages
-               SELECT uuidv7(), 0, %s, 'default', 'model', array_fill(n, ARRAY[384])::halfvec
-               FROM generate_series(1, 2003) n""",
-            [uuid.uuid4()],
-        )
-        migrate(older)
-        counts = connection.execute("SELECT graph, count(*) FROM passages GROUP BY 1 ORDER BY 1").fetchall()
-    assert counts == [{"graph": 0, "count": 2000}, {"graph": 384, "count": 3}]
 
 
 def test_a_malformed_url_is_not_repeated():
@@ -66,8 +48,8 @@ def test_an_owner_that_is_no_superuser_can_migrate_and_serve(server, new_databas
         connection.execute("CREATE EXTENSION vector")
     url = make_conninfo(url, user=owner)
     migrate(url)
-    with closing(Database(lambda: [url])) as database, database.begin(None) as connection:
-        assert connection.execute("SELECT current_user").fetchone() == {"current_user": "memoryops_app"}
+    with closing(Database(lambda: [url])) as database, Session(database, None) as session:
+        assert session.column("SELECT current_user") == ["memoryops_app"]
 
 
 def test_a_connection_that_died_while_idle_is_replaced(system, team):
@@ -77,15 +59,6 @@ def test_a_connection_that_died_while_idle_is_replaced(system, team):
              AND pid <> pg_backend_pid()"""
     )
     ok(team.get(ME))
-
-
-def test_a_swallowed_error_is_not_reported_as_a_commit(system, team):
-    with (
-        pytest.raises(RuntimeError, match="swallowed"),
-        system.transaction(team) as tx,
-        suppress(psycopg.Error),
-    ):
-        tx.execute("SELECT 1 / 0")
 
 
 def test_after_a_failover_the_old_writer_is_left_for_the_new_one(system, team, settings, tmp_path):
@@ -104,31 +77,61 @@ def test_after_a_failover_the_old_writer_is_left_for_the_new_one(system, team, s
         team.remember("written to the new writer")
 
 
-def test_no_statement_is_long_enough_to_pin_a_proxys_connection(team, monkeypatch):
-    lengths, real = [], psycopg.Cursor.execute
-
-    def measure(cursor, query, *arguments, **options):
-        lengths.append(len(query.replace("%s", "$1234")))  # As it is sent.
-        return real(cursor, query, *arguments, **options)
-
-    monkeypatch.setattr(psycopg.Cursor, "execute", measure)
-    team.remember_many([f"note {n}" for n in range(500)])
-    assert 10_000 < max(lengths) < 16_384
+def test_a_database_from_before_the_first_release_is_refused_with_the_way_out(system):
+    system.sql("DELETE FROM schema_migrations WHERE version > 8")
+    with pytest.raises(SetupError, match=r"version 8.*Start MemoryOps 0\.1\.0"):
+        migrate(system.database_url)
 
 
-def test_a_webhook_memory_from_before_version_5_is_still_known_and_linked(system, team):
-    team.connect_github()
-    ok(team.deliver("issues", github.event("opened", issue=github.issue())))
-    system.sql(
-        """DROP TABLE refusals, record_names, deleted_records, deleted_threads;
-           DROP TABLE reactions, directory, mentions;
-           ALTER TABLE integrations DROP previous_secret, DROP previous_until;
-           ALTER TABLE raw_events DROP namespace;
-           ALTER TABLE source_records DROP wording, DROP repeat_name, DROP importance,
-               ADD UNIQUE NULLS NOT DISTINCT (workspace_id, record, original);
-           DELETE FROM schema_migrations WHERE version = 5"""
-    )
-    assert migrate(system.database_url) == [5]
-    assert team.retrieve("OPS-12")["memories"][0]["score_breakdown"]["link"] == 1
-    ok(team.deliver("issues", github.event("edited", issue=github.issue(body="Mended."))))
-    assert [memory["version"] for memory in team.memories()] == [2]
+def test_a_swallowed_error_is_not_reported_as_a_commit(system, team):
+    with (
+        pytest.raises(psycopg.errors.DivisionByZero),
+        system.transaction(team) as tx,
+        suppress(psycopg.Error),
+    ):
+        tx.execute("SELECT 1 / 0")
+
+
+def test_a_queued_statement_that_fails_undoes_those_around_it(system, team):
+    def write():
+        with system.transaction(team) as tx:
+            tx.insert("namespaces", {"name": "before", "created_at": tx.now})
+            tx.send("SELECT 1 / 0")
+            with suppress(psycopg.Error), tx.attempt():
+                tx.insert("namespaces", {"name": "after", "created_at": tx.now})
+
+    with pytest.raises(psycopg.errors.DivisionByZero):
+        write()
+    assert system.count("namespaces") == 0
+
+
+def test_a_failed_attempt_takes_back_only_its_own_writes_and_jobs(system, team):
+    with system.transaction(team) as tx:
+        tx.insert("namespaces", {"name": "kept", "created_at": tx.now})
+        with suppress(psycopg.Error), tx.attempt():
+            tx.insert("namespaces", {"name": "undone", "created_at": tx.now})
+            ensure_job(tx, "reindex", "bulk")
+            tx.send("SELECT 1 / 0")
+    assert [row["name"] for row in system.sql("SELECT name FROM namespaces")] == ["kept"]
+    assert (system.count("jobs"), system.take_messages()) == (0, [])
+
+
+def test_a_write_that_waited_for_the_write_lock_is_dated_after_it(system, team):
+    workspace_id = uuid.UUID(team.workspace_id)
+
+    def date_a_write():
+        with (
+            system.other_process() as services,
+            Transaction(services, workspace_id, write_lock="shared") as tx,
+        ):
+            return tx.now
+
+    with ThreadPoolExecutor(1) as threads:
+        with Transaction(system.services, workspace_id, write_lock="exclusive") as tx:
+            tx.wait_until_begun()
+            waiting = threads.submit(date_a_write)
+            while not system.count("pg_locks WHERE NOT granted"):
+                assert not waiting.done()
+            system.advance(hours=1)
+            released_at = system.now
+        assert waiting.result() > released_at

@@ -2,8 +2,8 @@
 
 import pytest
 
-from memoryops.erasure import residue
 from memoryops.ingest import spool
+from memoryops.platform import tables
 from tests.support import github, jira, slack
 from tests.support.client import invalid, ok, refused
 from tests.support.traces import places_with
@@ -278,8 +278,8 @@ def test_what_a_hold_or_the_quarantine_keeps_is_in_the_receipt(system, team):
 def test_an_erased_word_goes_from_the_oldest_trace_or_the_receipt_says_not(
     system, team, monkeypatch, has_time
 ):
-    monkeypatch.setattr(residue, "READ_AT_ONCE", 2)
-    monkeypatch.setattr(residue, "READING_MS", 60_000 if has_time else -1)
+    monkeypatch.setattr(tables, "READ_AT_ONCE", 2)
+    monkeypatch.setattr(tables, "READING_MS", 60_000 if has_time else -1)
     for query in ("quokka", *"abcd"):
         team.search(query)
         ok(team.post("/v1/history", json={"operation": "SEARCH", "name": f"asked {query}"}))

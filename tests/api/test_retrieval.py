@@ -3,9 +3,9 @@ import uuid
 
 import pytest
 
+from memoryops.domain.visibility import Filters
 from memoryops.retrieval import candidates
 from memoryops.search import keywords
-from memoryops.search.visibility import Filters
 from tests.support.client import invalid, ok, refused
 from tests.support.system import FaultyEmbedder
 

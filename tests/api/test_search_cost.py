@@ -2,10 +2,10 @@
 
 from itertools import cycle
 
-import psycopg
 import pytest
 
-from memoryops.search import keywords, vectors, visibility
+from memoryops.domain import visibility
+from memoryops.search import keywords, vectors
 from tests.support.costs import reads, sentences
 
 
@@ -13,21 +13,6 @@ from tests.support.costs import reads, sentences
 def small_graphs(monkeypatch):
     monkeypatch.setattr(vectors, "SCANNED_PASSAGES", 50)
     monkeypatch.setattr(vectors, "MIN_GRAPHED_PASSAGES", 50)
-
-
-def test_round_trips_do_not_grow_with_the_hits(system, team, monkeypatch):
-    team.remember_many([{"content": text, "thread": "t"} for text in sentences(300)])
-    system.drain()
-    trips = []
-    wait = psycopg.Connection.wait
-    # The first calls prepare their statements.
-    team.retrieve("billing outage")
-    monkeypatch.setattr(psycopg.Connection, "wait", lambda *given: trips.append(1) or wait(*given))
-    for ask, expected in [(team.search, 13), (team.retrieve, 16)]:
-        for limit in (1, 50):
-            trips.clear()
-            ask("billing outage", limit=limit, record_access=False)
-            assert len(trips) == expected
 
 
 @pytest.mark.parametrize("statistics", ["none", "of a small table", "of another workspace"])

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memoryops.platform.migrations import migrate
+from memoryops.schema import migrate
 from memoryops_cli.sync.folder import IDENTITY_FILE
 from tests.support.client import ok
 from tests.support.clones import cloned, commit, git, new_clone, write

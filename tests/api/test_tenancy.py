@@ -5,7 +5,7 @@ import uuid
 import psycopg
 import pytest
 
-from memoryops.core.transaction import transaction
+from memoryops.core.transaction import Transaction
 from memoryops.platform.session import Session
 from tests.support.client import ok, refused
 from tests.support.workspace import fill_every_table
@@ -72,9 +72,9 @@ def test_row_level_security_holds_for_a_query_that_forgets_the_workspace(system,
     fill_every_table(system, other, "zeppelin")
     ours, theirs = (uuid.UUID(each.workspace_id) for each in (team, other))
     for table in system.tables():
-        with transaction(system.services, ours) as tx:
+        with Transaction(system.services, ours) as tx:
             assert tx.column(f"SELECT DISTINCT workspace_id FROM {table}") == [ours], table
-        with system.services.database.begin(None) as connection:
-            assert Session(connection).rows(f"SELECT * FROM {table}") == [], table
-    with pytest.raises(psycopg.errors.InsufficientPrivilege), transaction(system.services, ours) as tx:
-        tx.insert("namespaces", {"workspace_id": theirs, "name": "planted", "created_at": tx.now})
+        with Session(system.services.database, None) as session:
+            assert session.rows(f"SELECT * FROM {table}") == [], table
+    with pytest.raises(psycopg.errors.InsufficientPrivilege), Transaction(system.services, ours) as tx:
+        tx.execute("INSERT INTO namespaces VALUES (%(theirs)s, 'planted', %(now)s)", theirs=theirs)

@@ -14,6 +14,7 @@ from memoryops.platform import database
 from memoryops.platform.aws.clients import Aws
 from memoryops.platform.aws.sqs import SqsQueue
 from memoryops.platform.errors import Unavailable
+from memoryops.platform.session import Session
 from memoryops_functions import topology
 from memoryops_functions.topology import ADMIN, INGEST, MIGRATE, SLOW_PATH, SWEEP
 from tests.aws.deployment import Deployment
@@ -265,10 +266,11 @@ def test_the_functions_login_owns_nothing_and_a_second_deploy_changes_nothing(cl
     team.remember("kept")
     cloud.invoke(MIGRATE, {})
     assert len(team.memories()) == 1
-    with cloud.services[ADMIN].database.begin(None) as connection:
-        connection.execute("RESET ROLE")
-        with pytest.raises(psycopg.errors.InsufficientPrivilege), connection.transaction():
-            connection.execute("SELECT * FROM memories")
+    with (
+        pytest.raises(psycopg.errors.InsufficientPrivilege),
+        Session(cloud.services[ADMIN].database, None) as session,
+    ):
+        session.send("RESET ROLE"), session.send("SELECT * FROM memories")
 
 
 @only_small
@@ -297,8 +299,8 @@ def test_a_warm_function_survives_each_step_of_a_password_rotation(cloud, team):
 @only_small
 def test_a_connection_from_before_a_long_freeze_is_not_trusted(cloud, team, monkeypatch):
     def backend():
-        with cloud.services[ADMIN].database.begin(None) as connection:
-            return connection.info.backend_pid
+        with Session(cloud.services[ADMIN].database, None) as session:
+            return session.column("SELECT pg_backend_pid()")
 
     before = backend()
     assert backend() == before

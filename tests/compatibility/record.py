@@ -10,8 +10,8 @@ import shutil
 import pytest
 
 from memoryops import __version__
-from memoryops.platform.migrations import scripts
 from memoryops.portability.catalogue import TYPES
+from memoryops.schema import scripts
 from memoryops.workspaces import credentials
 from memoryops_cli.api import Api
 from memoryops_cli.archive import exporting, manifest

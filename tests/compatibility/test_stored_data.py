@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 
-from memoryops.platform.migrations import migrate, scripts
+from memoryops.schema import migrate, scripts
 from memoryops_cli.api import Api
 from memoryops_cli.archive import importing, reading
 from tests.compatibility import stored

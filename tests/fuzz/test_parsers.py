@@ -38,7 +38,7 @@ from memoryops_cli.api import Api
 from memoryops_cli.archive import exporting, reading
 from memoryops_cli.importers import jira as jira_export
 from memoryops_cli.importers import slack as slack_export
-from memoryops_cli.importers.upload import Record
+from memoryops_cli.importers.upload import Importable
 from memoryops_functions.rpc import protocol
 from tests.fuzz import samples
 from tests.fuzz.mutation import TEXTS, mutated, spliced
@@ -267,7 +267,7 @@ def test_a_damaged_csv_is_refused_or_gives_issues_that_the_api_takes(tmp_path, r
             (tmp_path / "issues.csv").write_bytes(content)
             with suppress(SetupError):
                 for issue in jira_export.issues(tmp_path / "issues.csv", "dmy", UTC, None):
-                    if isinstance(issue, Record):
+                    if isinstance(issue, Importable):
                         assert datetime.fromisoformat(issue.fields["fields"]["created"]).tzinfo
 
 

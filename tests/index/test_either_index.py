@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from memoryops.domain.visibility import Filters
 from memoryops.search import keywords, vectors
-from memoryops.search.visibility import Filters
 from tests.support import github
 from tests.support.client import ok
 

@@ -2,7 +2,7 @@ import uuid
 
 import pytest
 
-from memoryops.core.transaction import transaction
+from memoryops.core.transaction import Transaction
 from memoryops.platform import opensearch as connection
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.search import index
@@ -29,7 +29,7 @@ def best(team, query, **fields):
 
 
 def rows(system, team):
-    with transaction(system.services, uuid.UUID(team.workspace_id)) as tx:
+    with Transaction(system.services, uuid.UUID(team.workspace_id)) as tx:
         return tx.rows(f"{documents.SELECT} ORDER BY m.id", model=system.services.embedder.model)
 
 

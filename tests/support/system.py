@@ -9,9 +9,9 @@ from importlib import import_module
 import httpx
 from psycopg.conninfo import conninfo_to_dict
 
-from memoryops.core.caller import Origin
+from memoryops.core.caller import RequestOrigin
 from memoryops.core.operation import Call
-from memoryops.core.transaction import transaction
+from memoryops.core.transaction import Transaction
 from memoryops.platform.database import Database, connect
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.opensearch import SearchServer
@@ -103,7 +103,7 @@ class System:
 
     def perform(self, services, team, operation, arguments):
         """A use case without a door, since the HTTP door is not for two threads."""
-        caller = authenticate(services, team.key, Origin(str(uuid.uuid4())))
+        caller = authenticate(services, team.key, RequestOrigin(str(uuid.uuid4())))
         return operation.perform(services, caller, Call(lambda: arguments), lambda reply: reply)
 
     def snapshot(self, new_database):
@@ -138,7 +138,7 @@ class System:
 
     def transaction(self, team):
         """As the application."""
-        return transaction(self.services, uuid.UUID(team.workspace_id))
+        return Transaction(self.services, uuid.UUID(team.workspace_id))
 
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0]["count"]

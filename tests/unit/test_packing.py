@@ -33,11 +33,10 @@ def memory(number, content, **fields):
 @st.composite
 def cases(draw, contents=CONTENTS):
     memories = [memory(n, text) for n, text in enumerate(draw(st.lists(contents, max_size=12)), start=1)]
-    pairs = [frozenset((a.id, b.id)) for a, b in itertools.combinations(memories, 2)]
     return memories, {
         "budget": draw(st.integers(1, 900)),
         "limit": draw(st.integers(1, 12)),
-        "close_pairs": draw(st.sets(st.sampled_from(pairs))) if pairs else set(),
+        "drops_rewordings": draw(st.booleans()),
         "term_weights": {"pool": 1.0},
     }
 
@@ -67,7 +66,7 @@ def test_no_two_duplicates_are_included(count_tokens, case):
     packing = Packer(count_tokens=count_tokens, **options).pack(memories)
     for a, b in itertools.combinations([packed.memory for packed in packing.included], 2):
         assert a.content != b.content
-        assert frozenset((a.id, b.id)) not in options["close_pairs"] or a.content.split() != b.content.split()
+        assert not options["drops_rewordings"] or a.content.split() != b.content.split()
     assert set(packing.duplicate_of.values()) <= {packed.memory.id for packed in packing.included}
     words = {each.id: [word for word in each.content.split() if word != "the"] for each in memories}
     assert all(words[dropped] == words[kept] for dropped, kept in packing.duplicate_of.items())
@@ -81,13 +80,15 @@ def test_every_memory_is_included_in_rank_order_or_has_a_reason(count_tokens, ca
     included = [packed.memory.id for packed in packing.included]
     assert included == sorted(included)
     assert len(included) <= options["limit"]
-    assert sorted([*included, *packing.excluded]) == [each.id for each in memories]
+    judged = sorted([*included, *packing.excluded])
+    assert judged == [each.id for each in memories[: len(judged)]]
+    assert len(judged) == len(memories) or len(included) == options["limit"]
 
 
 @given(st.lists(CONTENTS, max_size=12, unique=True))
 def test_with_room_for_all_nothing_is_left_out_and_no_heading_is_forged(count_tokens, contents):
     memories = [memory(n, text, actor=FORGED) for n, text in enumerate(contents, start=1)]
-    packer = Packer(budget=10**6, limit=100, count_tokens=count_tokens, close_pairs=set(), term_weights={})
+    packer = Packer(budget=10**6, limit=100, count_tokens=count_tokens, term_weights={})
     unquoted = [
         line for line in packer.pack(memories).context.splitlines() if line and not line.startswith("> ")
     ]
@@ -95,8 +96,7 @@ def test_with_room_for_all_nothing_is_left_out_and_no_heading_is_forged(count_to
 
 
 def kept(*memories, **options):
-    close = {frozenset(each.id for each in memories)}
-    packer = Packer(budget=9999, limit=9, count_tokens=len, close_pairs=close, term_weights={}, **options)
+    packer = Packer(budget=9999, limit=9, count_tokens=len, term_weights={}, **options)
     return len(packer.pack(memories).included)
 
 
@@ -115,5 +115,8 @@ def test_the_same_words_are_kept_for_who_said_them_or_for_a_doubt():
         memory(n, "I have the pager.", actor=actor) for n, actor in enumerate([None, "Asha", "Bruno"])
     )
     assert (kept(asha, bruno), kept(plain, asha), kept(asha, plain)) == (2, 2, 1)
-    doubts = [kept(asha, plain, remarks={each.id: ["Contradicted."]}) for each in (asha, plain)]
+    doubts = [
+        kept(asha, plain, remarks=lambda one, each=each: ["Contradicted."] * (one is each))
+        for each in (asha, plain)
+    ]
     assert doubts == [1, 2]

@@ -1,4 +1,5 @@
 import uuid
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -6,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memoryops.core.caller import Reach
+from memoryops.retrieval import scoring
+from memoryops.retrieval.contest import Candidate, Contest
 from memoryops.retrieval.cues import Cues, read_cues
-from memoryops.retrieval.scoring import Candidate, Scorer, with_verdicts
 from memoryops.search.bm25 import KeywordQuery
 
 NOW = datetime(2026, 3, 4, tzinfo=UTC)
@@ -39,7 +41,7 @@ def candidate(number, **fields):
 
 
 def rank(candidates, fusion, asked, now):
-    return Scorer(fusion, Cues(), asked, now).rank(candidates)
+    return scoring.rank(Contest(candidates, Cues(), asked, now, fusion))
 
 
 def order(candidates, fusion="weighted"):
@@ -64,7 +66,7 @@ def test_rrf_orders_by_ranks_on_the_scale_of_the_evidence():
     assert order([both, one]) == [2, 1]
     first, second = rank([both, one], "rrf", ASKED, NOW)
     assert first.id == both.id
-    assert (first.breakdown.relevance, second.breakdown.relevance) == (0.45, 0.1)
+    assert (first.signals["relevance"], second.signals["relevance"]) == pytest.approx((0.45, 0.1))
 
 
 @given(st.none() | st.floats(-1.01, 1.01), st.none() | st.floats(0, 1), st.sampled_from(["weighted", "rrf"]))
@@ -96,16 +98,17 @@ def test_a_shared_word_scores_little_where_nothing_is_close_in_meaning():
 
 def test_an_identifier_passes_min_score_whatever_the_cosine():
     holder = candidate(1, cosine=0.05, keyword=0.3, matched_terms={"eng", "7", "eng-7"})
-    (hit,) = Scorer("weighted", read_cues("ENG-7", NOW), ASKED, NOW).rank([holder])
+    (hit,) = scoring.rank(Contest([holder], read_cues("ENG-7", NOW), ASKED, NOW))
     assert hit.score > 0.7
 
 
 def test_no_other_signal_lifts_a_look_alike_over_what_holds_the_identifier():
     holder = candidate(1, cosine=0, keyword=0.01, matched_terms={"eng", "7", "eng-7"})
     best = {"cosine": 1, "keyword": 1, "actor": "dba", "thread": "t", "has_entity_named": True, **BEST}
-    scorer = Scorer("weighted", read_cues("ENG-7 or ENG-8, by dba today", NOW), ASKED, NOW)
-    ranked = scorer.rank([holder, candidate(2, **best), candidate(3, **best)])
-    reranked = with_verdicts(ranked, {hit.id: float(hit.id != holder.id) for hit in ranked})
+    candidates = [holder, candidate(2, **best), candidate(3, **best)]
+    contest = Contest(candidates, read_cues("ENG-7 or ENG-8, by dba today", NOW), ASKED, NOW)
+    ranked = scoring.rank(contest)
+    reranked = scoring.rank(replace(contest, verdicts={hit.id: float(hit.id != holder.id) for hit in ranked}))
     assert ranked[0].id == reranked[0].id == holder.id
 
 

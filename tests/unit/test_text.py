@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memoryops.memories.entities import entities_of
+from memoryops.domain.entities import entities_of
 from memoryops.platform.models.passages import split_passages
 from memoryops.retrieval.excerpts import excerpt
 from memoryops.search.analyser import analyse

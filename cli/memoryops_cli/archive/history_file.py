@@ -44,6 +44,9 @@ _SCHEMA = f"""
 
 
 class HistoryFile:
+    entries_about = """(SELECT entry_id, occurred_at FROM ledger_keys
+                        WHERE workspace_id = %(workspace_id)s AND key = %(memory_key)s)"""
+
     def __init__(self, connection: sqlite3.Connection, workspace_id: UUID) -> None:
         self._connection = connection
         self._workspace_id = workspace_id
@@ -86,7 +89,7 @@ def write_history(path: Path, entries: Iterable[Row]) -> None:
             _insert(connection, "ledger_entries", [row[name] for name in _ENTRY])
             if entry["salt"]:
                 _insert(connection, "ledger_details", [row[name] for name in ("id", "salt", *DETAILS)])
-            for key in keys.of(entry):
+            for key in keys.of(entry) | keys.of_ids(entry):
                 _insert(connection, "ledger_keys", [row["workspace_id"], key, row["occurred_at"], row["id"]])
 
 

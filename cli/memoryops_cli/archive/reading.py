@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from memoryops.core.strict_json import dotted, parse_line, parse_object
 from memoryops.governance.audit import Verification
 from memoryops.ledger import chain
-from memoryops.ledger.chain import Break, Link
+from memoryops.ledger.chain import Break, ChainLink
 from memoryops.ledger.heads import link_of
 from memoryops.ledger.statements import Signed
 from memoryops.platform.errors import InvalidRequest, SetupError
@@ -161,7 +161,7 @@ def _find(top: Node, named: Path) -> Archive:
     raise SetupError(f"{named} is not an archive: it has no {manifest.FILE}.")
 
 
-def _against_head(reached: Link, head: Link) -> Break | None:
+def _against_head(reached: ChainLink, head: ChainLink) -> Break | None:
     if reached.seq < head.seq:
         return Break(reached.seq + 1, "The entry is missing.")
     if reached.seq > head.seq:

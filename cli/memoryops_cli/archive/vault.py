@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from memoryops.search.visibility import entity_key
+from memoryops.domain.entities import entity_key
 from memoryops_cli.archive.markdown import file_stem, note
 
 Line = dict[str, Any]

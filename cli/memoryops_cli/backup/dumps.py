@@ -13,7 +13,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from memoryops.platform.database import connect
 from memoryops.platform.errors import SetupError
-from memoryops.platform.migrations.logins import ensure_role
+from memoryops.schema.logins import ensure_role
 
 
 def dump(programs: Path, url: str, output: IO[bytes]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from memoryops.platform.errors import SetupError
-from memoryops_cli.importers.upload import Record
+from memoryops_cli.importers.upload import Importable
 
 _START = re.compile(r"\n?\x01([0-9a-f]{40,64})")
 _LOG = ["log", "-z", "--name-only", "--no-renames", "--no-show-signature", "--encoding=UTF-8", "--reverse"]
@@ -20,7 +20,7 @@ _REMOTE = re.compile(
 _MAX_FILES = 100
 
 
-def commits(clone: Path, repo: str | None) -> Iterator[Record]:
+def commits(clone: Path, repo: str | None) -> Iterator[Importable]:
     """Of the branch that is checked out, oldest first."""
     head = _git(clone, "rev-parse", "--verify", "HEAD")
     if head.returncode:
@@ -33,7 +33,7 @@ def commits(clone: Path, repo: str | None) -> Iterator[Record]:
         assert git.stdout
         for commit in _parse(_fields(git.stdout)):
             url = remote and f"https://{remote['host']}/{remote['repo']}/commit/{commit['id']}"
-            yield Record(f"commit {commit['id'][:7]}", commit | {"repo": repo, "url": url})
+            yield Importable(f"commit {commit['id'][:7]}", commit | {"repo": repo, "url": url})
     if git.returncode:
         raise SetupError(f"git could not read all of {clone}.")
 

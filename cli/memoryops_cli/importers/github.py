@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from memoryops.platform.blobs import write_private
 from memoryops_cli.importers.github_api import Absent, GitHubApi
-from memoryops_cli.importers.upload import Checkpoint, Record
+from memoryops_cli.importers.upload import Checkpoint, Importable
 
 # Oldest first, so that what is added meanwhile moves nothing to another page.
 _ORDER = "per_page=100&sort=created&direction=asc"
@@ -30,7 +30,7 @@ class Progress(BaseModel):
     titles: dict[str, str] = {}
 
 
-def records(api: GitHubApi, repo: str, progress_file: Path) -> Iterator[Record | Checkpoint]:
+def records(api: GitHubApi, repo: str, progress_file: Path) -> Iterator[Importable | Checkpoint]:
     progress = Progress()
     with suppress(OSError, ValidationError):
         progress = Progress.model_validate_json(progress_file.read_bytes())
@@ -50,7 +50,7 @@ def records(api: GitHubApi, repo: str, progress_file: Path) -> Iterator[Record |
 
 def _with_context(
     api: GitHubApi, repo: str, listing: str, record: dict[str, Any], titles: dict[str, str]
-) -> Iterator[Record]:
+) -> Iterator[Importable]:
     where = str(record.get("html_url") or f"{listing} {record.get('id')}")
     parent = str(record.get("issue_url") or record.get("pull_request_url")).rpartition("/")[2]
     number = str(record.get("number") or parent)
@@ -58,11 +58,11 @@ def _with_context(
     context = {"issue": {"title": titles[number]}}
     # The list of issues has the pull requests too, without their branches.
     if "pull_request" not in record:
-        yield Record(where, _lean(record) | (context if "comments" in listing else {}))
+        yield Importable(where, _lean(record) | (context if "comments" in listing else {}))
     if listing == "pulls":
         with suppress(Absent):
             for reviews, _ in api.pages(f"/repos/{repo}/pulls/{number}/reviews?per_page=100"):
-                yield from (Record(f"a review of {where}", review | context) for review in reviews)
+                yield from (Importable(f"a review of {where}", review | context) for review in reviews)
 
 
 def _lean(record: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from memoryops.platform.errors import SetupError
 from memoryops_cli.importers.dates import Calendar, Order, order_of
 from memoryops_cli.importers.tables import Row, Table
-from memoryops_cli.importers.upload import Problem, Record
+from memoryops_cli.importers.upload import Importable, Problem
 
 _KEY, _ID = ("issue key", "key"), ("issue id", "id")
 _REQUIRED = {"Summary": ("summary",), "Issue key or Issue id": _KEY + _ID, "Created": ("created",)}
@@ -22,7 +22,7 @@ class _BadRow(Exception):
     pass
 
 
-def issues(file: Path, order: Order | None, zone: tzinfo, site: str | None) -> Iterator[Record | Problem]:
+def issues(file: Path, order: Order | None, zone: tzinfo, site: str | None) -> Iterator[Importable | Problem]:
     """Reads the file several times and holds one row, so that nothing is sent from a file that is misread."""
     table = Table.find(file, _KNOWN)
     if missing := [name for name, columns in _REQUIRED.items() if set(columns).isdisjoint(table.columns)]:
@@ -32,7 +32,9 @@ def issues(file: Path, order: Order | None, zone: tzinfo, site: str | None) -> I
     for row in table.rows():
         where = f"row {row.number}"
         try:
-            yield Record(where, _issue(row, calendar, site, has_security="security level" in table.columns))
+            yield Importable(
+                where, _issue(row, calendar, site, has_security="security level" in table.columns)
+            )
         except _BadRow as error:
             yield Problem(where, str(error))
 

@@ -12,13 +12,13 @@ from memoryops.platform.errors import SetupError
 from memoryops.platform.text import decode_text
 from memoryops_cli.archive import zips
 from memoryops_cli.archive.zips import Node
-from memoryops_cli.importers.upload import Problem, Record
+from memoryops_cli.importers.upload import Importable, Problem
 
 _NAME_FIELDS = ("display_name", "real_name")
 _FLAGS = ("is_private", "is_im", "is_mpim")
 
 
-def records(export: Path, *, private: bool) -> Iterator[Record | Problem]:
+def records(export: Path, *, private: bool) -> Iterator[Importable | Problem]:
     try:
         if export.is_dir():
             yield from _records(_root(export, export), private)
@@ -29,19 +29,19 @@ def records(export: Path, *, private: bool) -> Iterator[Record | Problem]:
         raise SetupError(f"Cannot read {export}: {zips.reason(error)}.") from None
 
 
-def _records(root: Node, private: bool) -> Iterator[Record | Problem]:
+def _records(root: Node, private: bool) -> Iterator[Importable | Problem]:
     """Users and channels first, so that their names are known. Direct messages are never read."""
     for user in (*_listed(root / "users.json"), *_listed(root / "org_users.json")):
         # Only the names: a profile also holds a phone number and an e-mail address.
         given = user["profile"] if isinstance(user.get("profile"), dict) else {}
         profile = {name: given.get(name) for name in _NAME_FIELDS}
-        yield Record("users.json", {"id": user.get("id"), "name": user.get("name"), "profile": profile})
+        yield Importable("users.json", {"id": user.get("id"), "name": user.get("name"), "profile": profile})
     groups = [each | {"is_private": True} for each in _listed(root / "groups.json")]
     listed = [*_listed(root / "channels.json"), *groups]
     channels = [each for each in listed if private or not each.get("is_private")]
     for each in channels:
         flags = {name: True for name in _FLAGS if each.get(name)}
-        yield Record("channels.json", {"id": each.get("id"), "name": each.get("name"), **flags})
+        yield Importable("channels.json", {"id": each.get("id"), "name": each.get("name"), **flags})
     ids = {spelling: each.get("id") for each in channels for spelling in _spellings(str(each.get("name")))}
     withheld = {
         spelling
@@ -87,10 +87,10 @@ def _spellings(name: str) -> set[str]:
     return {name, name.encode(errors="replace").decode("cp437"), unicodedata.normalize("NFD", name)}
 
 
-def _messages(day: Node, where: str, channel: object) -> Iterator[Record | Problem]:
+def _messages(day: Node, where: str, channel: object) -> Iterator[Importable | Problem]:
     try:
         for number, message in enumerate(_listed(day), start=1):
-            yield Record(f"{where}, message {number}", message | {"channel": channel})
+            yield Importable(f"{where}, message {number}", message | {"channel": channel})
     except SetupError as error:
         yield Problem(where, str(error))
 

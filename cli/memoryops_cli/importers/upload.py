@@ -13,7 +13,7 @@ _LARGEST_RECORD = 2_000_000
 
 
 @dataclass(frozen=True)
-class Record:
+class Importable:
     where: str
     """How a person finds it again, such as "row 12"."""
     fields: dict[str, Any]
@@ -32,7 +32,7 @@ class Checkpoint:
     save: Callable[[], None]
 
 
-Entry = Record | Problem | Checkpoint
+Entry = Importable | Problem | Checkpoint
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Upload:
     def run(self, entries: Iterable[Entry]) -> Tally:
         for entry in entries:
             match entry:
-                case Record():
+                case Importable():
                     self._add(entry)
                 case Problem():
                     self._tally.failed.append(entry)
@@ -68,7 +68,7 @@ class Upload:
         self._flush()
         return self._tally
 
-    def _add(self, record: Record) -> None:
+    def _add(self, record: Importable) -> None:
         try:
             # What the API cannot parse would fail its whole batch.
             encoded = json.dumps(record.fields, ensure_ascii=False, allow_nan=False)

@@ -13,10 +13,10 @@ from memoryops.ledger import journal
 from memoryops.platform import telemetry
 from memoryops.platform.database import connect
 from memoryops.platform.errors import SetupError
-from memoryops.platform.migrations import migrate
 from memoryops.platform.models.reranker import configured_reranker
 from memoryops.platform.queue import QueueName
 from memoryops.platform.settings import Settings
+from memoryops.schema import migrate
 from memoryops_cli.runtime import downloads, pools
 from memoryops_cli.runtime.data_folder import DataFolder, locked_data_folder
 from memoryops_cli.runtime.postgres import Postgres, running_postgres

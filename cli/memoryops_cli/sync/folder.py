@@ -25,7 +25,7 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True)
-class Entry:
+class FolderFile:
     path: str
     """The document's: relative, with slashes, and in one spelling on every system."""
     file: Path
@@ -76,16 +76,16 @@ def project_of(folder: Path) -> str:
     return project
 
 
-def entries(folder: Path) -> list[Entry]:
+def entries(folder: Path) -> list[FolderFile]:
     """Its Markdown files, and the folders that cannot be listed."""
-    found: dict[str, Entry] = {}
+    found: dict[str, FolderFile] = {}
     for entry in _walk(folder.resolve(), folder.resolve()):
         twin = entry.path in found and "Another file's name differs from it only in how accents are encoded."
-        found[entry.path] = Entry(entry.path, entry.file, twin or entry.problem)
+        found[entry.path] = FolderFile(entry.path, entry.file, twin or entry.problem)
     return list(found.values())
 
 
-def _walk(root: Path, folder: Path) -> Iterator[Entry]:
+def _walk(root: Path, folder: Path) -> Iterator[FolderFile]:
     try:
         children = sorted(folder.iterdir())
     except OSError as error:
@@ -108,9 +108,9 @@ def _fault(root: Path, file: Path) -> str | None:
     return None if os.path.isfile(file) else "It is not a plain file that can be read."  # noqa: PTH113
 
 
-def _entry(root: Path, file: Path, problem: str | None) -> Entry:
+def _entry(root: Path, file: Path, problem: str | None) -> FolderFile:
     name = file.relative_to(root).as_posix()
     shown = os.fsencode(name).decode(errors="backslashreplace")
-    return Entry(
+    return FolderFile(
         unicodedata.normalize("NFC", shown), file, problem if shown == name else "Its name is not UTF-8."
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memoryops.platform.errors import SetupError
-from memoryops_cli.sync.folder import Entry
+from memoryops_cli.sync.folder import FolderFile
 from memoryops_cli.sync.git import failure, git, has_git, is_clone, root_of
 
 _GITIGNORE = ".gitignore"
@@ -34,7 +34,7 @@ class Ignoring:
     excludes: Sequence[str]
     obeys_git: bool
 
-    def rules_for(self, found: Sequence[Entry]) -> dict[str, Rule]:
+    def rules_for(self, found: Sequence[FolderFile]) -> dict[str, Rule]:
         """By path, for the entries that are left out. A link is left out if its target is."""
         root = self.folder.resolve()
         files = {file for entry in found for file in (entry.file, entry.target) if root in file.parents}
@@ -43,7 +43,7 @@ class Ignoring:
             entry.path: rule for entry in found if (rule := rules.get(entry.file) or rules.get(entry.target))
         }
 
-    def check_some_are_left(self, found: Sequence[Entry], rules: dict[str, Rule]) -> None:
+    def check_some_are_left(self, found: Sequence[FolderFile], rules: dict[str, Rule]) -> None:
         if found and len(rules) == len(found):
             path, rule = next(iter(rules.items()))
             raise SetupError(

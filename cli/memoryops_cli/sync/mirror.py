@@ -7,7 +7,7 @@ from pathlib import Path
 from memoryops.platform.canonical import sha256_of_text
 from memoryops_cli.api import ApiError
 from memoryops_cli.sync import notes
-from memoryops_cli.sync.folder import Entry, Unreadable
+from memoryops_cli.sync.folder import FolderFile, Unreadable
 from memoryops_cli.sync.git import Head, clone_of
 from memoryops_cli.sync.guard import Guard
 from memoryops_cli.sync.ignoring import Rule
@@ -55,7 +55,9 @@ class Mirror:
         self._gone: list[str] = []
         self._versions: dict[str, int] = {}  # The version that each file is known to match.
 
-    def run(self, found: list[Entry], ignored: dict[str, Rule], on_progress: Callable[[str], None]) -> Report:
+    def run(
+        self, found: list[FolderFile], ignored: dict[str, Rule], on_progress: Callable[[str], None]
+    ) -> Report:
         heads = self._heads(found)
         # What cannot be read is not known to be gone.
         present, unread = (
@@ -82,7 +84,7 @@ class Mirror:
             self._take_notes(found, heads)
         return self._report
 
-    def _send(self, entry: Entry) -> None:
+    def _send(self, entry: FolderFile) -> None:
         path, text, report = entry.path, entry.read(), self._report
         sha256, stored = digest(text), self._stored.get(path)
         if stored and sha256 == stored["sha256"]:
@@ -116,7 +118,7 @@ class Mirror:
     def _renamed_from(self, sha256: str) -> str | None:
         return next((path for path in self._gone if source_of(self._stored[path]) == sha256), None)
 
-    def _leave_out(self, entry: Entry, rule: Rule) -> None:
+    def _leave_out(self, entry: FolderFile, rule: Rule) -> None:
         self._report.ignored.append(entry.path)
         if entry.path not in self._stored:
             return
@@ -127,7 +129,7 @@ class Mirror:
             outcome = "Its stored document may be someone else's, and stays. --delete-ignored deletes it."
         self._report.warnings.append(Remark(entry.path, f"It is ignored, by {rule}. {outcome}"))
 
-    def _is_own(self, entry: Entry) -> bool:
+    def _is_own(self, entry: FolderFile) -> bool:
         """Whether the stored document came from this file."""
         try:
             text = entry.read()
@@ -145,7 +147,7 @@ class Mirror:
             self._report.held_back.append(Remark(path, reason))
         return bool(reason)
 
-    def _heads(self, found: list[Entry]) -> dict[Path, Head | None]:
+    def _heads(self, found: list[FolderFile]) -> dict[Path, Head | None]:
         """By folder, since a folder may hold several clones."""
         clones = {
             folder: clone_of(folder) for folder in {self._root, *(each.target.parent for each in found)}
@@ -153,7 +155,7 @@ class Mirror:
         heads = {clone: clone.head() for clone in set(clones.values()) if clone}
         return {folder: heads[clone] if clone else None for folder, clone in clones.items()}
 
-    def _take_notes(self, found: list[Entry], heads: dict[Path, Head | None]) -> None:
+    def _take_notes(self, found: list[FolderFile], heads: dict[Path, Head | None]) -> None:
         """Of each path at which the folder and the server now agree."""
         listing = self._project.listing() if self._report.has_changes else self._guard.listing
         taken = dict(self._guard.notes or {})

@@ -10,6 +10,7 @@ from aws_lambda_powertools.event_handler import Response
 from pydantic import BaseModel
 
 from memoryops.core.caller import Caller, Role
+from memoryops.core.config import Bucket
 from memoryops.core.operation import Call, Operation
 from memoryops.core.schema import Reply, Request, validate
 from memoryops.platform.ids import new_id
@@ -45,7 +46,7 @@ def plain_endpoint(
 
 def use_case_endpoint(operation: Operation[Any, Any]) -> Endpoint:
     def answer(request: HttpRequest) -> Response[str]:
-        caller = _caller(request)
+        caller = _caller(request, operation.bucket)
         logger.append_keys(workspace_id=caller.workspace_id)
         call = Call(
             read_arguments=lambda: request.arguments(operation.request_type),
@@ -64,10 +65,10 @@ def stores_reply(route: Route) -> bool:
     return route.method == "POST" and "api_key" in route.auth and "Idempotency-Key" not in route.headers
 
 
-def _caller(request: HttpRequest) -> Caller:
+def _caller(request: HttpRequest, bucket: Bucket | None) -> Caller:
     auth, token = request.route.auth, request.headers.get("x-admin-token")
     if "api_key" in auth and (request.api_key or not token or "admin_token" not in auth):
-        return authenticate(services(), request.api_key, request.origin)
+        return authenticate(services(), request.api_key, request.origin, bucket)
     named = validate(Request, request.path_arguments).workspace_id
     return authenticate_operator(services(), token, named or new_id(), request.origin)
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote
 
 from pydantic import BaseModel
 
-from memoryops.core.caller import Origin
+from memoryops.core.caller import RequestOrigin
 from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL
 from memoryops.core.strict_json import parse_lines, parse_object
 from memoryops.platform.errors import InvalidRequest, NotFound, PayloadTooLarge
@@ -43,8 +43,8 @@ class HttpRequest:
         return base64.b64decode(body) if self._event.get("isBase64Encoded") else body.encode()
 
     @property
-    def origin(self) -> Origin:
-        return Origin(self._event["requestContext"]["requestId"], self.short_header("X-Session-ID"))
+    def origin(self) -> RequestOrigin:
+        return RequestOrigin(self._event["requestContext"]["requestId"], self.short_header("X-Session-ID"))
 
     @property
     def api_key(self) -> str | None:

@@ -21,13 +21,6 @@ FOLDER = Path(memoryops.__file__).with_name("client")
 
 _NOT_FOR_CLIENTS = ("event.ingest", "spec.", "mcp.")
 _SHORTCUTS = {"memory.create": "remember", "retrieval.retrieve": "retrieve", "retrieval.search": "search"}
-# Where two of the server's models share a name.
-_NAMES = {
-    "memoryops__erasure__receipts__Receipt": "Receipt",
-    "memoryops__ingest__webhooks__Receipt": "Delivery",
-    "memoryops__knowledge__entities__Entity": "Entity",
-    "memoryops__memories__entities__Entity": "Mention",
-}
 _SIMPLE = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _ALSO_TAKEN = {"uuid": "UUID", "date-time": "date"}
 _NOTICE = "`make openapi` writes this file."
@@ -138,8 +131,7 @@ class _Writer:
             case {"anyOf": options}:
                 return " | ".join(dict.fromkeys(map(inner, options)))
             case {"$ref": reference}:
-                name = reference.rpartition("/")[2]
-                name = _NAMES.get(name, name) + "Input" * is_input
+                name: str = reference.rpartition("/")[2] + "Input" * is_input
                 self._define(name, self._resolved(schema), is_input=is_input)
                 return prefix + name
             case {"enum": _} | {"const": _}:

@@ -6,10 +6,11 @@ from memoryops.core.fields import Id, Label, Moment, UpperMoment
 from memoryops.core.paging import Cursor, Page
 from memoryops.erasure import erase
 from memoryops.erasure.receipts import Receipt
-from memoryops.governance import anchors, assets, audit
+from memoryops.governance import anchors, audit
 from memoryops.governance.anchors import Anchor, Target
-from memoryops.governance.assets import AssetStatus
 from memoryops.governance.audit import AuditEntry, Verification
+from memoryops.memories import assets
+from memoryops.memories.assets import AssetStatus
 from memoryops_functions.rpc.reading_tools import Paged
 from memoryops_functions.rpc.tools import Arguments, Door, tool
 

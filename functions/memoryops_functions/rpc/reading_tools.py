@@ -6,16 +6,16 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from memoryops.core.caller import Reach
-from memoryops.core.fields import Id, Label, Namespace, Query, Share, UpperMoment
+from memoryops.core.fields import Id, Label, Namespace, QueryText, Share, UpperMoment
 from memoryops.core.paging import Cursor, Page
 from memoryops.core.schema import Reply
+from memoryops.domain.visibility import Filters
 from memoryops.memories import namespaces, reads, tags
 from memoryops.memories.namespaces import NamespaceCounts
 from memoryops.memories.tags import TagCount
 from memoryops.retrieval import retrieve, search, similar
 from memoryops.retrieval.models import Mode, Step
 from memoryops.retrieval.similar import Group
-from memoryops.search.visibility import Filters
 from memoryops_functions.rpc.schemas import OPAQUE, UNLISTED
 from memoryops_functions.rpc.tools import Arguments, Door, tool
 from memoryops_functions.rpc.views import Brief, Detailed, Scored, brief
@@ -46,7 +46,7 @@ class Filtered(Arguments):
 
 
 class Question(Purposed, Filtered, AcrossUsers, Scoped):
-    query: Query
+    query: QueryText
     limit: int = Field(10, ge=1, le=50)
     min_score: Share | None = None
     token_budget: int | None = Field(None, ge=1, le=1_000_000)
@@ -54,7 +54,7 @@ class Question(Purposed, Filtered, AcrossUsers, Scoped):
 
 
 class Search(Purposed, AcrossUsers, Scoped):
-    query: Query
+    query: QueryText
     search_type: Mode = "hybrid"
     limit: int = Field(20, ge=1, le=100)
     filters: Filters | None = None

@@ -9,9 +9,9 @@ from typing import Any, Literal, NoReturn, TypeVar, get_type_hints
 from memoryops.core.caller import Caller, Role
 from memoryops.core.operation import Call, Operation, ReplyT
 from memoryops.core.schema import Input, Reply, validate
+from memoryops.domain.visibility import as_querying
 from memoryops.platform.errors import InvalidRequest, MemoryOpsError
 from memoryops.platform.services import Services
-from memoryops.search.visibility import as_querying
 from memoryops_functions.rpc.protocol import Json
 from memoryops_functions.rpc.schemas import input_schema, output_schema
 

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from memoryops.core.policy import Decision
 from memoryops.core.schema import Reply
+from memoryops.domain.kinds import Kind, MemoryType
 from memoryops.memories.models import Memory
 from memoryops.retrieval.standing import Standing
-from memoryops.search.visibility import Kind, MemoryType
 from memoryops_functions.rpc.schemas import UNLISTED
 
 _LONGEST_LISTED = 4000

@@ -6,10 +6,11 @@ from uuid import UUID
 
 from pydantic import Field, model_validator
 
-from memoryops.core.fields import MAX_BATCH, Content, Id, Metadata, Share, Source, Tags
+from memoryops.core.fields import MAX_BATCH, Content, Id, Metadata, Share, SourceLabel, Tags
 from memoryops.core.schema import Reply
-from memoryops.memories import bulk, edits, notes
-from memoryops.memories.bulk import BulkReply, Outcome
+from memoryops.lifecycle import bulk
+from memoryops.lifecycle.bulk import BulkReply, Outcome
+from memoryops.memories import edits, notes
 from memoryops.memories.near_duplicates import NearDuplicate
 from memoryops.memories.notes import FailedItem, StoredItem
 from memoryops.retrieval import feedback
@@ -23,7 +24,7 @@ _RENAMED = {"importance": "importance_score"}
 
 class Storing(Scoped):
     content: Content | None = None
-    source: Source = "mcp"
+    source: SourceLabel = "mcp"
     tags: Tags = []
     importance: Share = 0.5
     supersedes: Id | None = None

@@ -2054,29 +2054,46 @@ class Scope(TypedDict):
 
 
 class ScoreBreakdown(TypedDict):
-    semantic_similarity: float
-    keyword: float
-    relevance: float
-    thread: float
-    exact: float
-    link: float
     answer: float
+    """For a fact that the query asks for, the relevance of its ticket."""
+    exact: float
+    """The share that it holds of the query's identifiers."""
+    link: float
+    """How closely it is linked to a ticket, pull request or commit that the query names."""
+    keyword: float
+    """How well its words match the query's."""
+    semantic_similarity: float
+    """The cosine of its best passage with the query."""
+    relevance: float
+    """`keyword` and `semantic_similarity`, fused."""
+    thread: float
+    """How relevant its neighbours and the rest of its thread are."""
     actor: float
+    """1 if the query names its author."""
     entity: float
-    time: float
+    """1 if the query names something that it is about."""
     rerank: float
-    feedback: float
-    """From -1 to 1."""
-    support: float
-    """From -1 to 1."""
-    aside: float
-    confidence: float
-    """That the query is about something stored. It scales every score."""
+    """The reranker's verdict. It can only raise a score, so what was read stays above what was not."""
+    time: float
+    """How close it is to a time that the query names."""
     importance: float
+    """Its importance, after decay."""
+    feedback: float
+    """Its ratings, from -1 to 1."""
+    support: float
+    """The memories that support it, less those that contradict it, from -1 to 1."""
+    aside: float
+    """1 for a source's fact or person that the query does not ask for."""
+    confidence: float
+    """That the query is about something stored. It scales every score alike."""
     recency: float
+    """It halves with every 30 days from the reference time."""
     source_authority: float
+    """How far its source is trusted."""
     memory_type_weight: float
+    """Higher for a semantic memory than for an episodic one."""
     scope: float
+    """How specific it is to the agent, the user and the repository asked for, in that order."""
 
 
 class SearchReply(TypedDict):

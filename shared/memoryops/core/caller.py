@@ -7,6 +7,7 @@ from uuid import UUID
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import DEFAULT_NAMESPACE
 from memoryops.core.models import Setup
+from memoryops.core.rate_limits import Usage
 from memoryops.core.schema import Request
 from memoryops.platform.errors import Forbidden, NotFound
 
@@ -24,7 +25,7 @@ class Reach:
     user_id: str | None = None
     repo: str | None = None
     shared_only: bool = False
-    """Only memories that have no user. `search/visibility.py` says when."""
+    """Only memories that have no user. `domain/visibility.py` says when."""
 
     @property
     def columns(self) -> dict[str, str | None]:
@@ -33,7 +34,7 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Origin:
+class RequestOrigin:
     """Which request an operation belongs to."""
 
     request_id: str
@@ -45,9 +46,11 @@ class Caller:
     workspace_id: UUID
     actor: str
     role: Role
-    origin: Origin
+    origin: RequestOrigin
     setup: Setup = field(default_factory=Setup)
     reach: Reach = field(default_factory=Reach)
+    usage: Usage | None = None
+    """Set if this request was counted against its rate limit as its key was checked."""
 
     @property
     def config(self) -> WorkspaceConfig:

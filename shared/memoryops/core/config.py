@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
-from memoryops.core.fields import Label, Share, Source, Tag
-from memoryops.core.policy import Mode, Policy
+from memoryops.core.fields import Label, Share, SourceLabel, Tag
+from memoryops.core.policy import Policy, PolicyMode
 from memoryops.core.schema import Input
 from memoryops.platform.providers.embedders import MAX_DIMENSIONS, EmbeddingChoice, EmbeddingProvider
 from memoryops.platform.providers.llms import LlmProvider
@@ -62,7 +62,7 @@ class TagRule(Input):
 
     contains: Label
     tag: Tag
-    source: Source | None = None
+    source: SourceLabel | None = None
 
 
 class WorkspaceConfig(Input):
@@ -90,7 +90,7 @@ class WorkspaceConfig(Input):
     )
     single_valued_predicates: list[Label] = Field(["status", "assignee", "priority"], max_length=100)
     local_models_only: bool = False
-    policy_mode: Mode = "standard"
+    policy_mode: PolicyMode = "standard"
     jurisdiction: Label | None = None
     history_retention_days: int | None = Field(
         None, ge=1, le=36_500, description="How long ledger entries are kept. Null is for ever."

@@ -96,9 +96,9 @@ Content = Annotated[
     AfterValidator(_text),
     AfterValidator(redact),
 ]
-Query = Annotated[str, StringConstraints(min_length=1, max_length=8000), AfterValidator(_text)]
-Secret = Annotated[str, StringConstraints(min_length=1, max_length=1024), AfterValidator(_text)]
-Line = Annotated[str, AfterValidator(_line)]
+QueryText = Annotated[str, StringConstraints(min_length=1, max_length=8000), AfterValidator(_text)]
+SecretText = Annotated[str, StringConstraints(min_length=1, max_length=1024), AfterValidator(_text)]
+OneLine = Annotated[str, AfterValidator(_line)]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=MAX_LABEL), AfterValidator(_line)]
 Url = Annotated[
     str, StringConstraints(min_length=1, max_length=MAX_URL), AfterValidator(_line), AfterValidator(redact)
@@ -108,7 +108,10 @@ Caption = Annotated[Label, AfterValidator(redact)]
 Tag = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TAG), AfterValidator(_tag)]
 Tags = Annotated[list[Tag], Field(max_length=MAX_TAGS), AfterValidator(_distinct)]
 Namespace = Annotated[str, StringConstraints(min_length=1, max_length=64), AfterValidator(_namespace)]
-Source = Annotated[str, StringConstraints(pattern=r"^\w[\w.:/ -]*$", max_length=64), AfterValidator(_line)]
+SourceLabel = Annotated[
+    str, StringConstraints(pattern=r"^\w[\w.:/ -]*$", max_length=64), AfterValidator(_line)
+]
+Count = Annotated[int, Field(ge=0, lt=2**30)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Metadata = Annotated[dict[str, Any], AfterValidator(_storable)]
 

@@ -3,13 +3,17 @@
 import hashlib
 import hmac
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
+
+from pydantic_core import to_json
 
 from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
 from memoryops.platform.errors import Conflict
+from memoryops.platform.queries import Query
 
 KEPT_FOR = timedelta(hours=24)
 SECRET_NOT_KEPT = "This request was already carried out. Its reply held a key, and keys are shown only once."
@@ -17,6 +21,16 @@ ERASED = ""
 """In place of a reply that held what was erased. The row stays, or a retry would store it again."""
 
 _THIS_KEY = "workspace_id = %(workspace_id)s AND key_digest = %(key)s"
+
+
+_CLAIM = Query(
+    "claim_key",
+    """INSERT INTO idempotent_replies (workspace_id, key_digest, request_digest, expires_at)
+       VALUES (%(workspace_id)s, %(key)s, %(request)s, 'infinity') ON CONFLICT DO NOTHING RETURNING true""",
+)
+_KEEP = Query(
+    "keep_reply", f"UPDATE idempotent_replies SET reply = %(reply)s, expires_at = %(until)s WHERE {_THIS_KEY}"
+)
 
 
 class Idempotency:
@@ -29,13 +43,7 @@ class Idempotency:
 
     def earlier_reply(self, tx: Transaction) -> str | None:
         """Claims the key for this transaction, or waits for the one that has it and returns its reply."""
-        if tx.execute(
-            """INSERT INTO idempotent_replies (workspace_id, key_digest, request_digest, expires_at)
-               VALUES (%(workspace_id)s, %(key)s, %(request)s, %(expires_at)s) ON CONFLICT DO NOTHING""",
-            key=self._key,
-            request=self._request,
-            expires_at=tx.now + KEPT_FOR,
-        ):
+        if tx.execute(_CLAIM, key=self._key, request=self._request):
             return None
         earlier = tx.one(f"SELECT * FROM idempotent_replies WHERE {_THIS_KEY}", key=self._key)
         if earlier["request_digest"] != self._request:
@@ -46,10 +54,21 @@ class Idempotency:
             raise Conflict("This request was already carried out, and its reply has since been erased.")
         return str(earlier["reply"])
 
-    def keep(self, tx: Transaction, reply: str) -> None:
-        tx.execute(
-            f"UPDATE idempotent_replies SET reply = %(reply)s WHERE {_THIS_KEY}", key=self._key, reply=reply
-        )
+    def keep(self, tx: Transaction, reply: str | None) -> None:
+        """None is for a reply that held a secret."""
+        tx.send(_KEEP, key=self._key, reply=reply, until=tx.now + KEPT_FOR)
+
+
+def blank_replies(tx: Transaction, ids: Collection[UUID], user_id: str | None = None) -> int:
+    """Erases the stored replies that name any of these ids, or this user. Returns how many."""
+    return tx.execute(
+        """UPDATE idempotent_replies SET reply = %(erased)s WHERE workspace_id = %(workspace_id)s AND (
+               strpos(reply, %(user)s) > 0 OR EXISTS (
+                   SELECT FROM regexp_matches(reply, '[0-9a-f-]{36}', 'g') found WHERE found[1] = ANY(%(ids)s)))""",
+        erased=ERASED,
+        user=user_id and f'"user_id":{to_json(user_id).decode()}',
+        ids=[str(each) for each in ids],
+    )
 
 
 def expire(tx: Transaction) -> None:

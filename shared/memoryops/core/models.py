@@ -8,6 +8,7 @@ from memoryops.core.config import WorkspaceConfig, read_config
 from memoryops.platform.models.embedder import Embedder
 from memoryops.platform.providers.embedders import EmbeddingChoice
 from memoryops.platform.providers.llms import Llm
+from memoryops.platform.queries import Query
 from memoryops.platform.services import Services
 from memoryops.platform.session import Row
 
@@ -24,7 +25,9 @@ class Setup:
     """It serves until every memory has the vectors of the configured one."""
 
     @classmethod
-    def of(cls, row: Row) -> Self:
+    def of(cls, row: Row | None) -> Self:
+        if row is None:
+            return cls()
         outgoing = row["outgoing_embedding"]
         return cls(read_config(row["config"]), outgoing and EmbeddingChoice(**outgoing))
 
@@ -33,11 +36,25 @@ class Setup:
         return self.outgoing_embedding or self.config.embedding
 
 
+# A Setup's row, for a workspace that has not been purged.
+SETUP = Query(
+    "setup",
+    """SELECT config, outgoing_embedding, deleted_at IS NULL AS is_live FROM workspaces
+       WHERE workspace_id = %(workspace_id)s""",
+)
+
+
 @dataclass(frozen=True)
 class Models:
+    """Run none of them while a transaction is open: see `Transaction.commit`."""
+
     services: Services
     setup: Setup
     seconds: float
+
+    @property
+    def config(self) -> WorkspaceConfig:
+        return self.setup.config
 
     @cached_property
     def embedder(self) -> Embedder:

@@ -1,8 +1,10 @@
 """A use case, with the rules under which any door may call it."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, get_type_hints
+from functools import cache
+from typing import Any, Generic, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
 
@@ -11,17 +13,23 @@ from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Role
 from memoryops.core.config import Bucket
 from memoryops.core.idempotency import Idempotency
-from memoryops.core.policy import Policy, PurposeRequest
+from memoryops.core.models import REQUEST_SECONDS, Models
+from memoryops.core.policy import PurposeRequest
 from memoryops.core.schema import Reply, Request, validate
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject, Verb
 from memoryops.platform.services import Services
-from memoryops.platform.session import LockMode
+from memoryops.platform.session import LockMode, Session
 
 T = TypeVar("T")
 RequestT = TypeVar("RequestT", bound=Request)
 ReplyT = TypeVar("ReplyT", bound=Reply | None)
-UseCase = Callable[[Transaction, Caller, RequestT], ReplyT]
+Audited = tuple[ReplyT, Subject]
+"""A use case's reply, and what its ledger entry is about."""
+
+Policed = Literal["readers", "everyone", "nobody"]
+"""Whose reads the policy applies to. A writer could change a record's governance anyway, so with "readers"
+it is policed only if it states a purpose."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,9 @@ class Operation(Generic[RequestT, ReplyT]):
     bucket: Bucket | None
     reply_holds_key: bool
     write_lock: LockMode | None
-    use_case: UseCase[RequestT, ReplyT]
+    policed: Policed
+    prepare: Callable[..., object] | None
+    use_case: Callable[..., ReplyT | Audited[ReplyT]]
     request_type: type[RequestT]
     reply_type: type[ReplyT]
 
@@ -50,39 +60,62 @@ class Operation(Generic[RequestT, ReplyT]):
 
         `render` runs before the commit, so that work whose reply cannot be sent is undone.
         """
-        audit = Audit(services, caller, self.name, self.verb)
-        with audit.recording_failure():
-            if self.bucket is not None:
-                rate_limits.take(services, caller, self.bucket)
+        audit = Audit(caller, self.name, self.verb)
+        with audit.recording_failure(services):
+            self._limit(services, caller)
             caller.require(self.role, self.name)
             arguments = call.read_arguments()
-            request = validate(self.request_type, arguments, from_text=call.from_text)
-            audit.request = request
+            request = audit.request = validate(self.request_type, arguments, from_text=call.from_text)
             caller.check_workspace(request)
-            with audit.transaction(self.write_lock) as tx:
-                if self.verb in ("SEARCH", "RETRIEVE"):
-                    tx.mark_as_read()
-                    tx.police(self._policy(caller, request))
+            with self._transaction(services, caller, request) as tx:
+                models = Models(services, caller.setup, REQUEST_SECONDS)
+                given = {
+                    "tx": tx,
+                    "caller": caller,
+                    "request": request,
+                    "services": services,
+                    "models": models,
+                }
+                given["prepared"] = self.prepare and _call(self.prepare, given)
                 if call.idempotency_key is None:
-                    return render(self.use_case(tx, caller, request))
-                idempotency = Idempotency(caller, call.idempotency_key, self.name, arguments)
-                return render(self._once(tx, caller, request, idempotency))
+                    reply, subject = self._run(given)
+                else:
+                    idempotency = Idempotency(caller, call.idempotency_key, self.name, arguments)
+                    reply, subject = self._run_once(tx, idempotency, given)
+                rendered = render(reply)
+                audit.record(tx, subject)
+            return rendered
 
-    def _policy(self, caller: Caller, request: RequestT) -> Policy | None:
-        """A writer may change a record's governance, and so is policed only where it states a purpose."""
+    def _limit(self, services: Services, caller: Caller) -> None:
+        usage = caller.usage
+        if usage is None and self.bucket is not None:
+            with Session(services.database, caller.workspace_id) as session:
+                usage = rate_limits.count(session, services, self.bucket)
+        if usage is not None:
+            usage.enforce()
+
+    def _transaction(self, services: Services, caller: Caller, request: RequestT) -> Transaction:
         stated = (request.purpose, request.jurisdiction) if isinstance(request, PurposeRequest) else ()
-        is_policed = any(stated) or not caller.has_role("writer")
-        return caller.config.policy(*stated) if is_policed else None
+        is_read = self.policed != "nobody"
+        is_policed = self.policed == "everyone" or any(stated) or not caller.has_role("writer")
+        policy = caller.config.policy(*stated) if is_read and is_policed else None
+        return Transaction(
+            services, caller.workspace_id, write_lock=self.write_lock, is_read=is_read, policy=policy
+        )
 
-    def _once(self, tx: Transaction, caller: Caller, request: RequestT, idempotency: Idempotency) -> ReplyT:
-        codec = TypeAdapter(self.reply_type)
+    def _run(self, given: dict[str, object]) -> Audited[ReplyT]:
+        outcome = _call(self.use_case, given)
+        return outcome if isinstance(outcome, tuple) else (outcome, Subject())
+
+    def _run_once(
+        self, tx: Transaction, idempotency: Idempotency, given: dict[str, object]
+    ) -> Audited[ReplyT]:
+        codec = _codec(self.reply_type)
         if (earlier := idempotency.earlier_reply(tx)) is not None:
-            tx.subject = Subject("earlier_reply")
-            return codec.validate_json(earlier)
-        reply = self.use_case(tx, caller, request)
-        if not self.reply_holds_key:
-            idempotency.keep(tx, codec.dump_json(reply).decode())
-        return reply
+            return codec.validate_json(earlier), Subject("earlier_reply")
+        reply, subject = self._run(given)
+        idempotency.keep(tx, None if self.reply_holds_key else codec.dump_json(reply).decode())
+        return reply, subject
 
 
 def operation(
@@ -93,14 +126,40 @@ def operation(
     bucket: Bucket | None = "api",
     reply_holds_key: bool = False,
     write_lock: LockMode | None = None,
-) -> Callable[[UseCase[RequestT, ReplyT]], Operation[RequestT, ReplyT]]:
-    """Declares a function of `(tx, caller, request)` to be a use case. Its annotations are its schema."""
+    policed: Policed | None = None,
+    prepare: Callable[..., object] | None = None,
+) -> Callable[[Callable[..., ReplyT | Audited[ReplyT]]], Operation[Any, ReplyT]]:
+    """Declares a function to be a use case. The annotations of its request and its reply are its schema.
 
-    def declare(use_case: UseCase[RequestT, ReplyT]) -> Operation[RequestT, ReplyT]:
+    It is given whichever of `tx`, `caller`, `request`, `services`, `models` and `prepared` it names.
+    `prepare` is given the same, and its result is `prepared`. It runs before anything is written, so it is
+    the place for models.
+    """
+    is_read = verb in ("SEARCH", "RETRIEVE")
+
+    def declare(use_case: Callable[..., ReplyT | Audited[ReplyT]]) -> Operation[Any, ReplyT]:
         hints = get_type_hints(use_case)
-        mode = write_lock or (None if verb in ("SEARCH", "RETRIEVE") else "shared")
+        gives = hints["return"]
         return Operation(
-            name, verb, role, bucket, reply_holds_key, mode, use_case, hints["request"], hints["return"]
+            name=name,
+            verb=verb,
+            role=role,
+            bucket=bucket,
+            reply_holds_key=reply_holds_key,
+            write_lock=write_lock or (None if is_read else "shared"),
+            policed=policed or ("readers" if is_read else "nobody"),
+            prepare=prepare,
+            use_case=use_case,
+            request_type=hints["request"],
+            reply_type=get_args(gives)[0] if get_origin(gives) is tuple else gives,
         )
 
     return declare
+
+
+def _call(function: Callable[..., T], given: dict[str, object]) -> T:
+    return function(**{name: given[name] for name in _parameters(function)})
+
+
+_parameters = cache(lambda function: tuple(inspect.signature(function).parameters))
+_codec: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -11,7 +11,7 @@ from memoryops.core.fields import Label, UpperMoment
 from memoryops.core.schema import Input, Reply, Request
 from memoryops.platform.errors import Conflict
 
-Mode = Literal["standard", "strict"]
+PolicyMode = Literal["standard", "strict"]
 DataClass = Annotated[Label, AfterValidator(str.lower)]
 
 UNREGULATED = ("public", "internal")
@@ -95,16 +95,21 @@ class PurposeRequest(Request):
 
 class Decision(Reply):
     decision: Literal["allow"] = Field("allow", description="A denied record is never a hit.")
-    mode: Mode
+    mode: PolicyMode
     purpose: str | None
     reason: str
 
 
 @dataclass(frozen=True)
 class Policy:
-    mode: Mode
+    mode: PolicyMode
     purpose: str | None = None
     jurisdiction: str | None = None
+
+    @property
+    def values(self) -> dict[str, str | None]:
+        """What PERMITTED needs bound."""
+        return {f"policy_{name}": value for name, value in vars(self).items()}
 
     def decision(self, governance: Governance | None) -> Decision:
         """On a record that it permits."""

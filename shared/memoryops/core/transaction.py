@@ -1,84 +1,120 @@
-"""The unit of work that a use case is given."""
+"""The unit of work that a use case is given: SQL in one workspace, and the jobs that it leaves."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
-from memoryops.core.models import JOB_SECONDS, Models, Setup
 from memoryops.core.policy import Policy
-from memoryops.ledger.entries import Subject
 from memoryops.platform import telemetry
-from memoryops.platform.queue import Priority
+from memoryops.platform.queries import Query, numbered
+from memoryops.platform.queue import Priority, Queue
 from memoryops.platform.services import Services
-from memoryops.platform.session import Connection, LockMode, Prepared, Session
+from memoryops.platform.session import STATEMENT_TIMEOUT_SECONDS, LockMode, Result, Session
+
+T = TypeVar("T")
+
+_NO_POLICY = dict.fromkeys(Policy("standard").values)
+
+
+class Outgoing(NamedTuple):
+    """A job's message, which is sent after the commit."""
+
+    body: str
+    priority: Priority
+    delay_seconds: int = 0
+    if_stored: Result | None = None
+    """It is sent only if this statement gave a row."""
 
 
 class Transaction(Session):
-    """SQL in one workspace. `%(workspace_id)s` and `%(now)s` are bound in every statement."""
+    """Binds `%(now)s` and its policy in every statement, so that no query can forget the policy.
 
-    def __init__(self, connection: Connection, services: Services, workspace_id: UUID) -> None:
-        self.services = services
+    With `is_read`, what is past its retention is hidden even if there is no policy.
+    """
+
+    def __init__(
+        self,
+        services: Services,
+        workspace_id: UUID,
+        *,
+        durable: bool = True,
+        write_lock: LockMode | None = None,
+        is_read: bool = False,
+        policy: Policy | None = None,
+    ) -> None:
+        super().__init__(services.database, workspace_id, durable=durable, write_lock=write_lock)
         self.workspace_id = workspace_id
-        self.now = services.clock()
-        self.subject = Subject()
-        """Set by the use case: what the operation's ledger entry is about."""
-        self.outbox: defaultdict[tuple[Priority, int], list[str]] = defaultdict(list)
-        """Messages to send after the commit, by priority and delay."""
-        self.after_commit: list[Callable[[], None]] = []
-        self.reported: dict[str, Any] = {}
-        """Fields of the ledger entry that a client gave for an operation of its own."""
-        super().__init__(connection, workspace_id=workspace_id, now=self.now, is_read=False)
-        self.police(None)
-
-    def mark_as_read(self) -> None:
-        """From here on, the visibility rule hides what is past its retention, even with no policy."""
-        self._always_bound["is_read"] = True
-
-    def police(self, policy: Policy | None) -> None:
-        """From here on, the visibility rule hides what this policy denies."""
         self.policy = policy
-        self._always_bound |= {
-            f"policy_{name}": policy and getattr(policy, name) for name in ("mode", "purpose", "jurisdiction")
-        }
+        # Every write of a memory needs these two, and they are the same for the whole deployment.
+        self.count_tokens = services.count_tokens
+        self.has_search_server = services.search is not None
+        self.outbox: list[Outgoing] = []
+        self.before_commit: list[Callable[[], None]] = []
+        self.after_commit: list[Callable[[], None]] = []
+        self._clock, self._job_queue = services.clock, services.queue
+        self._now: datetime | None = None
+        self._once: dict[Hashable, Any] = {}
+        self._bound |= {"is_read": is_read} | (policy.values if policy else _NO_POLICY)
+
+    @property
+    def now(self) -> datetime:
+        """Taken once the write lock is held, so a write that waited for an erasure is dated after it."""
+        if self._now is None:
+            if self._write_lock:
+                self.wait_until_begun()
+            self._now = self._clock()
+        return self._now
+
+    def send(self, query: Query | str, /, **values: Any) -> Result:
+        if (
+            "now" not in values
+            and "now" in numbered(query if isinstance(query, str) else query.sql).parameters
+        ):
+            values["now"] = self.now
+        return super().send(query, **values)
+
+    def once(self, make: Callable[..., T], *arguments: Hashable) -> T:
+        """Calls `make(tx, *arguments)` the first time, and gives the same again until the commit."""
+        if (make, arguments) not in self._once:
+            self._once[make, arguments] = make(self, *arguments)
+        made: T = self._once[make, arguments]
+        return made
+
+    def commit(self, *, wait: bool = True) -> None:
+        """Call it before a model runs, so that no lock or connection waits for the model."""
+        while self.before_commit:
+            self.before_commit.pop(0)()
+        super().commit(wait=wait)
+        self._now, self._once = None, {}
+        if wait:
+            dispatch(
+                self._job_queue, [each for each in self.outbox if not each.if_stored or each.if_stored.rows]
+            )
+            self.outbox.clear()
+            while self.after_commit:
+                self.after_commit.pop(0)()
 
     @contextmanager
-    def policed(self, policy: Policy | None) -> Iterator[None]:
-        before = self.policy
-        self.police(policy)
+    def attempt(self, timeout_seconds: float = STATEMENT_TIMEOUT_SECONDS) -> Iterator[None]:
+        """If the step fails, its jobs are dropped with its writes."""
+        before = list(self.outbox), list(self.before_commit), dict(self._once)
         try:
-            yield
-        finally:
-            self.police(before)
-
-    @cached_property
-    def models(self) -> Models:
-        """A request sets this from its caller. A job reads it here."""
-        row = self.first(
-            Prepared(
-                "SELECT config, outgoing_embedding FROM workspaces WHERE workspace_id = %(workspace_id)s"
-            )
-        )
-        return Models(self.services, Setup.of(row) if row else Setup(), JOB_SECONDS)
+            with super().attempt(timeout_seconds):
+                yield
+        except Exception:
+            self.outbox, self.before_commit, self._once = before
+            raise
 
 
-@contextmanager
-def transaction(
-    services: Services, workspace_id: UUID, *, durable: bool = True, write_lock: LockMode | None = None
-) -> Iterator[Transaction]:
-    with services.database.begin(workspace_id, durable=durable, write_lock=write_lock) as connection:
-        tx = Transaction(connection, services, workspace_id)
-        yield tx
-    for (priority, delay_seconds), bodies in tx.outbox.items():
-        dispatch(services, priority, bodies, delay_seconds)
-    for step in tx.after_commit:
-        step()
-
-
-def dispatch(services: Services, priority: Priority, bodies: list[str], delay_seconds: int = 0) -> None:
-    try:
-        services.queue.send(priority, bodies, delay_seconds)
-    except Exception as error:
-        telemetry.log_failure("Jobs were stored but not sent; the sweep will send them", error)
+def dispatch(queue: Queue, messages: list[Outgoing]) -> None:
+    batches = defaultdict[tuple[Priority, int], list[str]](list)
+    for each in messages:
+        batches[each.priority, each.delay_seconds].append(each.body)
+    for (priority, delay_seconds), bodies in batches.items():
+        try:
+            queue.send(priority, bodies, delay_seconds)
+        except Exception as error:
+            telemetry.log_failure("Jobs were stored but not sent; the sweep will send them", error)

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from memoryops.core.config import WorkspaceConfig
 from memoryops.core.transaction import Transaction
 from memoryops.documents.sections import Markdown
 from memoryops.memories import summaries
@@ -11,11 +12,11 @@ from memoryops.pipeline.runner import Job
 _UNSUMMARIZED = "NOT EXISTS (SELECT FROM artifacts WHERE version_id = v.id AND type = 'summary')"
 
 
-def start(tx: Transaction, version_id: UUID, markdown: Markdown) -> None:
+def start(tx: Transaction, config: WorkspaceConfig, version_id: UUID, markdown: Markdown) -> None:
     """Only an LLM's summary is left to a job."""
     _keep(tx, version_id, "outline", markdown.outline, summaries.EXTRACTIVE)
-    if tx.models.llm is None:
-        _summarize(tx, version_id, markdown)
+    if config.llm_provider == "none":
+        _keep(tx, version_id, "summary", summaries.extract(_prose(markdown)), summaries.EXTRACTIVE)
     else:
         enqueue(tx, "summarize_document", [version_id], "bulk")
 
@@ -27,7 +28,11 @@ def summarize_document(tx: Transaction, job: Job) -> None:
         id=job.target_id,
     )
     if version is not None:
-        _summarize(tx, version["id"], Markdown(version["content"]))
+        query = (
+            "SELECT memory_id FROM chunks JOIN document_versions v USING (document_id) WHERE v.id = %(id)s"
+        )
+        text, chunks = _prose(Markdown(version["content"])), tx.column(query, id=version["id"])
+        _keep(tx, version["id"], "summary", *summaries.summarize(tx, job.models, text, chunks))
 
 
 def request_missing(tx: Transaction) -> None:
@@ -38,18 +43,15 @@ def request_missing(tx: Transaction) -> None:
     enqueue(tx, "summarize_document", missing, "bulk")
 
 
-def _summarize(tx: Transaction, version_id: UUID, markdown: Markdown) -> None:
-    text = "\n\n".join(filter(None, [markdown.title and f"{markdown.title}:", markdown.prose]))
-    query = "SELECT memory_id FROM chunks JOIN document_versions v USING (document_id) WHERE v.id = %(id)s"
-    chunks = tx.column(query, id=version_id) if tx.models.llm else []
-    _keep(tx, version_id, "summary", *summaries.summarize(tx, text, chunks))
+def _prose(markdown: Markdown) -> str:
+    return "\n\n".join(filter(None, [markdown.title and f"{markdown.title}:", markdown.prose]))
 
 
 def _keep(tx: Transaction, version_id: UUID, kind: str, content: str, made_by: str) -> None:
-    tx.execute(
-        """INSERT INTO artifacts VALUES (%(workspace_id)s, %(id)s, %(type)s, %(content)s, %(made_by)s,
-             %(now)s)
-           ON CONFLICT DO NOTHING""",
+    """Unless the version was erased while an LLM was reading it."""
+    tx.send(
+        """INSERT INTO artifacts SELECT workspace_id, id, %(type)s, %(content)s, %(made_by)s, %(now)s
+           FROM document_versions WHERE id = %(id)s ON CONFLICT DO NOTHING""",
         id=version_id,
         type=kind,
         content=content,

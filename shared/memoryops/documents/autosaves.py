@@ -5,7 +5,8 @@ import math
 from datetime import timedelta
 
 from memoryops.core.audit import Audit
-from memoryops.core.caller import Caller, Origin
+from memoryops.core.caller import Caller, RequestOrigin
+from memoryops.core.config import WorkspaceConfig
 from memoryops.core.transaction import Transaction
 from memoryops.documents import store
 from memoryops.documents.sections import Markdown
@@ -18,7 +19,7 @@ from memoryops.workspaces.store import keyless_caller
 
 
 def hold_if_early(tx: Transaction, caller: Caller, document: Row, content: str) -> bool:
-    wait = document["updated_at"] + _interval(tx) - tx.now
+    wait = document["updated_at"] + _interval(caller.config) - tx.now
     if wait <= timedelta():
         return False
     if document["held"] is None:
@@ -27,36 +28,41 @@ def hold_if_early(tx: Transaction, caller: Caller, document: Row, content: str) 
     return True
 
 
-def catch_up(tx: Transaction) -> None:
-    """The sweep's check."""
-    if _next_due(tx):
+def catch_up(tx: Transaction, config: WorkspaceConfig) -> None:
+    """Starts the job if an autosave is overdue. The sweep calls it."""
+    if _next_due(tx, config):
         ensure_job(tx, "save_autosaves", "interactive")
 
 
 def save_autosaves(tx: Transaction, job: Job) -> Continue | None:
-    caller, name = keyless_caller(tx, "job:autosave", Origin(str(job.id))), _next_due(tx)
+    caller, name = (
+        keyless_caller(tx, "job:autosave", RequestOrigin(str(job.id))),
+        _next_due(tx, job.models.config),
+    )
     if caller is None or name is None:
         return None
     store.lock(tx, name)
     document = store.find(tx, name)
     if document and (content := document["held"]) is not None:
-        saved = store.add_version(tx, document, content, Markdown(content), "autosave", document["held_by"])
-        tx.subject = Subject(
+        saved = store.add_version(
+            tx, caller.config, document, content, Markdown(content), "autosave", document["held_by"]
+        )
+        subject = Subject(
             "document", saved["id"], namespace=name.namespace, diff={"version": saved["version"]}
         )
-        Audit(tx.services, caller, "document.autosave", "UPDATE").record(tx)
+        Audit(caller, "document.autosave", "UPDATE").record(tx, subject)
     return Continue()
 
 
-def _next_due(tx: Transaction) -> Name | None:
+def _next_due(tx: Transaction, config: WorkspaceConfig) -> Name | None:
     row = tx.first(
         """SELECT namespace, project, path FROM documents
            WHERE workspace_id = %(workspace_id)s AND held IS NOT NULL AND updated_at <= %(cutoff)s
              AND deleted_at IS NULL LIMIT 1""",
-        cutoff=tx.now - _interval(tx),
+        cutoff=tx.now - _interval(config),
     )
     return Name(**row) if row else None
 
 
-def _interval(tx: Transaction) -> timedelta:
-    return timedelta(seconds=tx.models.setup.config.autosave_interval_seconds)
+def _interval(config: WorkspaceConfig) -> timedelta:
+    return timedelta(seconds=config.autosave_interval_seconds)

@@ -18,24 +18,18 @@ _TELLING_WORDS = 8
 def marks_of(memories: Sequence[Memory], named: Collection[UUID]) -> Iterator[bytes]:
     """For the chunks of erased documents. The named ones' sections are marked, in all their versions."""
     chunks = [each for each in memories if each.kind == "chunk"]
-    sections = {
-        (_path_of(each), _of_heading(each.metadata.get("headings") or ()))
-        for each in chunks
-        if each.id in named
-    }
+    sections = {(_path_of(each), _of_heading(each.as_chunk.headings)) for each in chunks if each.id in named}
     for chunk in chunks:
         yield (path := _path_of(chunk))
-        heading = _of_heading(chunk.metadata.get("headings") or ())
+        heading = _of_heading(chunk.as_chunk.headings)
         if (path, heading) in sections:
             yield heading
             text = chunk.content.partition("\n\n")[2]
-            yield from (
-                mark for _, marks in _parts(chunk.metadata.get("heading") or "", text) for mark in marks
-            )
+            yield from (mark for _, marks in _parts(chunk.as_chunk.heading or "", text) for mark in marks)
 
 
 def _path_of(chunk: Memory) -> bytes:
-    return erased.of_path(chunk.namespace, chunk.metadata.get("project"), chunk.metadata.get("path"))
+    return erased.of_path(chunk.namespace, chunk.as_chunk.project, chunk.as_chunk.path)
 
 
 def left_out_of(tx: Transaction, content: str, markdown: Markdown) -> str:

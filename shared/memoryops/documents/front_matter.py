@@ -10,7 +10,7 @@ import yaml
 
 from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL, MAX_TAG, MAX_TAGS, normalized
 from memoryops.core.redaction import redact
-from memoryops.search.visibility import pasteable
+from memoryops.domain.entities import pasteable
 
 _BLOCK = re.compile(
     r"\n*(---|\+\+\+)[ \t]*\n(?!\n)(.*?)^(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from memoryops.core.fields import CONTROL_CHARACTERS, Line, Namespace, Text, normalized
+from memoryops.core.fields import CONTROL_CHARACTERS, Namespace, OneLine, Text, normalized
 from memoryops.core.redaction import redact
 from memoryops.core.schema import Reply, Request
 
@@ -26,7 +26,7 @@ def _path(value: str) -> str:
 
 
 DocumentPath = Annotated[str, StringConstraints(min_length=1), AfterValidator(_path)]
-Project = Annotated[Line, Field(max_length=100)]
+Project = Annotated[OneLine, Field(max_length=100)]
 DocumentText = Annotated[Text, AfterValidator(redact)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 VersionNumber = Annotated[int, Field(ge=1, lt=2**31)]

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import Namespace, Text
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
 from memoryops.core.policy import PERMITTED, PurposeRequest
 from memoryops.core.transaction import Transaction
@@ -18,9 +18,9 @@ from memoryops.documents.models import (
     VersionSummary,
 )
 from memoryops.documents.store import Name
+from memoryops.domain.visibility import memory_by_id
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import NotFound
-from memoryops.search.visibility import memory_by_id
 
 _VERSIONS_SHOWN = 100
 _SUMMARY = ", ".join(f"v.{name}" for name in VersionSummary.model_fields)
@@ -55,7 +55,7 @@ class Document(DocumentSummary):
 
 
 @operation("document.get", "RETRIEVE", role="reader")
-def get(tx: Transaction, caller: Caller, request: GetDocument) -> Document:
+def get(tx: Transaction, caller: Caller, request: GetDocument) -> Audited[Document]:
     """Get a version of a document, with its artifacts."""
     name = Name.of(caller, request)
     document = store.get(tx, name)
@@ -73,20 +73,21 @@ def get(tx: Transaction, caller: Caller, request: GetDocument) -> Document:
             ORDER BY version DESC LIMIT {_VERSIONS_SHOWN}""",
         **which,
     )
-    tx.subject = Subject(
+    subject = Subject(
         "document", document["id"], namespace=name.namespace, diff={"version": which["version"]}
     )
-    return Document(
+    reply = Document(
         **vars(name),
         **version,
         artifacts=[Artifact(**row, version=version["version"]) for row in artifacts],
         newest_version=document["version"],
         versions=[VersionSummary(**row) for row in versions],
     )
+    return reply, subject
 
 
 @operation("document.list", "SEARCH", role="reader")
-def list_documents(tx: Transaction, caller: Caller, request: ListDocuments) -> Page[DocumentSummary]:
+def list_documents(tx: Transaction, caller: Caller, request: ListDocuments) -> Audited[Page[DocumentSummary]]:
     """List a namespace's documents by project and path, each at its newest version."""
     namespace = caller.confine(Reach(request.namespace)).namespace
     rows, cursor = fetch_page(
@@ -100,5 +101,5 @@ def list_documents(tx: Transaction, caller: Caller, request: ListDocuments) -> P
         namespace=namespace,
         project=request.project,
     )
-    tx.subject = Subject("document", namespace=namespace)
-    return Page[DocumentSummary](items=[DocumentSummary(**row) for row in rows], next_cursor=cursor)
+    subject = Subject("document", namespace=namespace)
+    return Page[DocumentSummary](items=[DocumentSummary(**row) for row in rows], next_cursor=cursor), subject

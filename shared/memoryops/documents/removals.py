@@ -6,7 +6,7 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import Namespace, Text
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
@@ -38,7 +38,7 @@ def record(tx: Transaction, name: Name) -> None:
 
 
 @operation("document.removals", "SEARCH", role="writer")
-def list_removals(tx: Transaction, caller: Caller, request: ListRemovals) -> Page[DocumentRemoval]:
+def list_removals(tx: Transaction, caller: Caller, request: ListRemovals) -> Audited[Page[DocumentRemoval]]:
     """List when a document was last deleted or renamed from each of a project's paths."""
     namespace = caller.confine(Reach(request.namespace)).namespace
     rows, cursor = fetch_page(
@@ -50,5 +50,5 @@ def list_removals(tx: Transaction, caller: Caller, request: ListRemovals) -> Pag
         namespace=namespace,
         project=request.project,
     )
-    tx.subject = Subject("document", namespace=namespace)
-    return Page[DocumentRemoval](items=[DocumentRemoval(**row) for row in rows], next_cursor=cursor)
+    subject = Subject("document", namespace=namespace)
+    return Page[DocumentRemoval](items=[DocumentRemoval(**row) for row in rows], next_cursor=cursor), subject

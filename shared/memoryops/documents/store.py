@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from memoryops.core.caller import Caller, NamespacedReach, Reach
+from memoryops.core.config import WorkspaceConfig
 from memoryops.core.transaction import Transaction
 from memoryops.documents import artifacts
 from memoryops.documents.models import DocumentRequest, SaveType
 from memoryops.documents.sections import Chunk, Markdown
+from memoryops.domain.visibility import memory_by_id
 from memoryops.memories import removal, store
 from memoryops.memories.models import NewMemory
 from memoryops.platform.canonical import sha256_of_text
 from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.session import Row
-from memoryops.search.opensearch.sync import request_sync
-from memoryops.search.visibility import memory_by_id
 
 THIS_DOCUMENT = "workspace_id = %(workspace_id)s AND id = %(id)s"
 
@@ -64,13 +64,14 @@ def create(tx: Transaction, name: Name) -> Row:
     """With no version yet."""
     store.open_namespaces(tx, {name.namespace})
     times = {"created_at": tx.now, "updated_at": tx.now}
-    row = {"id": new_id(), "workspace_id": tx.workspace_id, **vars(name), "version": 0, **times}
+    row = {"id": new_id(), **vars(name), "version": 0, **times}
     tx.insert("documents", row)
     return row | {"sha256": None, "deleted_at": None}
 
 
 def add_version(
     tx: Transaction,
+    config: WorkspaceConfig,
     document: Row,
     content: str,
     markdown: Markdown,
@@ -81,7 +82,6 @@ def add_version(
     sha256 = sha256_of_text(content)
     version = {
         "id": new_id(),
-        "workspace_id": tx.workspace_id,
         "document_id": document["id"],
         "version": document["version"] + 1,
         "content": content,
@@ -93,7 +93,7 @@ def add_version(
         "saved_at": tx.now,
     }
     tx.insert("document_versions", version)
-    artifacts.start(tx, version["id"], markdown)
+    artifacts.start(tx, config, version["id"], markdown)
     return publish(tx, document | {"version": version["version"]}, markdown, by)
 
 
@@ -120,8 +120,7 @@ def publish(tx: Transaction, document: Row, markdown: Markdown, by: str) -> Row:
     added = store.add(
         tx, fresh, by=by, priority="interactive" if len(fresh) <= _INTERACTIVE_CHUNKS else "bulk"
     )
-    owner = {"workspace_id": tx.workspace_id, "document_id": document["id"]}
-    tx.insert("chunks", *(owner | {"memory_id": memory.id} for memory in added))
+    tx.insert("chunks", *({"document_id": document["id"], "memory_id": memory.id} for memory in added))
     return document
 
 
@@ -139,35 +138,20 @@ def soft_delete(tx: Transaction, document: Row) -> None:
     removal.soft_delete(tx, ids, "source")
 
 
-def delete_expired(tx: Transaction) -> None:
-    """The documents whose last chunks have outlived their retention. One that is being saved has not."""
-    tx.execute(
-        f"""UPDATE documents SET deleted_at = %(now)s WHERE id = ANY(ARRAY(
-                SELECT id FROM documents d
-                WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL AND held IS NULL AND (
-                    SELECT bool_and(m.deleted_at IS NOT NULL)
-                           AND bool_or(m.deleted_because = 'expired' AND m.deleted_at >= d.updated_at)
-                    FROM chunks c, {memory_by_id("c.memory_id")}
-                    WHERE c.document_id = d.id AND m.superseded_at IS NULL)
-                FOR UPDATE SKIP LOCKED))"""
-    )
-
-
 def _restore_past(tx: Transaction, document: Row) -> None:
     """Of a deleted document, so that `as_of` finds what it said before."""
-    query = f"SELECT m.id FROM chunks c, {memory_by_id('c.memory_id')} WHERE document_id = %(id)s"
-    ids = tx.column(f"{query} AND m.deleted_because IN ('source', 'namespace')", id=document["id"])
-    store.lock(tx, ids)
-    ending = "superseded_at = coalesce(superseded_at, deleted_at)"
-    tx.execute(f"UPDATE memories m SET {ending} WHERE {store.THESE_MEMORIES}", ids=ids)
-    removal.restore(tx, ids)
+    query = f"""SELECT m.id, coalesce(superseded_at, deleted_at) FROM chunks c, {memory_by_id("c.memory_id")}
+                WHERE document_id = %(id)s AND m.deleted_because IN ('source', 'namespace')"""
+    ends = dict(tx.tuples(query, id=document["id"]))
+    store.lock(tx, list(ends))
+    store.update_each(tx, "superseded_at", ends)
+    removal.restore(tx, list(ends))
 
 
 def _retire(tx: Transaction, ids: list[UUID]) -> None:
     if ids:
         store.lock(tx, ids)
-        tx.execute(f"UPDATE memories m SET superseded_at = %(now)s WHERE {store.THESE_MEMORIES}", ids=ids)
-        request_sync(tx)
+        store.update(tx, *ids, superseded_at=tx.now)
 
 
 def _memory(tx: Transaction, document: Row, markdown: Markdown, chunk: Chunk) -> NewMemory:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pydantic import Field
 
 from memoryops.core.caller import Caller
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.documents import autosaves, erased_sections, removals, store
@@ -43,7 +43,7 @@ class Saved(Reply):
 
 
 @operation("document.save", "UPDATE", role="writer")
-def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
+def save(tx: Transaction, caller: Caller, request: Save) -> Audited[Saved]:
     """Save a Markdown document. Content that differs from the newest version becomes the next one."""
     caller.check_may_change(agent_id=None, user_id=None)
     name, markdown = Name.of(caller, request), Markdown(request.content)
@@ -73,22 +73,30 @@ def save(tx: Transaction, caller: Caller, request: Save) -> Saved:
         throttled = True
     else:
         document = store.add_version(
-            tx, document, content, markdown, request.save_type, caller.actor, request.source_sha256
+            tx,
+            caller.config,
+            document,
+            content,
+            markdown,
+            request.save_type,
+            caller.actor,
+            request.source_sha256,
         )
-    tx.subject = Subject(
+    subject = Subject(
         "document", document["id"], namespace=name.namespace, diff={"version": document["version"]}
     )
-    return Saved(
+    reply = Saved(
         **vars(name),
         version=document["version"],
         is_new_version=document["version"] > before["version"],
         throttled=throttled,
         warnings=list(filter(None, [markdown.front_matter.warning, *warnings])),
     )
+    return reply, subject
 
 
 @operation("document.delete", "DELETE", role="writer")
-def delete(tx: Transaction, caller: Caller, request: DocumentRequest) -> None:
+def delete(tx: Transaction, caller: Caller, request: DocumentRequest) -> Audited[None]:
     """Delete a document. Until it is purged, a save at its path brings its versions back."""
     caller.check_may_change(agent_id=None, user_id=None)
     name = Name.of(caller, request)
@@ -96,7 +104,7 @@ def delete(tx: Transaction, caller: Caller, request: DocumentRequest) -> None:
     document = store.get(tx, name)
     store.soft_delete(tx, document)
     removals.record(tx, name)
-    tx.subject = Subject("document", document["id"], namespace=name.namespace)
+    return None, Subject("document", document["id"], namespace=name.namespace)
 
 
 def _moving(tx: Transaction, old_name: Name, name: Name) -> Row:

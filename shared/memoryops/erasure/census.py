@@ -9,6 +9,8 @@ from uuid import UUID
 
 from memoryops.core import strict_json
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
+from memoryops.domain.visibility import memory_by_id
 from memoryops.ingest import spool
 from memoryops.ingest.effects import ERASED, Account, Activity, Effect
 from memoryops.ingest.git import GIT, identity
@@ -17,10 +19,10 @@ from memoryops.ingest.sources import SOURCES
 from memoryops.knowledge import entity_store
 from memoryops.memories import erased
 from memoryops.platform.errors import InvalidRequest
+from memoryops.platform.services import Services
 from memoryops.platform.session import Row
-from memoryops.search.visibility import entity_key, memory_by_id
 
-Key = tuple[str, str]
+AccountKey = tuple[str, str]
 """An account's source and id, in the spelling by which they are compared."""
 
 _EVENTS_READ = 3
@@ -78,9 +80,10 @@ class Identity:
 
 
 class Census:
-    def __init__(self, tx: Transaction) -> None:
+    def __init__(self, tx: Transaction, services: Services) -> None:
         self._tx = tx
-        self._accounts: dict[Key, Identity] = {}
+        self._services = services
+        self._accounts: dict[AccountKey, Identity] = {}
         self._attributed: set[str] = set()
         self.merges: list[tuple[UUID, UUID, bool]] = []
         """Pairs of entities, each with whether a person made the merge."""
@@ -135,7 +138,7 @@ class Census:
     @cached_property
     def _spooled(self) -> list[Row]:
         """The deliveries that came while the database was down, as far as they are not encrypted."""
-        found = spool.deliveries(self._tx.services, f"{spool.FOLDER}/{self._tx.workspace_id}")
+        found = spool.deliveries(self._services, f"{spool.FOLDER}/{self._tx.workspace_id}")
         return [
             {"source": each.source, "event_type": each.envelope.event_type, "payload": each.envelope.json}
             for _, each in found

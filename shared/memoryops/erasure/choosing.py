@@ -10,18 +10,18 @@ from pydantic import Field
 
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
 from memoryops.erasure.census import Census, Identity
 from memoryops.knowledge.people import is_personal, names_agree
 from memoryops.memories import erased
 from memoryops.platform.errors import InvalidRequest
-from memoryops.search.visibility import entity_key
 
-Status = Literal["erased", "doubtful", "left_out"]
+AccountStatus = Literal["erased", "doubtful", "left_out"]
 
 
 class ListedAccount(Reply):
     account: str = Field(description="For `confirm` or `leave_out`.")
-    status: Status = Field(description="A doubtful account is left alone, unless it is confirmed.")
+    status: AccountStatus = Field(description="A doubtful account is left alone, unless it is confirmed.")
     reason: str
     names: list[str]
     memories: int
@@ -38,7 +38,7 @@ class Choice:
 
     @property
     def listed(self) -> list[ListedAccount]:
-        groups: dict[Status, dict[Identity, str]] = {
+        groups: dict[AccountStatus, dict[Identity, str]] = {
             "erased": self.taken,
             "doubtful": self.doubtful,
             "left_out": dict.fromkeys(self.left_out, "The request leaves it out."),

@@ -21,6 +21,7 @@ from memoryops.memories import erased, scrubbing, store
 from memoryops.memories.models import Memory
 from memoryops.memories.phrases import LONGEST_PHRASE, words_of
 from memoryops.memories.scrubbing import SHORTEST_QUOTE
+from memoryops.search import keywords
 from memoryops.search.analyser import analyse
 
 # A term is rare if no more memories than this have it.
@@ -31,30 +32,22 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 # The text of these is a tool's, or another person's.
 _NOT_WRITTEN = re.compile(r".*\.(?:changed|closed|labeled|merged|reopened|resolved|review_requested)")
 _TITLED = re.compile(r".*\.(?:opened|created)|commit|release\.published")
-_HOLDERS = f"""
-    SELECT asked, ARRAY(
-        SELECT memory_id FROM namespaces n, LATERAL (
-            SELECT memory_id FROM postings
-            WHERE workspace_id = n.workspace_id AND namespace = n.name AND term = asked COLLATE "C"
-            LIMIT {_RARE + 1}) held
-        WHERE n.workspace_id = %(workspace_id)s LIMIT {_RARE + 1})
-    FROM unnest(%(terms)s::text[]) asked"""
 
-Words = tuple[str, ...]
+WordRun = tuple[str, ...]
 
 
 class Echoes:
     def __init__(self, tx: Transaction, memories: Sequence[Memory], queued: Sequence[Activity]) -> None:
         """Reads the texts of memories that are about to be deleted, or that were still to be made."""
         self._tx = tx
-        self._sentences: dict[Words, datetime] = {}
+        self._sentences: dict[WordRun, datetime] = {}
         self._titles: set[tuple[str, str, str]] = set()
         written = {each.id: each for each in memories if _is_written(each)}
         query = "SELECT memory_id, content FROM memory_versions WHERE memory_id = ANY(%(ids)s)"
         versions = [(written[each], text) for each, text in tx.tuples(query, ids=list(written))]
         for memory, content in [*versions, *((each, each.content) for each in written.values())]:
             headline, _, body = content.removesuffix(memory.url or "").partition("\n\n")
-            title = self._read(memory.metadata.get("event", ""), headline, body, memory.occurred_at)
+            title = self._read(memory.event_type, headline, body, memory.occurred_at)
             if title and memory.thread:
                 self._titles.add((memory.namespace, memory.thread, title))
         for each in queued:
@@ -111,7 +104,7 @@ class Echoes:
     def remaining(self) -> list[UUID]:
         """The memories that still repeat a long passage, which nobody had said before the erased person."""
         candidates = store.load(self._tx, [each.id for each in self._candidates], store.ANY_STATE)
-        repeating: defaultdict[Words, list[Memory]] = defaultdict(list)
+        repeating: defaultdict[WordRun, list[Memory]] = defaultdict(list)
         for memory in candidates:
             for run in self._runs_in(words_of(memory.content)):
                 if len(run) >= LONGEST_PHRASE and self._is_telling(run):
@@ -129,8 +122,8 @@ class Echoes:
     def _holders(self) -> dict[str, list[UUID]]:
         """The memories that have each rare term."""
         terms = {term for sentence in self._sentences for term in analyse(" ".join(sentence))}
-        found = self._tx.tuples(_HOLDERS, terms=list(terms)) if terms else []
-        return {term: ids for term, ids in found if len(ids) <= _RARE}
+        found = keywords.holders(self._tx, terms, most=_RARE + 1)
+        return {term: ids for term, ids in found.items() if len(ids) <= _RARE}
 
     @cached_property
     def _candidates(self) -> list[Memory]:
@@ -140,13 +133,13 @@ class Echoes:
         )
 
     @cached_property
-    def _first_said(self) -> dict[Words, datetime]:
+    def _first_said(self) -> dict[WordRun, datetime]:
         latest_first = sorted(self._sentences.items(), key=itemgetter(1), reverse=True)
         return {
             words[at : at + _RUN]: when for words, when in latest_first for at in range(len(words) - _RUN + 1)
         }
 
-    def _runs_in(self, words: Sequence[str]) -> Iterator[Words]:
+    def _runs_in(self, words: Sequence[str]) -> Iterator[WordRun]:
         """The stretches of a text that an erased sentence has too."""
         starts = range(len(words) - _RUN + 1)
         for is_theirs, group in groupby(starts, lambda at: tuple(words[at : at + _RUN]) in self._first_said):
@@ -154,7 +147,7 @@ class Echoes:
                 places = list(group)
                 yield tuple(words[places[0] : places[-1] + _RUN])
 
-    def _ends_of(self, sentence: Words) -> Iterator[Words]:
+    def _ends_of(self, sentence: WordRun) -> Iterator[WordRun]:
         """Its first and last words: a few if they are telling, and else as many as a mark may have."""
         for short, long in (
             (sentence[:_SHORT_PHRASE], sentence[:LONGEST_PHRASE]),
@@ -165,7 +158,7 @@ class Echoes:
             elif len(long) == LONGEST_PHRASE:
                 yield long
 
-    def _is_telling(self, words: Words) -> bool:
+    def _is_telling(self, words: WordRun) -> bool:
         text = " ".join(words)
         terms = analyse(text).keys()
         return len(text) >= SHORTEST_QUOTE and len(terms) > 1 and not terms.isdisjoint(self._holders)

@@ -9,16 +9,18 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import MAX_BATCH, MAX_LABEL, Caption, Id, Label, Line
-from memoryops.core.operation import operation
+from memoryops.core.fields import MAX_BATCH, MAX_LABEL, Caption, Id, Label, OneLine
+from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import HELD
 from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
+from memoryops.domain.visibility import MEMORIES_BY_IDS
 from memoryops.erasure import lineage, receipts, steps
 from memoryops.erasure.census import Census
 from memoryops.erasure.choosing import Choice, Chooser
 from memoryops.erasure.person import Person
-from memoryops.erasure.receipts import Counts, Outcome, Receipt
+from memoryops.erasure.receipts import Counts, ErasureOutcome, Receipt
 from memoryops.erasure.steps import Progress
 from memoryops.ledger.entries import Subject
 from memoryops.memories import erased, store
@@ -26,12 +28,12 @@ from memoryops.memories.models import Memory
 from memoryops.platform.canonical import sha256_of_text
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.ids import new_id
-from memoryops.search.visibility import MEMORIES_BY_IDS, entity_key
+from memoryops.platform.services import Services
 
 MOST_AT_ONCE = 1000
 _MOST_SUGGESTED = 5
 
-Accounts = Annotated[list[Annotated[Line, Field(max_length=3 * MAX_LABEL)]], Field(max_length=100)]
+Accounts = Annotated[list[Annotated[OneLine, Field(max_length=3 * MAX_LABEL)]], Field(max_length=100)]
 
 
 class Erasure(Request):
@@ -57,9 +59,9 @@ class Erasure(Request):
 
 
 @operation("erasure.erase", "DELETE", role="admin", write_lock="exclusive")
-def erase(tx: Transaction, caller: Caller, request: Erasure) -> Receipt:
+def erase(tx: Transaction, caller: Caller, request: Erasure, services: Services) -> Audited[Receipt]:
     """Erase for good all that any of the fields name, with all that was made from it."""
-    choice, person = _find(tx, request)
+    choice, person = _find(tx, services, request)
     wanted = [*lineage.with_members(tx, _existing(tx, request.memory_ids)), *person.memories(tx)]
     is_last = len(wanted) <= MOST_AT_ONCE
     # The person's entities hold the names that the next call needs.
@@ -74,7 +76,13 @@ def erase(tx: Transaction, caller: Caller, request: Erasure) -> Receipt:
         )
     with _taken_back(tx) if request.dry_run else nullcontext():
         progress = steps.carry_out(
-            tx, memories, person, named=set(request.memory_ids), is_last=is_last, dry_run=request.dry_run
+            tx,
+            services,
+            memories,
+            person,
+            named=set(request.memory_ids),
+            is_last=is_last,
+            dry_run=request.dry_run,
         )
         if request.actor and choice.taken and is_last:
             erased.add(tx, [erased.of_request(request.actor)])
@@ -83,18 +91,19 @@ def erase(tx: Transaction, caller: Caller, request: Erasure) -> Receipt:
     progress.counts.update(accounts=len(choice.taken), doubtful_accounts=len(choice.doubtful))
     outcome = _outcome(tx, caller, request, memories, progress)
     diff = request.model_dump(include={"legal_basis", "dry_run"}) | {"memories": len(memories)}
-    tx.subject = Subject("erasure", outcome.id, diff=diff)
+    subject = Subject("erasure", outcome.id, diff=diff)
     if request.dry_run:
+        names = sorted(person.names)
         return Receipt.preview(
-            outcome, memories, blocked_by=held, also_known_as=sorted(person.names), accounts=choice.listed
-        )
-    return receipts.issue(tx, outcome)
+            outcome, memories, blocked_by=held, also_known_as=names, accounts=choice.listed
+        ), subject
+    return receipts.issue(tx, services, outcome), subject
 
 
-def _find(tx: Transaction, request: Erasure) -> tuple[Choice, Person]:
+def _find(tx: Transaction, services: Services, request: Erasure) -> tuple[Choice, Person]:
     if request.actor is None:
         return Choice(), Person(request.user_id)
-    census = Census(tx)
+    census = Census(tx, services)
     choice = Chooser(tx, census, request.actor, request.confirm, request.leave_out).choose()
     is_repeated = erased.among(tx, [erased.of_request(request.actor), erased.of_person(request.actor)])
     if not (choice.taken or is_repeated):
@@ -118,8 +127,8 @@ def _nothing_matched(actor: str, census: Census) -> NotFound:
 
 def _outcome(
     tx: Transaction, caller: Caller, request: Erasure, memories: Sequence[Memory], progress: Progress
-) -> Outcome:
-    return Outcome(
+) -> ErasureOutcome:
+    return ErasureOutcome(
         id=new_id(),
         workspace_id=tx.workspace_id,
         legal_basis=request.legal_basis,
@@ -154,4 +163,3 @@ def _taken_back(tx: Transaction) -> Iterator[None]:
     with suppress(_Rehearsed), tx.attempt():
         yield
         raise _Rehearsed
-    tx.outbox.clear()

@@ -12,15 +12,17 @@ from memoryops.core.transaction import Transaction
 from memoryops.erasure import quotes
 from memoryops.ingest import forgetting, spool
 from memoryops.ingest.intake import Intake
+from memoryops.ingest.integrations import Receiver, find_receiver, rules_of
 from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
 from memoryops.ingest.source import PRIVATE_BACKFILL
+from memoryops.pipeline import outbox
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform import telemetry
 from memoryops.platform.errors import InvalidRequest
+from memoryops.platform.services import Services
 from memoryops.platform.session import Row
 from memoryops.search.opensearch import sync
-from memoryops.workspaces.integrations import Receiver, find_receiver, rules_of
 
 BATCH = 200
 INLINE_MS = 3000
@@ -40,7 +42,7 @@ class Sifting:
     def run(self, first: list[UUID]) -> bool:
         """These events, and then all, for as long as a request can wait. False if a job has the rest."""
         tx, after = self._tx, None
-        forgetting.stop_sifting(tx)
+        outbox.cancel(tx, "sift_events")
         watch = telemetry.Stopwatch()
         for start in range(0, len(first), BATCH):
             self._sift(tx.rows(f"{_EVENTS} AND id = ANY(%(ids)s)", ids=first[start : start + BATCH]))
@@ -93,14 +95,14 @@ def sift_events(tx: Transaction, job: Job) -> Continue | None:
     return Continue(after) if after else None
 
 
-def sift_deliveries(tx: Transaction, *, dry_run: bool) -> tuple[int, int]:
+def sift_deliveries(tx: Transaction, services: Services, *, dry_run: bool) -> tuple[int, int]:
     """Those in the blob store. Returns how many changed, and how many quarantined ones cannot be read.
 
     A spooled one that is encrypted, or only partly erased, is sifted as it is replayed.
     """
     changed, unreadable = 0, 0
     folders = (f"{folder}/{tx.workspace_id}" for folder in (spool.FOLDER, spool.QUARANTINE))
-    for key, arrival in [each for folder in folders for each in spool.deliveries(tx.services, folder)]:
+    for key, arrival in [each for folder in folders for each in spool.deliveries(services, folder)]:
         try:
             if arrival is None:
                 raise ValueError
@@ -114,7 +116,7 @@ def sift_deliveries(tx: Transaction, *, dry_run: bool) -> tuple[int, int]:
             changed += 1
             if not dry_run:
                 tx.after_commit.append(
-                    partial(spool.cut_down, tx.services, key, arrival, reading.remains(sifted))
+                    partial(spool.cut_down, services, key, arrival, reading.remains(sifted))
                 )
     return changed, unreadable
 

@@ -4,10 +4,8 @@ from collections.abc import Collection
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.search.visibility import MEMORIES_BY_IDS, memory_by_id
-
-# For a row of `claims`.
-CITES = "EXISTS (SELECT FROM unnest(evidence) cited WHERE cited = ANY(%(ids)s))"
+from memoryops.domain.visibility import MEMORIES_BY_IDS, memory_by_id
+from memoryops.knowledge.tables import CITES
 
 
 def with_members(tx: Transaction, ids: Collection[UUID]) -> list[UUID]:

@@ -14,7 +14,7 @@ from memoryops.ingest.sources import SOURCES
 from memoryops.knowledge import people
 from memoryops.memories import erased
 from memoryops.memories.models import Memory
-from memoryops.search.visibility import entity_key
+from memoryops.platform.services import Services
 
 _SHORTEST_MENTION = 3
 _TABLES_WITH_USERS = ("memories", "api_keys", "retrieval_traces", "ledger_details")
@@ -32,9 +32,9 @@ class Person:
         return cls(user_id, list(accounts), [each for each in census.accounts if each not in accounts])
 
     @classmethod
-    def marked(cls, tx: Transaction, marks: Set[bytes]) -> Self:
+    def marked(cls, tx: Transaction, services: Services, marks: Set[bytes]) -> Self:
         """The one whom an erasure left these marks of."""
-        census = Census(tx)
+        census = Census(tx, services)
 
         def found() -> list[Identity]:
             return [each for each in census.accounts if erased.of_account(each.source, each.id) in marks]
@@ -71,33 +71,6 @@ class Person:
         own = {*scoped, *(memory for each in self.accounts for memory in each.memories)}
         return [*sorted(own - self.entities), *self.entities]
 
-    def forget(self, tx: Transaction) -> None:
-        """Marks them as erased, and removes them from where they are named outside any memory."""
-        erased.add(tx, list(self._marks()))
-        tx.execute(
-            """UPDATE api_keys SET name = 'erased', user_id = NULL, revoked_at = coalesce(revoked_at, %(now)s)
-               WHERE workspace_id = %(workspace_id)s AND user_id = %(user_id)s""",
-            user_id=self.user_id,
-        )
-        if not self.accounts:
-            return
-        for table, handle in (
-            ("directory", "id"),
-            ("reactions", "split_part(record, ':', 1) || ':' || split_part(mark, ' ', 1)"),
-        ):
-            tx.execute(
-                f"""DELETE FROM {table}
-                    WHERE workspace_id = %(workspace_id)s AND lower({handle}) = ANY(%(handles)s)""",
-                handles=[each.handle.lower() for each in self.accounts],
-            )
-        removals = (
-            "FROM claims WHERE workspace_id = %(workspace_id)s AND fact_id IS NULL AND object IS NOT NULL"
-        )
-        named = {(each.source, name) for each in self.accounts for name in each.spellings}
-        claims = tx.tuples(f"SELECT id, source, object {removals}")
-        ids = [claim for claim, source, name in claims if (source, entity_key(name)) in named]
-        tx.execute(f"DELETE {removals} AND id = ANY(%(ids)s)", ids=ids)
-
     def meet_the_others_again(self, tx: Transaction, erased_memories: Iterable[Memory]) -> None:
         """Under schema 9, all authors who committed from one address were one entity."""
         for entity in (each for each in erased_memories if each.id in self.entities and each.source_events):
@@ -105,10 +78,10 @@ class Person:
                 each for each in self.others if entity.id in each.entities and each.source == GIT.name
             ):
                 name, _, address = other.id.removesuffix(">").rpartition(" <")
-                author = people.Person(GIT.name, address or name, [name], address)
+                author = people.SourceAccount(GIT.name, address or name, (name,), address)
                 people.meet(tx, entity.namespace, author, entity.source_events[0])
 
-    def _marks(self) -> Iterator[bytes]:
+    def marks(self) -> Iterator[bytes]:
         if self.user_id:
             yield erased.of_user(self.user_id)
         shared = {(each.source, name) for each in self.others for name in each.spellings}

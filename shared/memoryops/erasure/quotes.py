@@ -4,14 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from memoryops.core import idempotency
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
-from memoryops.erasure import residue
 from memoryops.ingest import shaping, sieve
 from memoryops.ingest.effects import ERASED, Activity
 from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
+from memoryops.knowledge import withdrawal
 from memoryops.memories import phrases, scrubbing, store
 from memoryops.memories.models import Memory
 from memoryops.memories.scrubbing import SHORTEST_QUOTE, Swap
@@ -52,10 +53,7 @@ def remove(tx: Transaction, changes: Mapping[UUID, Change]) -> int:
             cuts = [*swaps, *quoted, *phrases.cuts_for(tx, (each.content for each in derived))]
             changed += [each.id for each in derived if scrubbing.reword(tx, each, cuts)]
             scrubbing.drop_excerpts(tx, [each.id for each in derived])
-    citing = "UPDATE claims SET excerpt = NULL WHERE workspace_id = %(workspace_id)s AND excerpt IS NOT NULL"
-    facts = tx.column(f"{citing} AND evidence && %(ids)s::uuid[] RETURNING fact_id", ids=changed)
-    scrubbing.drop_excerpts(tx, set(filter(None, facts)))
-    residue.blank_replies(tx, {*changed, *filter(None, facts)})
+    idempotency.blank_replies(tx, {*changed, *withdrawal.drop_excerpts_from(tx, changed)})
     return len(set(changed))
 
 

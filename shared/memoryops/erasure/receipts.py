@@ -5,20 +5,19 @@ from datetime import datetime
 from typing import Any, Literal, Self
 from uuid import UUID
 
-from psycopg.types.json import Json
 from pydantic import Field
 
-from memoryops.core.caller import Caller
 from memoryops.core.operation import operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import Kind
 from memoryops.erasure.choosing import ListedAccount
 from memoryops.ledger import journal
 from memoryops.ledger.statements import Signed, public_key, sign
 from memoryops.memories import erased, scrubbing
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory
-from memoryops.search.visibility import Kind
+from memoryops.platform.services import Services
 
 Obstacle = Literal[
     "more", "accounts", "repeated_words", "legal_hold", "quarantine", "traces", "reports", "ledger_details"
@@ -74,7 +73,7 @@ class Counts(Reply):
     dead_letters: int = 0
 
 
-class Outcome(Reply):
+class ErasureOutcome(Reply):
     id: UUID
     workspace_id: UUID
     legal_basis: str
@@ -90,7 +89,7 @@ class Outcome(Reply):
     continues_as_jobs: bool = Field(description="It is done when the workspace's `pending_jobs` is 0.")
 
 
-class Receipt(Outcome):
+class Receipt(ErasureOutcome):
     dry_run: bool = False
     statement: dict[str, object] | None = Field(
         None, description="What the signature covers: the fields above."
@@ -107,7 +106,7 @@ class Receipt(Outcome):
     )
 
     @classmethod
-    def preview(cls, outcome: Outcome, memories: Sequence[Memory], **fields: Any) -> Self:
+    def preview(cls, outcome: ErasureOutcome, memories: Sequence[Memory], **fields: Any) -> Self:
         shown = [
             PreviewedMemory(**dict(each) | {"content": scrubbing.as_shown(each).content[:PREVIEW_CHARACTERS]})
             for each in memories[:_MOST_NAMED]
@@ -115,22 +114,22 @@ class Receipt(Outcome):
         return cls(**dict(outcome), dry_run=True, memories=shown, **fields)
 
 
-def issue(tx: Transaction, outcome: Outcome) -> Receipt:
-    signed = sign(tx.services.signer, "erasure", **outcome.model_dump())
-    proof = signed.model_dump() | {"public_key": public_key(tx.services.signer)}
+def issue(tx: Transaction, services: Services, outcome: ErasureOutcome) -> Receipt:
+    signed = sign(services.signer, "erasure", **outcome.model_dump())
+    proof = signed.model_dump() | {"public_key": public_key(services.signer)}
     keep(tx, outcome.id, proof)
     # Before the commit, so that no erasure is done and not journalled.
     marks = [mark.hex() for mark in erased.added(tx)]
-    journal.write(tx.services, tx.workspace_id, "erasure", outcome.id, {"receipt": proof, "marks": marks})
+    journal.write(services, tx.workspace_id, "erasure", outcome.id, {"receipt": proof, "marks": marks})
     return Receipt(**dict(outcome), **proof)
 
 
 def keep(tx: Transaction, erasure_id: UUID, proof: dict[str, Any]) -> None:
-    tx.insert("erasures", {"id": erasure_id, "workspace_id": tx.workspace_id, "receipt": Json(proof)})
+    tx.insert("erasures", {"id": erasure_id, "receipt": proof})
 
 
 @operation("erasure.list", "SEARCH", role="admin")
-def list_receipts(tx: Transaction, caller: Caller, request: PageRequest) -> Page[Receipt]:
+def list_receipts(tx: Transaction, request: PageRequest) -> Page[Receipt]:
     """List the receipts of past erasures."""
     query = "SELECT * FROM erasures WHERE workspace_id = %(workspace_id)s"
     rows, cursor = fetch_page(tx, request, NEWEST_FIRST, query)

@@ -4,21 +4,22 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from psycopg.types.json import Json
 from pydantic import Field
 
 from memoryops.core.caller import Caller
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.governance import assets, audit
-from memoryops.governance.assets import Asset, AssetRead, AssetRequest
+from memoryops.governance import audit
 from memoryops.ledger import keys
 from memoryops.ledger.heads import link_of
 from memoryops.ledger.statements import Signed, public_key, sign
+from memoryops.memories import assets
+from memoryops.memories.assets import Asset, AssetRead, AssetRequest
 from memoryops.platform.errors import Conflict, InvalidRequest
 from memoryops.platform.ids import new_id
+from memoryops.platform.services import Services
 
 FOLDER = "anchors"
 
@@ -49,10 +50,10 @@ class Anchor(Reply):
 
 
 @operation("anchor.create", "ADD", role="admin")
-def create(tx: Transaction, caller: Caller, request: NewAnchor) -> Anchor:
+def create(tx: Transaction, caller: Caller, request: NewAnchor, services: Services) -> Audited[Anchor]:
     """Anchor a verified asset: in this installation, under S3 Object Lock, or as a bundle for an auditor."""
-    services, target, anchor_id = tx.services, request.target, new_id()
-    asset = assets.lock_intact(tx, caller, request)
+    target, anchor_id = request.target, new_id()
+    asset, subject = assets.lock_intact(tx, caller, request)
     if target == "s3" and not services.vault.has_object_lock:
         raise InvalidRequest("target: s3 needs a deployment on AWS, which has a bucket under Object Lock")
     if asset.verification_status == "unverified":
@@ -63,7 +64,7 @@ def create(tx: Transaction, caller: Caller, request: NewAnchor) -> Anchor:
         workspace_id=tx.workspace_id,
         **asset.model_dump(include={"ual", "asset_version", "content_hash", "metadata_hash"}),
         anchored_at=tx.now,
-        **(_trail(tx, asset) if target == "audit_bundle" else {}),
+        **(_trail(tx, services, asset) if target == "audit_bundle" else {}),
     )
     proof = AnchorProof(**dict(signed), public_key=public_key(services.signer))
     location = None
@@ -78,16 +79,15 @@ def create(tx: Transaction, caller: Caller, request: NewAnchor) -> Anchor:
         proof=proof,
         anchored_at=tx.now,
     )
-    owner = {"workspace_id": tx.workspace_id, "memory_id": asset.memory_id}
-    tx.insert("anchors", owner | dict(anchor) | {"proof": Json(proof.model_dump())})
+    tx.insert("anchors", {"memory_id": asset.memory_id} | dict(anchor))
     assets.advance(tx, asset, "anchored")
-    return anchor
+    return anchor, subject
 
 
 @operation("anchor.list", "SEARCH", role="reader")
-def list_anchors(tx: Transaction, caller: Caller, request: AnchorsRequest) -> Page[Anchor]:
+def list_anchors(tx: Transaction, caller: Caller, request: AnchorsRequest) -> Audited[Page[Anchor]]:
     """List an asset's anchors. Only an admin sees audit bundles, which hold ledger entries."""
-    asset = assets.find(tx, caller, request)
+    asset, subject = assets.find(tx, caller, request)
     rows, cursor = fetch_page(
         tx,
         request,
@@ -98,18 +98,18 @@ def list_anchors(tx: Transaction, caller: Caller, request: AnchorsRequest) -> Pa
         version=request.version,
         is_admin=caller.has_role("admin"),
     )
-    return Page[Anchor](items=[Anchor(**row) for row in rows], next_cursor=cursor)
+    return Page[Anchor](items=[Anchor(**row) for row in rows], next_cursor=cursor), subject
 
 
-def _trail(tx: Transaction, asset: Asset) -> dict[str, Any]:
+def _trail(tx: Transaction, services: Services, asset: Asset) -> dict[str, Any]:
     """The latest entries that touched the record, without their personal details."""
-    head = link_of(audit.seal(tx))
+    head = link_of(audit.seal(tx, services))
     entries = tx.rows(
         f"""SELECT seq, actor, action, error, occurred_at, hash, versions -> %(id)s::text AS version
-            FROM ledger_entries WHERE id = ANY(ARRAY({keys.FOUND})) AND seq + 0 <= %(head)s
+            FROM ledger_entries WHERE id = ANY(ARRAY({keys.ABOUT})) AND seq + 0 <= %(head)s
             ORDER BY seq + 0 DESC LIMIT {_MOST_BUNDLED}""",
         id=str(asset.memory_id),
-        keys=[keys.key("about", asset.memory_id)],
+        about=[asset.memory_id],
         head=head.seq,
     )
     return {"entries": entries[::-1], "ledger_head": head._asdict()}

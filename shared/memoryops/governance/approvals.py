@@ -7,22 +7,22 @@ from uuid import UUID
 from pydantic import Field
 
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.fields import Caption, Id, Moment, Namespace, Source
-from memoryops.core.operation import operation
+from memoryops.core.fields import Caption, Id, Moment, Namespace, SourceLabel
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.policy import DataClass, Governance
 from memoryops.core.schema import Reply, Request, check_expiry
 from memoryops.core.transaction import Transaction
+from memoryops.ingest.integrations import find_receiver
 from memoryops.ledger.entries import Subject
-from memoryops.memories.governing import Governor
+from memoryops.memories.governing import for_new
 from memoryops.pipeline.outbox import ensure_job
 from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
-from memoryops.workspaces.integrations import find_receiver
 
 
 class BuildRequest(Request):
-    source: Source | None = Field(None, description="An integration's.")
+    source: SourceLabel | None = Field(None, description="An integration's.")
     namespace: Namespace | None = Field(None, description="The default is the integration's, or `default`.")
     governance: Governance | None = Field(None, description="What the write itself would state.")
 
@@ -62,26 +62,23 @@ def build(tx: Transaction, caller: Caller, request: BuildRequest) -> Built:
     receiver = find_receiver(tx, request.source) if request.source else None
     wanted = request.namespace or (receiver.namespace if receiver else None)
     namespace = caller.confine(Reach(wanted)).namespace
-    governor = Governor(tx, [namespace], [request.source or ""])
-    return Built(
-        namespace=namespace, governance=governor.block(namespace, request.source, request.governance)
-    )
+    return Built(namespace=namespace, governance=for_new(tx, namespace, request.source, request.governance))
 
 
 @operation("approval.create", "ADD", role="admin")
-def create(tx: Transaction, caller: Caller, request: NewApproval) -> CloudApproval:
+def create(tx: Transaction, caller: Caller, request: NewApproval) -> Audited[CloudApproval]:
     """Let strict mode send a regulated class of data to a cloud model. What was held back then goes."""
     check_expiry(request.expires_at, tx.now)
     terms = request.model_dump(exclude={"workspace_id"})
     approval = CloudApproval(id=new_id(), approved_by=caller.actor, approved_at=tx.now, **terms)
-    tx.insert("approvals", {"workspace_id": tx.workspace_id, **dict(approval)})
+    tx.insert("approvals", dict(approval))
     ensure_job(tx, "reindex", "bulk")
-    tx.subject = Subject("approval", approval.id, diff=approval.model_dump(mode="json", include=set(terms)))
-    return approval
+    subject = Subject("approval", approval.id, diff=approval.model_dump(mode="json", include=set(terms)))
+    return approval, subject
 
 
 @operation("approval.list", "SEARCH", role="admin")
-def list_approvals(tx: Transaction, caller: Caller, request: PageRequest) -> Page[CloudApproval]:
+def list_approvals(tx: Transaction, request: PageRequest) -> Page[CloudApproval]:
     """List the approvals, revoked and expired ones included."""
     query = "SELECT * FROM approvals WHERE workspace_id = %(workspace_id)s"
     rows, cursor = fetch_page(tx, request, NEWEST_FIRST, query)
@@ -89,7 +86,7 @@ def list_approvals(tx: Transaction, caller: Caller, request: PageRequest) -> Pag
 
 
 @operation("approval.revoke", "DELETE", role="admin")
-def revoke(tx: Transaction, caller: Caller, request: ApprovalRequest) -> None:
+def revoke(tx: Transaction, request: ApprovalRequest) -> Audited[None]:
     """Revoke an approval. Its record stays."""
     if not tx.execute(
         """UPDATE approvals SET revoked_at = coalesce(revoked_at, %(now)s)
@@ -97,4 +94,4 @@ def revoke(tx: Transaction, caller: Caller, request: ApprovalRequest) -> None:
         id=request.approval_id,
     ):
         raise NotFound("approval")
-    tx.subject = Subject("approval", request.approval_id)
+    return None, Subject("approval", request.approval_id)

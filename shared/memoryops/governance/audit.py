@@ -7,9 +7,8 @@ from uuid import UUID
 
 from pydantic import Field, StringConstraints
 
-from memoryops.core.caller import Caller
 from memoryops.core.fields import Id, Label, Moment, UpperMoment
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import (
     Cursor,
     Direction,
@@ -23,13 +22,14 @@ from memoryops.core.paging import (
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger import keys, sealing
-from memoryops.ledger.chain import Break, Link
+from memoryops.ledger.chain import Break, ChainLink
 from memoryops.ledger.entries import Subject, with_details
 from memoryops.ledger.heads import Forged, Heads, link_of
 from memoryops.ledger.statements import Signed, public_key
 from memoryops.ledger.verification import Verifier
 from memoryops.platform import telemetry
 from memoryops.platform.errors import InvalidRequest, NotFound
+from memoryops.platform.services import Services
 from memoryops.platform.session import Row
 
 VERIFY_BUDGET_MS = 10_000
@@ -102,7 +102,7 @@ class Proof(Reply):
     unsealed: int
 
 
-class ReplayRequest(Request):
+class EntryRequest(Request):
     id: Id = Field(description="A `query_id`, or an entry's `id`.")
 
 
@@ -119,10 +119,10 @@ class Replayed(Reply):
 
 
 @operation("audit.list", "SEARCH", role="admin")
-def list_entries(tx: Transaction, caller: Caller, request: AuditRequest) -> Page[AuditEntry]:
+def list_entries(tx: Transaction, request: AuditRequest, services: Services) -> Page[AuditEntry]:
     """List the ledger's entries in the order of its chain."""
     if request.after is None:
-        _try_to_seal(tx)
+        _try_to_seal(tx, services)
     given = request.model_dump(include=set(_FILTERS), exclude_none=True)
     conditions = ["workspace_id = %(workspace_id)s AND seq IS NOT NULL", *(_FILTERS[name] for name in given)]
     query = with_details(f"SELECT * FROM ledger_entries WHERE {' AND '.join(conditions)}")
@@ -131,38 +131,37 @@ def list_entries(tx: Transaction, caller: Caller, request: AuditRequest) -> Page
 
 
 @operation("audit.verify", "RETRIEVE", role="admin")
-def verify(tx: Transaction, caller: Caller, request: VerifyRequest) -> Verification:
+def verify(tx: Transaction, request: VerifyRequest, services: Services) -> Audited[Verification]:
     """Check that no entry was changed, removed or rewritten. A long chain takes several calls."""
-    heads = Heads(tx.services, tx.workspace_id)
+    heads = Heads(services, tx.workspace_id)
     try:
-        _try_to_seal(tx)
-        tx.lock(sealing.LOCK)  # Against retention.
+        _try_to_seal(tx, services)
+        sealing.lock(tx)  # Against retention.
         outcome = _verify(tx, heads, request)
     except Forged as error:
         outcome = Verification(verified=False, checked=0, reason=str(error))
-    tx.subject = Subject("ledger", diff=outcome.model_dump(include={"verified", "first_broken_seq"}))
-    return outcome
+    return outcome, Subject("ledger", diff=outcome.model_dump(include={"verified", "first_broken_seq"}))
 
 
 @operation("audit.head", "RETRIEVE", role="admin")
-def head(tx: Transaction, caller: Caller, request: Request) -> Proof:
+def head(tx: Transaction, request: Request, services: Services) -> Proof:
     """Seal the ledger, and get what an outsider needs to check it."""
     return Proof(
-        head=seal(tx),
-        floor=Heads(tx.services, tx.workspace_id).latest("floor"),
-        public_key=public_key(tx.services.signer),
+        head=seal(tx, services),
+        floor=Heads(services, tx.workspace_id).latest("floor"),
+        public_key=public_key(services.signer),
         unsealed=sealing.count_unsealed(tx),
     )
 
 
 @operation("audit.replay", "RETRIEVE", role="admin")
-def replay(tx: Transaction, caller: Caller, request: ReplayRequest) -> Replayed:
+def replay(tx: Transaction, request: EntryRequest) -> Audited[Replayed]:
     """Show what an agent was told: an entry's memories, in its order and in the versions that it names."""
-    query = f"""SELECT * FROM ledger_entries WHERE id = ANY(%(id)s || ARRAY({keys.FOUND}))
+    query = f"""SELECT * FROM ledger_entries WHERE id = ANY(%(id)s || ARRAY({keys.ABOUT}))
                   AND workspace_id = %(workspace_id)s
                   AND (id = %(id)s OR target_type = 'query' AND target_id = %(id)s::text)
                 ORDER BY id LIMIT 1"""
-    entry = tx.first(with_details(query), id=request.id, keys=[keys.key("about", request.id)])
+    entry = tx.first(with_details(query), id=request.id, about=[request.id])
     if entry is None:
         raise NotFound("entry or query")
     versions = dict(list(entry["versions"].items())[:_MOST_REPLAYED])
@@ -177,23 +176,23 @@ def replay(tx: Transaction, caller: Caller, request: ReplayRequest) -> Replayed:
         ids=list(versions),
         versions=list(versions.values()),
     )
-    tx.subject = Subject("entry", entry["id"])
-    return Replayed(entry=AuditEntry(**entry), memories=[Told(**row) for row in rows])
+    subject = Subject("entry", entry["id"])
+    return Replayed(entry=AuditEntry(**entry), memories=[Told(**row) for row in rows]), subject
 
 
-def seal(tx: Transaction) -> Signed | None:
-    heads = Heads(tx.services, tx.workspace_id)
+def seal(tx: Transaction, services: Services) -> Signed | None:
+    heads = Heads(services, tx.workspace_id)
     signed, count = sealing.seal(tx, heads)
     if signed and count:
         tx.after_commit.append(partial(heads.keep, signed))
     return signed
 
 
-def _try_to_seal(tx: Transaction) -> None:
+def _try_to_seal(tx: Transaction, services: Services) -> None:
     """A ledger that is too damaged to go on is just when it must be read."""
     try:
         with tx.attempt():
-            seal(tx)
+            seal(tx, services)
     except Exception as error:
         telemetry.log_failure("The ledger could not be sealed", error)
 
@@ -212,17 +211,17 @@ def _verify(tx: Transaction, heads: Heads, request: VerifyRequest) -> Verificati
             return Verification(verified=None, checked=link.seq - start, next_cursor=cursor)
 
 
-def _start(tx: Transaction, heads: Heads, request: VerifyRequest) -> tuple[Link, int]:
+def _start(tx: Transaction, heads: Heads, request: VerifyRequest) -> tuple[ChainLink, int]:
     """The link to go on from, and the one at which the first step began."""
     link = floor = link_of(heads.latest("floor"))
     if request.after:
         place = read_cursor(request.after, _PLACE)
-        return max(floor, Link(place["seq"], place["hash"])), place["start"]
+        return max(floor, ChainLink(place["seq"], place["hash"])), place["start"]
     if request.from_seq and request.from_seq - 1 > floor.seq:
         found: list[Row] = sealing.sealed(tx, request.from_seq - 1, 1)
         if not found:
             raise InvalidRequest("from_seq: is past the ledger's last entry")
-        link = Link(request.from_seq - 1, found[0]["prev_hash"])
+        link = ChainLink(request.from_seq - 1, found[0]["prev_hash"])
     return link, link.seq
 
 

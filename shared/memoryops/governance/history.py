@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import Caption, Id, Label, Metadata, Moment, Namespace, Tags
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Page
 from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
@@ -37,20 +37,27 @@ class Report(Request):
     timestamp: Moment | None = Field(None, description="The default is now.")
 
 
+class _Ledger:
+    entries_about = "entries_about(ARRAY[%(memory_id)s::uuid])"
+
+    def __init__(self, tx: Transaction) -> None:
+        self.rows = tx.rows
+
+
 @operation("history.list", "SEARCH", role="admin")
-def list_history(tx: Transaction, caller: Caller, request: HistoryRequest) -> Page[HistoryEntry]:
+def list_history(tx: Transaction, request: HistoryRequest) -> Page[HistoryEntry]:
     """List operations, failed ones included."""
-    return history_queries.page(tx, request)
+    return history_queries.page(_Ledger(tx), request)
 
 
 @operation("history.stats", "RETRIEVE", role="admin")
-def stats(tx: Transaction, caller: Caller, request: HistoryFilter) -> HistoryStats:
+def stats(tx: Transaction, request: HistoryFilter) -> HistoryStats:
     """Count operations, with their success rate and latency."""
-    return history_queries.stats(tx, request)
+    return history_queries.stats(_Ledger(tx), request)
 
 
 @operation("history.record", "ADD", role="writer")
-def record(tx: Transaction, caller: Caller, request: Report) -> HistoryEntry:
+def record(tx: Transaction, caller: Caller, request: Report) -> Audited[HistoryEntry]:
     """Record an operation of the client's own. It is marked as reported, and sealed like any other."""
     if request.success and request.error:
         raise InvalidRequest("error: cannot go with success")
@@ -60,10 +67,7 @@ def record(tx: Transaction, caller: Caller, request: Report) -> HistoryEntry:
         raise InvalidRequest(f"metadata: must be at most {_MAX_METADATA_BYTES:,} bytes")
     reach = caller.confine(Reach(request.namespace, user_id=request.user_id))
     target = "memory" if request.memory_id else None
-    tx.subject = Subject(
-        target, request.memory_id, {}, reach.namespace, reach.user_id, request.metadata, request.tags
-    )
-    tx.reported = {
+    reported = {
         "id": new_id(),
         "action": REPORTED,
         "verb": request.operation,
@@ -74,4 +78,14 @@ def record(tx: Transaction, caller: Caller, request: Report) -> HistoryEntry:
         "duration_ms": round(request.duration_ms, 3),
         "occurred_at": request.timestamp or tx.now,
     }
-    return HistoryEntry.of(Audit(tx.services, caller, REPORTED, request.operation).entry(tx).row)
+    subject = Subject(
+        target,
+        request.memory_id,
+        {},
+        reach.namespace,
+        reach.user_id,
+        request.metadata,
+        request.tags,
+        reported,
+    )
+    return HistoryEntry.of(Audit(caller, REPORTED, request.operation).entry(tx, subject).row), subject

@@ -22,7 +22,11 @@ _SAMPLE = 300
 _KEYED = ("operation", "name", "actor", "namespace", "user_id", "session_id", "error")
 
 
-class Database(Protocol):
+class HistoryStore(Protocol):
+    @property
+    def entries_about(self) -> str:
+        """SQL for the `entry_id` and `occurred_at` of the entries that name the memory asked for."""
+
     def rows(self, query: str, /, **values: Any) -> list[Row]:
         """With `%(workspace_id)s` bound."""
 
@@ -47,7 +51,6 @@ class HistoryFilter(Request):
     def keys(self) -> list[int]:
         terms = [
             *((name, getattr(self, name)) for name in _KEYED),
-            ("about", self.memory_id),
             ("success", "false" if self.success is False else None),
             *(("tag", tag) for tag in self.tags),
             *(("metadata", pair) for pair in self.metadata),
@@ -117,7 +120,7 @@ class HistoryStats(Reply):
     latency_ms: Latency | None
 
 
-def page(database: Database, request: HistoryRequest) -> Page[HistoryEntry]:
+def page(database: HistoryStore, request: HistoryRequest) -> Page[HistoryEntry]:
     order = Order({"occurred_at": Moment, "id": Id}, request.direction)
     selection = _Selection(database, request)
     if request.after:
@@ -134,7 +137,7 @@ def page(database: Database, request: HistoryRequest) -> Page[HistoryEntry]:
     return Page[HistoryEntry](items=[HistoryEntry.of(row) for row in shown], next_cursor=cursor)
 
 
-def stats(database: Database, request: HistoryFilter) -> HistoryStats:
+def stats(database: HistoryStore, request: HistoryFilter) -> HistoryStats:
     selection = _Selection(database, request)
     operations, durations, failed = dict.fromkeys(get_args(Verb), 0), Counter[float](), 0
     for row in database.rows(
@@ -157,28 +160,29 @@ def stats(database: Database, request: HistoryFilter) -> HistoryStats:
 
 
 class _Selection:
-    """Walks the entries of the rarest key in time order, and looks each up under the other keys."""
+    """Walks the entries of the memory or of the rarest key, and looks each up under the other keys."""
 
-    def __init__(self, database: Database, wanted: HistoryFilter) -> None:
+    def __init__(self, database: HistoryStore, wanted: HistoryFilter) -> None:
         keys = wanted.keys
         if len(keys) > 1:
             keys.sort(key=lambda each: _reach(database, each))
         self.values: Row = {}
         self._conditions = ["e.workspace_id = %(workspace_id)s"]
         self._tables, self.order = "ledger_entries e", ("e.occurred_at", "e.id")
-        if keys:
+        if keys or wanted.memory_id:
             # A CROSS JOIN fixes the order for SQLite.
-            self._tables, self.order = (
-                "ledger_keys k CROSS JOIN ledger_entries e",
-                ("k.occurred_at", "k.entry_id"),
-            )
+            walked = database.entries_about if wanted.memory_id else "ledger_keys"
+            self._tables = f"{walked} k CROSS JOIN ledger_entries e"
+            self.order = ("k.occurred_at", "k.entry_id")
             self.add(
-                "k.workspace_id = %(workspace_id)s AND k.key = %(key)s AND e.id = k.entry_id", key=keys[0]
+                "e.id = k.entry_id", memory_id=wanted.memory_id, memory_key=key("about", wanted.memory_id)
             )
-        for place, other in enumerate(keys[1:]):
+        if keys and not wanted.memory_id:
+            self.add("k.workspace_id = %(workspace_id)s AND k.key = %(key)s", key=keys.pop(0))
+        for place, other in enumerate(keys):
             self.add(
                 f"""(SELECT true FROM ledger_keys o
-                     WHERE o.workspace_id = k.workspace_id AND o.key = %(key{place})s
+                     WHERE o.workspace_id = %(workspace_id)s AND o.key = %(key{place})s
                        AND o.occurred_at = k.occurred_at AND o.entry_id = k.entry_id)""",
                 **{f"key{place}": other},
             )
@@ -202,7 +206,7 @@ class _Selection:
         return f"{self._tables} WHERE {' AND '.join(self._conditions)}"
 
 
-def _reach(database: Database, asked: int) -> tuple[int, str]:
+def _reach(database: HistoryStore, asked: int) -> tuple[int, str]:
     (row,) = database.rows(
         f"""SELECT count(*) AS found, min(occurred_at) AS oldest FROM (
                 SELECT occurred_at FROM ledger_keys WHERE workspace_id = %(workspace_id)s AND key = %(key)s

@@ -3,23 +3,24 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
-
-from psycopg.types.json import Json
 
 from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import memory_by_id
 from memoryops.ingest import deletions, reactions, repeats, shaping, tombstones
 from memoryops.ingest.effects import Activity
 from memoryops.ingest.shaping import Event
-from memoryops.memories import merges, removal, scrubbing, store, versions
+from memoryops.knowledge import withdrawal
+from memoryops.memories import governing, removal, scrubbing, store, versions
 from memoryops.memories.models import Cause, Memory, NewMemory
-from memoryops.platform.session import Prepared, Row, ours
-from memoryops.search.visibility import memory_by_id
+from memoryops.platform.queries import Insert, Query
+from memoryops.platform.session import Row, ours
 
 # An id and a time do not identify an event, so two originals with one name are one only if they read alike.
-_KNOWN = Prepared(
+_KNOWN = Query(
+    "memory_of_record",
     f"""SELECT r.memory_id, r.original, r.revised_at, r.wording,
                n.name = %(repeat_name)s AS is_repeat, %(event_id)s = ANY(m.source_events) AS is_own,
                starts_with(m.edited_by, 'key:') AS is_corrected
@@ -36,8 +37,25 @@ _KNOWN = Prepared(
                    WHEN m.metadata -> 'repeats' IS NOT NULL THEN r.repeat_name = %(repeat_name)s
                                                                  OR %(event_id)s = ANY(m.source_events)
                    ELSE true END
-        ORDER BY is_own DESC, place, strpos(m.content, %(earlier_text)s) = 0, r.memory_id LIMIT 1"""
+        ORDER BY is_own DESC, place, strpos(m.content, %(earlier_text)s) = 0, r.memory_id LIMIT 1""",
 )
+_ADD_RECORD = Insert(
+    "source_records",
+    ["memory_id", "record", "original", "revised_at", "wording", "repeat_name", "importance"],
+)
+_NAME = Query(
+    "name_record",
+    """INSERT INTO record_names
+       SELECT %(workspace_id)s::uuid, name, %(memory_id)s::uuid, NOT (%(is_own)s AND name = %(name)s)
+       FROM unnest(%(names)s::text[]) name ON CONFLICT DO NOTHING""",
+)
+
+
+class Remembered(NamedTuple):
+    memory: Memory | None
+    """None if a tombstone bars the record."""
+    only_added: bool
+    """Nothing that was stored before has changed."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +65,16 @@ class Remembering:
     event: Event
     activity: Activity
 
-    def run(self) -> Memory | None:
+    def run(self) -> Remembered:
+        """A new record takes one round trip."""
         tx, event, activity = self.tx, self.event, self.activity
         name, repeat_name = event.name(activity.record), self._repeat_name
         aliases = [*map(event.name, activity.aliases), *filter(None, [repeat_name])]
         deletions.lock(tx, [name, *aliases], self._new.thread)
+        governing.read_ahead(tx, event.namespace)
+        tombstone = tombstones.covering(tx, event, [name, *aliases], self._original)
+        reacted = reactions.look_up(tx, event.namespace, name)
+        deleted = deletions.look_up(tx, name, self._new.thread)
         known = tx.first(
             _KNOWN,
             names=[name, *aliases],
@@ -61,22 +84,21 @@ class Remembering:
             namespace=event.namespace,
             earlier_text=activity.earlier_text,
         )
-        if (known is None or known["is_repeat"]) and tombstones.covers(
-            tx, event, [name, *aliases], self._original
-        ):
-            return None
-        memory = self._add() if known is None else self._update(known)
-        commits = [f"git:{shaping.line(sha)}" for sha in activity.commits]
         is_fold = known is not None and bool(known["is_repeat"])
-        self._name(memory.id, name, [*aliases, *commits], is_own=known is None or is_fold)
+        if (known is None or is_fold) and tombstone.rows:
+            return Remembered(None, only_added=True)
+        memory = self._add() if known is None else self._update(known)
+        names = [name, *aliases, *(f"git:{shaping.line(sha)}" for sha in activity.commits)]
+        tx.send(_NAME, memory_id=memory.id, name=name, names=names, is_own=known is None or is_fold)
         if is_fold:
             memory = self._count_repeats(memory)
         if known is None:
-            reactions.apply(tx, event.namespace, name)
-        if known is None and repeat_name and not activity.is_original:
+            reactions.apply(tx, event.namespace, name, reacted)
+        if leaves_a_fold := known is None and repeat_name and not activity.is_original:
             repeats.take_out(tx, name, sparing=memory.id)
-        deletions.apply(tx, [memory.id])
-        return memory
+        if may_be_deleted := known is not None or any(deleted.one.values()):
+            deletions.apply(tx, [memory.id])
+        return Remembered(memory, only_added=not (leaves_a_fold or may_be_deleted))
 
     @cached_property
     def _new(self) -> NewMemory:
@@ -91,7 +113,11 @@ class Remembering:
     def _repeat_name(self) -> str | None:
         """A notice that was deleted is not folded into the others."""
         name = shaping.repeat_name(self.event, self.activity)
-        return None if name and deletions.is_deleted(self.tx, self.event.name(self.activity.record)) else name
+        return (
+            None
+            if name and deletions.look_up(self.tx, self.event.name(self.activity.record)).one["itself"]
+            else name
+        )
 
     @cached_property
     def _wording(self) -> bytes:
@@ -108,9 +134,7 @@ class Remembering:
             "repeat_name": self._repeat_name,
             "importance": memory.importance_score,
         }
-        self.tx.insert(
-            "source_records", {"workspace_id": memory.workspace_id, "memory_id": memory.id, **record}
-        )
+        self.tx.insert(_ADD_RECORD, {"memory_id": memory.id, **record})
         return memory
 
     def _update(self, known: Row) -> Memory:
@@ -130,10 +154,10 @@ class Remembering:
             old_text = memory.content
             memory = store.revise(self.tx, memory, self._changes(memory), by=self.caller.actor, at=revised_at)
             if memory.deleted_because == "merged":
-                merges.dissolve_clusters_of(self.tx, [memory.id])
+                withdrawal.dissolve_clusters_of(self.tx, [memory.id])
             if versions.hides_old_text(memory) and not known["is_repeat"]:
-                scrubbing.withdraw_quotes(self.tx, memory, old_text, memory.content)
-        self.tx.execute(
+                withdrawal.withdraw_quotes(self.tx, memory, old_text, memory.content)
+        self.tx.send(
             """UPDATE source_records
                SET original = coalesce(original, %(original)s), wording = coalesce(%(wording)s, wording),
                    repeat_name = coalesce(%(repeat_name)s, repeat_name),
@@ -159,9 +183,8 @@ class Remembering:
 
     def _stays_deleted(self, memory: Memory) -> bool:
         name = self.event.name(self.activity.record)
-        return bool(deletions.doomed(self.tx, [memory.id])) or tombstones.covers(
-            self.tx, self.event, [name], None
-        )
+        tombstone = tombstones.covering(self.tx, self.event, [name], None)
+        return bool(deletions.doomed(self.tx, [memory.id]) or tombstone.rows)
 
     def _write_anew(self, memory: Memory) -> Memory:
         """For a record that is back at its source. Its later edits are read after it."""
@@ -214,36 +237,21 @@ class Remembering:
 
     def _add_evidence(self, memory_id: UUID) -> Memory:
         # Deleted or not: a memory that a person removed stays removed, and is not made anew.
-        row = self.tx.one(
-            f"""UPDATE memories m SET source_events = CASE WHEN %(event_id)s = ANY(source_events)
-                    THEN source_events ELSE source_events || %(event_id)s END
-                WHERE {store.THIS_MEMORY} RETURNING *""",
-            id=memory_id,
-            event_id=self.event.id,
-        )
-        return store.to_memory(row)
-
-    def _name(self, memory_id: UUID, name: str, aliases: list[str], *, is_own: bool) -> None:
-        self.tx.execute(
-            Prepared(
-                """INSERT INTO record_names
-                   SELECT %(workspace_id)s, name, %(memory_id)s, NOT (%(is_own)s AND name = %(name)s)
-                   FROM unnest(%(names)s::text[]) name ON CONFLICT DO NOTHING"""
-            ),
-            memory_id=memory_id,
-            name=name,
-            names=[name, *aliases],
-            is_own=is_own,
-        )
+        memory = store.get(self.tx, memory_id, store.ANY_STATE, for_update=True)
+        if self.event.id in memory.source_events:
+            return memory
+        events = [*memory.source_events, self.event.id]
+        store.update(self.tx, memory_id, source_events=events)
+        return memory.model_copy(update={"source_events": events})
 
     def _count_repeats(self, memory: Memory) -> Memory:
         (repeats,) = self.tx.column(
             f"SELECT count(*) FROM record_names n WHERE memory_id = %(id)s AND {ours('n')} AND NOT is_alias",
             id=memory.id,
         )
-        return store.update(
+        return store.updated(
             self.tx,
             memory.id,
-            metadata=Json(memory.metadata | {"repeats": repeats}),
+            metadata=memory.metadata | {"repeats": repeats},
             occurred_at=min(memory.occurred_at, self._new.occurred_at),
         )

@@ -10,10 +10,10 @@ from uuid import UUID
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pydantic import BaseModel, ConfigDict
 
+from memoryops.ingest import webhook_secrets
 from memoryops.ingest.screening import Verdict
 from memoryops.ingest.source import Envelope
 from memoryops.platform.services import Services
-from memoryops.workspaces import webhook_secrets
 
 _NONCE_BYTES = 12
 

@@ -9,13 +9,14 @@ from pydantic_core import to_json
 from memoryops.core import strict_json
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import MAX_BATCH, Namespace
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.redaction import redact_json
 from memoryops.core.schema import ErrorDetail, Reply, Request
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.directory import Directory
 from memoryops.ingest.effects import Naming
 from memoryops.ingest.intake import Intake
+from memoryops.ingest.integration_health import advice
+from memoryops.ingest.integrations import SourceName, find_receiver, rules_of
 from memoryops.ingest.payload import Json, Payload
 from memoryops.ingest.raw_events import digest_of
 from memoryops.ingest.source import BACKFILL, PRIVATE_BACKFILL, WITHHELD
@@ -26,8 +27,6 @@ from memoryops.memories.notes import FailedItem
 from memoryops.pipeline.outbox import enqueue_groups, in_groups
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.ids import new_id
-from memoryops.workspaces.integration_health import advice
-from memoryops.workspaces.integrations import SourceName, find_receiver, rules_of
 
 
 class Backfill(Request):
@@ -51,7 +50,7 @@ class BackfillReply(Reply):
 
 
 @operation("event.backfill", "ADD", role="writer", bucket="ingest")
-def backfill(tx: Transaction, caller: Caller, request: Backfill) -> BackfillReply:
+def backfill(tx: Transaction, caller: Caller, request: Backfill) -> Audited[BackfillReply]:
     """Store up to 500 of a source's own records. They become memories in the background."""
     caller.check_may_change(agent_id=None, user_id=None)
     receiver = find_receiver(tx, request.source)
@@ -74,8 +73,9 @@ def backfill(tx: Transaction, caller: Caller, request: Backfill) -> BackfillRepl
             outcomes.append(digest := digest_of(kind, record or item))
             records[digest] = record
     accepted = _store(intake, records)
-    tx.subject = Subject("integration", request.source, namespace=namespace, diff={"records": len(records)})
-    return BackfillReply(items=[accepted[each] if isinstance(each, bytes) else each for each in outcomes])
+    subject = Subject("integration", request.source, namespace=namespace, diff={"records": len(records)})
+    reply = BackfillReply(items=[accepted[each] if isinstance(each, bytes) else each for each in outcomes])
+    return reply, subject
 
 
 class _Unnamed(InvalidRequest):
@@ -99,7 +99,7 @@ def _admit(intake: Intake, item: object) -> Json | InvalidRequest:
         return {}
     if isinstance(effect, Naming):
         # At once, since the messages that need it may be read before it is.
-        Directory(intake.tx, intake.source, intake.namespace).enter(effect)
+        intake.directory.enter(effect)
     return intake.screen.trimmed(record)
 
 
@@ -110,7 +110,7 @@ def _store(intake: Intake, records: dict[bytes, Json]) -> dict[bytes, AcceptedIt
     tx.execute(
         """INSERT INTO raw_events
            SELECT id, %(workspace_id)s, %(source)s, kind, NULL, digest, payload, %(now)s, %(namespace)s
-           FROM unnest(%(ids)s::uuid[], %(kinds)s::text[], %(digests)b::bytea[], %(payloads)b::bytea[])
+           FROM unnest(%(ids)s::uuid[], %(kinds)s::text[], %(digests)s::bytea[], %(payloads)s::bytea[])
                 AS given (id, kind, digest, payload)
            ON CONFLICT DO NOTHING""",
         ids=ids,
@@ -121,7 +121,7 @@ def _store(intake: Intake, records: dict[bytes, Json]) -> dict[bytes, AcceptedIt
     stored = tx.rows(
         """SELECT e.id, digest, remembered, greatest(received_at, resent_at) <= emptied_at AS was_deleted,
                   greatest(received_at, resent_at) <= pruned_at AS may_be_pruned
-           FROM namespaces n, unnest(%(digests)b::bytea[]) wanted, LATERAL (
+           FROM namespaces n, unnest(%(digests)s::bytea[]) wanted, LATERAL (
                SELECT id, digest, received_at FROM raw_events
                WHERE workspace_id = %(workspace_id)s AND source = %(source)s AND digest = wanted OFFSET 0) e
                LEFT JOIN LATERAL (SELECT * FROM event_outcomes WHERE event_id = e.id OFFSET 0) o ON true

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.ingest import places, repeats, tombstones
+from memoryops.domain.visibility import MEMORIES_BY_IDS
+from memoryops.ingest import repeats, tombstones
 from memoryops.ingest.effects import Deletion, Place, ThreadDeletion, Undeletion
+from memoryops.ingest.places import Places
 from memoryops.ingest.shaping import line, record_name
-from memoryops.memories import merges, removal, scrubbing, store
+from memoryops.knowledge import withdrawal
+from memoryops.memories import removal, store
 from memoryops.memories.models import Memory
 from memoryops.pipeline.outbox import enqueue_groups, in_groups
-from memoryops.platform.session import LOCK_ID, Prepared, id_array
-from memoryops.search.visibility import MEMORIES_BY_IDS
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result, id_array
 
 # A memory that folds repeats goes with the last of them.
-_DOOMED = Prepared(
-    f"""SELECT m.id FROM {MEMORIES_BY_IDS}
+_DOOMED = f"""SELECT m.id FROM {MEMORIES_BY_IDS}
         WHERE m.workspace_id = %(workspace_id)s AND (
             SELECT bool_and(
                 EXISTS (SELECT FROM deleted_records d
@@ -25,20 +27,27 @@ _DOOMED = Prepared(
                              AND starts_with(n.name, d.prefix) AND n.name <> ALL(d.spared)
                              AND (m.occurred_at <= d.until) IS NOT FALSE OFFSET 0))
             FROM record_names n WHERE n.memory_id = m.id AND NOT n.is_alias)"""
+
+
+# Whether a record that has no memory yet was deleted, by itself or with its thread.
+_IS_DELETED = Query(
+    "is_record_deleted",
+    """SELECT EXISTS (SELECT FROM deleted_records WHERE workspace_id = %(workspace_id)s AND name = %(name)s) AS itself,
+              EXISTS (SELECT FROM deleted_threads WHERE workspace_id = %(workspace_id)s AND thread = %(thread)s)
+                  AS maybe_with_thread""",
 )
 
 
 def lock(tx: Transaction, names: Sequence[str], thread: str | None = None) -> None:
     """Waits for others at work on these records, and for a deletion of their thread."""
-    tx.execute(
-        Prepared(
-            f"""SELECT pg_advisory_xact_lock_shared({LOCK_ID.format("%(thread)s::text")}),
-                       pg_advisory_xact_lock({LOCK_ID.format("name")})
-                FROM unnest(%(names)s::text[]) name"""
-        ),
-        thread=thread and f"thread:{thread}",
-        names=sorted(names),
-    )
+    if thread:
+        tx.lock(f"thread:{thread}", shared=True)
+    tx.lock(*names)
+
+
+def look_up(tx: Transaction, name: str, thread: str | None = None) -> Result:
+    """Asks whether a record was deleted `itself`, and whether it `maybe_with_thread` was."""
+    return tx.send(_IS_DELETED, name=name, thread=thread)
 
 
 def delete_record(tx: Transaction, source: str, deletion: Deletion) -> list[Memory]:
@@ -54,7 +63,7 @@ def delete_record(tx: Transaction, source: str, deletion: Deletion) -> list[Memo
 def delete_thread(tx: Transaction, source: str, deletion: ThreadDeletion) -> list[Memory]:
     """A ticket that has moved has a thread for each key that it has had."""
     place_id = line(deletion.thread).partition(":")[2]
-    place = places.recall(tx, source, [place_id]).get(place_id, Place())
+    place = Places(tx, source).recall([place_id]).get(place_id, Place())
     deleted: list[Memory] = []
     for thread in dict.fromkeys([line(deletion.thread), *place.threads]):
         tx.lock(f"thread:{thread}")
@@ -109,11 +118,6 @@ def doomed(tx: Transaction, ids: Sequence[UUID]) -> list[UUID]:
     return tx.column(_DOOMED, ids=id_array(ids))
 
 
-def is_deleted(tx: Transaction, name: str) -> bool:
-    query = "SELECT FROM deleted_records WHERE workspace_id = %(workspace_id)s AND name = %(name)s"
-    return bool(tx.execute(Prepared(query), name=name))
-
-
 def apply(tx: Transaction, ids: Sequence[UUID]) -> list[Memory]:
     """Deletes those of these memories whose records have been deleted, and returns them."""
     return _take_down(tx, doomed(tx, ids))
@@ -129,8 +133,8 @@ def _take_down(tx: Transaction, ids: Sequence[UUID]) -> list[Memory]:
     tombstones.raise_for(tx, [each.id for each in memories if each.deleted_because in ("request", "expired")])
     ids = [memory.id for memory in memories]
     removal.soft_delete(tx, ids, "source")
-    merges.dissolve_clusters_of(tx, ids)
-    scrubbing.scrub(tx, memories)
+    withdrawal.dissolve_clusters_of(tx, ids)
+    withdrawal.scrub(tx, memories)
     return memories
 
 

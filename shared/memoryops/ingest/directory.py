@@ -1,40 +1,53 @@
 """What a source calls its people and channels, where its events give only their ids."""
 
-from dataclasses import dataclass
-
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import waiting
 from memoryops.ingest.effects import Naming
 from memoryops.ingest.shaping import line
 from memoryops.memories import erased
-from memoryops.platform.session import Prepared
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result
+
+_NAME = Query(
+    "name_in_directory",
+    """SELECT name FROM directory
+       WHERE workspace_id = %(workspace_id)s AND namespace = %(namespace)s AND id = %(id)s""",
+)
 
 
-@dataclass(frozen=True)
 class Directory:
-    tx: Transaction
-    source: str
-    namespace: str
+    """It reads each name once."""
+
+    def __init__(self, tx: Transaction, source: str, namespace: str) -> None:
+        self._tx = tx
+        self._source = source
+        self._namespace = namespace
+        self.asked: dict[str, Result] = {}
 
     def enter(self, naming: Naming) -> None:
         name = line(naming.name)
-        if naming.id and name and not erased.among(self.tx, erased.of_anyone_called(self.source, naming.id)):
-            self.tx.execute(
+        if (
+            naming.id
+            and name
+            and not erased.among(self._tx, erased.of_anyone_called(self._source, naming.id))
+        ):
+            self._tx.send(
                 """INSERT INTO directory VALUES (%(workspace_id)s, %(namespace)s, %(id)s, %(name)s)
                    ON CONFLICT (workspace_id, namespace, id) DO UPDATE SET name = excluded.name""",
-                namespace=self.namespace,
-                id=f"{self.source}:{line(naming.id)}",
                 name=name,
+                **self._key(naming.id),
             )
-            waiting.wake(self.tx, self.source, [line(naming.id)])
+            self.asked.pop(naming.id, None)
+            waiting.wake(self._tx, self._source, [line(naming.id)])
+
+    def ask(self, source_id: str) -> str:
+        """Queues the read of a name, and returns the id. Give it to a parser to read ahead what that needs."""
+        if source_id not in self.asked:
+            self.asked[source_id] = self._tx.send(_NAME, **self._key(source_id))
+        return source_id
 
     def name_of(self, source_id: str) -> str:
-        names: list[str] = self.tx.column(
-            Prepared(
-                """SELECT name FROM directory
-                   WHERE workspace_id = %(workspace_id)s AND namespace = %(namespace)s AND id = %(id)s"""
-            ),
-            namespace=self.namespace,
-            id=f"{self.source}:{line(source_id)}",
-        )
-        return names[0] if names else source_id
+        return str(next(iter(self.asked[self.ask(source_id)].column), source_id))
+
+    def _key(self, source_id: str) -> dict[str, str]:
+        return {"namespace": self._namespace, "id": f"{self._source}:{line(source_id)}"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from memoryops.memories.entities import Entity, EntityType
+from memoryops.domain.entities import EntityType, Mention
 
 ERASED = "(erased)"
 """In a raw event, in place of words or a name."""
@@ -43,7 +43,7 @@ class Activity:
     repo: str = ""
     thread: str
     occurred_at: datetime | None
-    entities: Sequence[Entity] = ()
+    entities: Sequence[Mention] = ()
     tags: Sequence[str] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
@@ -140,8 +140,8 @@ class Place:
     """The event tells of it, but did not happen there."""
 
 
-def stated(entity_type: EntityType, values: Iterable[str]) -> list[Entity]:
-    return [Entity(entity_type=entity_type, value=value) for value in values if value not in ("", ERASED)]
+def stated(entity_type: EntityType, values: Iterable[str]) -> list[Mention]:
+    return [Mention(entity_type=entity_type, value=value) for value in values if value not in ("", ERASED)]
 
 
 def sentence(*words: str, title: str = "") -> str:

@@ -10,7 +10,7 @@ from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading, stored_readings
 from memoryops.memories import erased
 from memoryops.memories.models import Memory
-from memoryops.pipeline.outbox import enqueue
+from memoryops.pipeline import outbox
 
 _STILL_CITED = """SELECT DISTINCT cited FROM memories m, unnest(source_events) cited
                   WHERE workspace_id = %(workspace_id)s AND cited = ANY(%(ids)s) AND kind = 'event'"""
@@ -47,11 +47,7 @@ def mark_deleted(tx: Transaction, memories: Sequence[Memory]) -> list[UUID]:
     tombstones.raise_for(tx, list(deleted))
     mark_own_words(
         tx,
-        [
-            each
-            for each in memories
-            if each.id in deleted and each.metadata.get("event") != "release.published"
-        ],
+        [each for each in memories if each.id in deleted and each.event_type != "release.published"],
     )
     return list({event for memory in memories for event in memory.source_events})
 
@@ -64,16 +60,8 @@ def empty(tx: Transaction, ids: list[UUID]) -> int:
 
 def sift_later(tx: Transaction, after: UUID | None = None) -> None:
     """Starts, or starts over, the job that takes what is marked out of all other raw events."""
-    stop_sifting(tx)
-    enqueue(tx, "sift_events", [after], "interactive" if after else "bulk")
-
-
-def stop_sifting(tx: Transaction) -> None:
-    tx.execute(
-        """DELETE FROM jobs WHERE id IN (
-               SELECT id FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = 'sift_events'
-               FOR UPDATE SKIP LOCKED)"""
-    )
+    outbox.cancel(tx, "sift_events")
+    outbox.enqueue(tx, "sift_events", [after], "interactive" if after else "bulk")
 
 
 def readings_of(tx: Transaction, memories: Iterable[Memory]) -> Iterator[tuple[Reading, Json]]:

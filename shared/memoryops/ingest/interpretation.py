@@ -1,14 +1,17 @@
-"""Reads raw events, and carries out what they mean."""
+"""Reads raw events, and carries out what they mean.
 
-from uuid import UUID
+An event that tells of something new takes three round trips: its own state, all that its effects depend on,
+and the writes.
+"""
 
-from memoryops.core import strict_json
+from collections.abc import Sequence
+
+from memoryops.core import rate_limits, strict_json
 from memoryops.core.audit import Audit
-from memoryops.core.caller import Caller, Origin
+from memoryops.core.caller import Caller, RequestOrigin
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions, reactions, states
 from memoryops.ingest.activities import Remembering
-from memoryops.ingest.directory import Directory
 from memoryops.ingest.effects import (
     Account,
     Activity,
@@ -21,145 +24,146 @@ from memoryops.ingest.effects import (
     Undeletion,
 )
 from memoryops.ingest.intake import Intake
+from memoryops.ingest.integrations import Rules, find_receiver, rules_of
 from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
-from memoryops.ingest.shaping import Event
+from memoryops.ingest.screening import Screen
 from memoryops.ingest.source import PRIVATE_BACKFILL
+from memoryops.knowledge import people
 from memoryops.ledger.entries import Subject
 from memoryops.memories import erased
 from memoryops.memories.models import Memory, versions_of
 from memoryops.pipeline.runner import Job
-from memoryops.platform.session import LOCK, Prepared, Row, ours
-from memoryops.workspaces.integrations import find_receiver, rules_of
-from memoryops.workspaces.store import keyless_caller
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Row, ours
 
-# For a row of `raw_events`: its namespace was deleted after it was last sent.
-_IS_OUTRUN = """EXISTS (
-    SELECT FROM namespaces n WHERE n.workspace_id = raw_events.workspace_id
-      AND n.emptied_at >= greatest(received_at, (SELECT resent_at FROM event_outcomes WHERE event_id = id))
-      AND n.name = coalesce(raw_events.namespace, (
-          SELECT i.namespace FROM integrations i
-          WHERE i.workspace_id = raw_events.workspace_id AND i.source = raw_events.source)))"""
+# `is_outrun`: its namespace was deleted after it was last sent. `remains`: its payload, if that has changed.
+_STATE = Query(
+    "state_of_event",
+    f"""SELECT {erased.ANY} AS has_marks, coalesce(remembered, false) AS is_remembered,
+               CASE WHEN erased_at IS NOT NULL THEN payload END AS remains,
+               EXISTS (SELECT FROM namespaces WHERE workspace_id = %(workspace_id)s AND name = %(namespace)s
+                         AND emptied_at >= greatest(received_at, resent_at)) AS is_outrun
+        FROM raw_events e LEFT JOIN LATERAL (SELECT * FROM event_outcomes WHERE event_id = e.id OFFSET 0) o ON true
+        WHERE e.id = %(id)s AND {ours("e")}
+          AND EXISTS (SELECT FROM workspaces WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL)""",
+)
+_EVENTS = Query(
+    "raw_events_by_ids",
+    f"""SELECT id, source, event_type, payload, received_at, namespace
+        FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (event_id, place),
+             LATERAL (SELECT * FROM raw_events WHERE id = event_id OFFSET 0) e
+        WHERE {ours("e")} ORDER BY place""",
+)
+RECORD_OUTCOME = Query(
+    "record_outcome",
+    """INSERT INTO event_outcomes AS o VALUES (%(id)s, %(workspace_id)s, %(remembered)s)
+       ON CONFLICT (event_id) DO UPDATE SET remembered = o.remembered OR excluded.remembered""",
+)
+
+_Removal = Deletion | ThreadDeletion
 
 
 def interpret_event(tx: Transaction, job: Job) -> None:
-    _interpret_all(tx, job, is_replayed=False)
+    _interpret_stored(tx, job, is_replayed=False)
 
 
 def reinterpret_event(tx: Transaction, job: Job) -> None:
-    _interpret_all(tx, job, is_replayed=True)
+    _interpret_stored(tx, job, is_replayed=True)
 
 
-def is_remembered(tx: Transaction, event_id: UUID) -> bool:
-    query = (
-        "SELECT remembered FROM event_outcomes WHERE event_id = %(id)s AND workspace_id = %(workspace_id)s"
-    )
-    return tx.column(Prepared(query), id=event_id) == [True]
-
-
-def _interpret_all(tx: Transaction, job: Job, *, is_replayed: bool) -> None:
-    # All that follows looks rows up by their keys, and planning would take longer than that.
-    tx.execute("SET LOCAL plan_cache_mode = force_generic_plan")
+def _interpret_stored(tx: Transaction, job: Job, *, is_replayed: bool) -> None:
     if job.further_targets:
         # Two groups could lock the same records in opposite orders.
         tx.lock("events in groups")
-    for event_id in (job.target_id, *job.further_targets):
-        row = tx.first(
-            Prepared(
-                f"""SELECT id, source, event_type, payload, received_at, namespace, ({LOCK}),
-                           {erased.ANY} AS has_marks, {_IS_OUTRUN} AS is_outrun
-                    FROM raw_events WHERE id = %(id)s AND {ours("raw_events")}"""
-            ),
-            id=event_id,
-            lock=f"event:{event_id}",
-        )
-        if row is None:  # A memory from an archive cites events that are not here.
+    # Some may be absent: a memory from an archive cites events that are not here.
+    for row in tx.rows(_EVENTS, ids=job.targets):
+        receiver = tx.once(find_receiver, row["source"])
+        if not (namespace := row["namespace"] or (receiver and receiver.namespace)):
+            tx.send(RECORD_OUTCOME, id=row["id"], remembered=False)
             continue
-        door = "backfill" if row["namespace"] else "webhook"
-        caller = keyless_caller(tx, f"{door}:{row['source']}", Origin(str(job.id)))
-        row["is_remembered"] = is_remembered(tx, row["id"])
-        if caller is None or (row["is_remembered"] and not is_replayed):
-            continue
-        had_effect = _interpret(tx, caller, row, is_replayed=is_replayed)
-        # One that its namespace's deletion overtook stays unread, in case the namespace is restored.
-        if not row["is_outrun"]:
-            tx.execute(
-                Prepared(
-                    """INSERT INTO event_outcomes AS o VALUES (%(id)s, %(workspace_id)s, %(remembered)s)
-                       ON CONFLICT (event_id) DO UPDATE
-                       SET remembered = o.remembered OR excluded.remembered"""
-                ),
-                id=row["id"],
-                remembered=had_effect,
-            )
+        actor = f"{'backfill' if row['namespace'] else 'webhook'}:{row['source']}"
+        caller = Caller(tx.workspace_id, actor, "writer", RequestOrigin(str(job.id)), job.models.setup)
+        is_late = tx.now - row["received_at"] >= rate_limits.WINDOW
+        reading = Reading.of(tx, row, namespace, is_replayed=is_replayed, is_late=is_late)
+        rules = rules_of(receiver, private=row["event_type"] == PRIVATE_BACKFILL)
+        interpret(caller, reading, rules, strict_json.parse_object(row["payload"]))
 
 
-def _interpret(tx: Transaction, caller: Caller, row: Row, *, is_replayed: bool) -> bool:
-    """Whether it had any effect."""
-    receiver = find_receiver(tx, row["source"])
-    namespace = row["namespace"] or (receiver and receiver.namespace)
-    if not namespace:
-        return False
-    reading = Reading.of(tx, row, namespace, is_replayed=is_replayed)
-    event, payload = reading.event, _payload(reading, row)
-    rules = rules_of(receiver, private=row["event_type"] == PRIVATE_BACKFILL)
-    effects = _effects(reading, row, payload, Intake(tx, event.source, namespace, rules))
+def interpret(caller: Caller, reading: Reading, rules: Rules, payload: Json) -> None:
+    """Reads one stored event, unless it has had its effect already."""
+    tx, event = reading.tx, reading.event
+    tx.lock(f"event:{event.id}")
+    # The filters may have changed since it was stored, or its place may have become private.
+    intake = Intake(tx, event.source, event.namespace, rules, holding=True)
+    intake.read_ahead(payload)
+    if intake.directory.asked:
+        reading.read_ahead(payload)
+    state = tx.first(_STATE, id=event.id, namespace=event.namespace)
+    if state is None or (state["is_remembered"] and not event.is_replayed):
+        return
+    if state["remains"] is not None:
+        payload = strict_json.parse_object(state["remains"])
+    if state["has_marks"]:
+        payload = reading.without_erased(payload)
+    effects = _due(reading, intake.screen, state, payload)
     # People are met only in events that matter otherwise.
-    if all(isinstance(effect, Account) for effect in effects):
-        return False
-    stated = [effect for effect in effects if isinstance(effect, State)]
-    for state in stated:
-        states.lock(tx, event, state)
-    told: list[Memory] = []
-    buried: list[Activity] = []
-    for effect in effects:
-        audit = Audit(
-            tx.services, caller, "event.interpret", "ADD" if isinstance(effect, Activity) else "DELETE"
-        )
-        if memories := _carry_out(tx, caller, event, effect):
+    if had_effect := not all(isinstance(effect, Account) for effect in effects):
+        _carry_out_all(caller, reading, payload, effects)
+    # One that its namespace's deletion overtook stays unread, in case the namespace is restored.
+    if not state["is_outrun"]:
+        tx.send(RECORD_OUTCOME, id=event.id, remembered=had_effect)
+
+
+def _due(reading: Reading, screen: Screen, state: Row, payload: Json) -> list[Effect]:
+    """The effects that are to be carried out now."""
+    effects = reading.effects(screen.trimmed(payload))
+    removals = [effect for effect in effects if isinstance(effect, _Removal)]
+    if removals and all(isinstance(effect, _Removal | Account) for effect in effects):
+        reading.store({})  # It quotes what it deletes.
+    if effects and (state["is_outrun"] or screen.judge(reading.event_type, payload).reason):
+        effects = [*removals]
+    if state["is_remembered"]:
+        # Done again out of their order, one could undo the other.
+        return [effect for effect in effects if not isinstance(effect, _Removal | Undeletion)]
+    return effects
+
+
+def _carry_out_all(caller: Caller, reading: Reading, payload: Json, effects: Sequence[Effect]) -> None:
+    tx, event = reading.tx, reading.event
+    # These reads are queued first, so that they go out with those of the first activity.
+    stated = [states.Stating(tx, caller.actor, event, each) for each in effects if isinstance(each, State)]
+    accounts = filter(None, (states.person_of(event, each) for each in effects if isinstance(each, Account)))
+    met = {person: people.look_up(tx, event.namespace, person) for person in dict.fromkeys(accounts)}
+
+    told, buried, only_added = list[Memory](), list[Activity](), True
+    for effect in (each for each in effects if not isinstance(each, State | Account)):
+        audit = Audit(caller, "event.interpret", "ADD" if isinstance(effect, Activity) else "DELETE")
+        if isinstance(effect, Activity):
+            memory, is_new = Remembering(tx, caller, event, effect).run()
+            memories, only_added = [memory] if memory else [], only_added and is_new
+            buried += [] if memory else [effect]
+        else:
+            memories, only_added = _carry_out(reading, effect), False
+        if memories:
             told += memories
-            tx.subject = Subject("event", event.id, versions_of(memories), namespace)
-            audit.record(tx)
-        elif isinstance(effect, Activity):
-            buried.append(effect)
-    for state in stated:
-        states.record(tx, caller.actor, event, state, told[:2])
+            audit.record(tx, Subject("event", event.id, versions_of(memories), event.namespace))
+    for person, looked_up in met.items():
+        people.meet(tx, event.namespace, person, event.id, looked_up)
+    for place, each in enumerate(stated):
+        if not only_added or any(each.topic.digest == earlier.topic.digest for earlier in stated[:place]):
+            each.look_up()
+        each.record(told[:2])
     if buried:
         # Another wording of what was erased, which no mark knew yet.
         reading.learn_erased_words(payload, buried, erased.of_edits_to)
         reading.cut_down(payload)
-    return True
 
 
-def _effects(reading: Reading, row: Row, payload: Json, intake: Intake) -> list[Effect]:
-    """Those that are to be carried out now."""
-    effects = reading.effects(intake.screen.trimmed(payload))
-    removals = [effect for effect in effects if isinstance(effect, Deletion | ThreadDeletion)]
-    if removals and all(isinstance(effect, Deletion | ThreadDeletion | Account) for effect in effects):
-        reading.store({})  # It quotes what it deletes.
-    if effects and (row["is_outrun"] or not intake.still_allows(row["event_type"], payload)):
-        effects = [*removals]
-    if row["is_remembered"]:
-        # Done again out of their order, one could undo the other.
-        return [
-            effect for effect in effects if not isinstance(effect, Deletion | ThreadDeletion | Undeletion)
-        ]
-    return effects
-
-
-def _payload(reading: Reading, row: Row) -> Json:
-    payload = strict_json.parse_object(row["payload"])
-    if not row["has_marks"]:
-        return payload
-    # Of a memory that came from an archive, and was erased before any of its events were here.
-    reading.learn_erased_words(payload, reading.activities(payload), erased.of_source_record)
-    return reading.cut_down(payload)
-
-
-def _carry_out(tx: Transaction, caller: Caller, event: Event, effect: Effect) -> list[Memory]:
+def _carry_out(reading: Reading, effect: Effect) -> list[Memory]:
+    """Returns the memories that it deleted."""
+    tx, event = reading.tx, reading.event
     match effect:
-        case Activity():
-            return list(filter(None, [Remembering(tx, caller, event, effect).run()]))
         case Deletion():
             return deletions.delete_record(tx, event.source, effect)
         case ThreadDeletion():
@@ -168,8 +172,6 @@ def _carry_out(tx: Transaction, caller: Caller, event: Event, effect: Effect) ->
             deletions.undelete(tx, event.source, effect)
         case Reaction():
             reactions.react(tx, event, effect)
-        case Account():
-            states.meet(tx, event, effect)
         case Naming() if not event.is_backfill:
-            Directory(tx, event.source, event.namespace).enter(effect)
+            reading.directory.enter(effect)
     return []

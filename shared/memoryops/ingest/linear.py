@@ -47,7 +47,7 @@ _KINDS = {
 }
 
 
-class Entry:
+class Item:
     """An issue, comment, project or project update, and the issue, project or document that it belongs to."""
 
     def __init__(self, payload: Payload) -> None:
@@ -163,7 +163,7 @@ def unwrap(delivery: Delivery) -> Envelope:
 
 
 def interpret(_: str, payload: Payload, _names: NameOf) -> Iterator[Effect]:
-    entry = Entry(payload)
+    entry = Item(payload)
     if entry.type not in _KINDS:
         return
     action, is_trashed = payload["action"].text, entry.is_subject and entry.data["trashed"]
@@ -200,7 +200,7 @@ def read_record(record: Payload, _: NameOf) -> Iterator[Effect]:
 
 def locate(payload: Payload, _: NameOf) -> list[Place]:
     """Only an issue's own events name both its team and its project. The rest is remembered from those."""
-    entry = Entry(payload) if "data" in payload else _entry_of(payload)
+    entry = Item(payload) if "data" in payload else _entry_of(payload)
     data, at = entry.data, entry.updated_at
     if entry.type == "Issue":
         team, project = data["team"], data["project"]
@@ -229,10 +229,10 @@ def locate(payload: Payload, _: NameOf) -> list[Place]:
     return [Place(id=project_id, names=_names(project) or None, within=None)] if project_id else []
 
 
-def _entry_of(record: Payload) -> Entry:
+def _entry_of(record: Payload) -> Item:
     telltales = {"title": "Issue", "name": "Project", "health": "ProjectUpdate", "body": "Comment"}
     kind = next((kind for field, kind in telltales.items() if record[field]), None)
-    return Entry(Payload({"type": kind}).with_(data=record))
+    return Item(Payload({"type": kind}).with_(data=record))
 
 
 def _access(team: Payload) -> Access | None:

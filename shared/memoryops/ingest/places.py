@@ -1,60 +1,87 @@
 """What is remembered of channels, tickets, projects and teams, for events that give only their ids."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import waiting
 from memoryops.ingest.effects import Access, Place
 from memoryops.ingest.screening import Verdict, merged
-from memoryops.platform.session import Prepared, Row
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result, Row
 
 _COLUMNS = ("id", "names", "within", "threads", "access", "at")
 
 
-def recall(tx: Transaction, source: str, ids: Sequence[str]) -> dict[str, Place]:
-    query = Prepared(
-        f"""SELECT {", ".join(_COLUMNS)} FROM unnest(%(ids)s::text[]) asked, LATERAL (
-                SELECT * FROM places
-                WHERE workspace_id = %(workspace_id)s AND source = %(source)s AND id = asked OFFSET 0) p"""
-    )
-    return {row["id"]: Place(**row) for row in tx.rows(query, source=source, ids=list(ids))} if ids else {}
+_RECALL = Query(
+    "recall_place",
+    f"""SELECT {", ".join(_COLUMNS)} FROM places
+        WHERE workspace_id = %(workspace_id)s AND source = %(source)s AND id = %(id)s""",
+)
+_SAVE = Query(
+    "save_place",
+    """INSERT INTO places AS p
+       VALUES (%(workspace_id)s, %(source)s, %(id)s, %(names)s, %(is_abridged)s, %(within)s, %(threads)s,
+               %(access)s, %(at)s)
+       ON CONFLICT (workspace_id, source, id) DO UPDATE
+       SET (names, within, threads, access, at)
+               = (excluded.names, excluded.within, excluded.threads, excluded.access, excluded.at),
+           is_abridged = CASE WHEN %(is_named)s THEN excluded.is_abridged ELSE p.is_abridged END""",
+)
 
 
-def remember(tx: Transaction, source: str, verdict: Verdict) -> list[tuple[Place, Access]]:
-    """Returns the places whose access has changed, each with the access that it had."""
-    told = [place for place in verdict.places if place.id and _columns(place) != _nothing_of(place)]
-    known = recall(tx, source, [place.id for place in told])
-    news = [
-        each for each in told if _columns(merged(known.get(each.id), each)) != _columns(known.get(each.id))
-    ]
-    changes = []
-    for said in news:
-        # Read again under the lock, which also waits for those who are making memories there.
-        tx.lock(lock_name(source, said.id))
-        before = recall(tx, source, [said.id]).get(said.id)
-        place = merged(before, said)
-        tx.execute(
-            """INSERT INTO places AS p
-               VALUES (%(workspace_id)s, %(source)s, %(id)s, %(names)s, %(is_abridged)s, %(within)s,
-                       %(threads)s, %(access)s, %(at)s)
-               ON CONFLICT (workspace_id, source, id) DO UPDATE
-               SET (names, within, threads, access, at)
-                       = (excluded.names, excluded.within, excluded.threads, excluded.access, excluded.at),
-                   is_abridged = CASE WHEN %(is_named)s THEN excluded.is_abridged ELSE p.is_abridged END""",
-            source=source,
-            is_abridged=verdict.reason is not None and said.names is not None,
-            is_named=said.names is not None,
-            **_columns(place),
-        )
-        had = (before and before.access) or said.presumed
-        if place.access not in (None, had):
-            changes.append((place, had))
-    waiting.wake(tx, source, [place.id for place in news])
-    return changes
+class Places:
+    """One source's places. It reads each once. With `holding`, none that it has read can change until the commit."""
 
+    def __init__(self, tx: Transaction, source: str, *, holding: bool = False) -> None:
+        self._tx = tx
+        self._source = source
+        self._holding = holding
+        self._asked: dict[str, Result] = {}
 
-def lock_name(source: str, place_id: str) -> str:
-    return f"place:{source}:{place_id}"
+    def ask(self, ids: Iterable[str]) -> None:
+        """Queues their reads."""
+        new = [each for each in dict.fromkeys(ids) if each and each not in self._asked]
+        self._lock(new if self._holding else [], shared=True)
+        self._asked |= {each: self._tx.send(_RECALL, source=self._source, id=each) for each in new}
+
+    def recall(self, ids: Sequence[str]) -> dict[str, Place]:
+        self.ask(ids)
+        return {each: Place(**row) for each in ids if each and (row := self._asked[each].first)}
+
+    def remember(self, verdict: Verdict) -> list[tuple[Place, Access]]:
+        """Stores what an event says of its places. Returns those whose access has changed, and what it was."""
+        told = [place for place in verdict.places if place.id and _columns(place) != _nothing_of(place)]
+        known = self.recall([place.id for place in told])
+        news = [
+            each
+            for each in told
+            if _columns(merged(known.get(each.id), each)) != _columns(known.get(each.id))
+        ]
+        ids = [place.id for place in news]
+        # They are read again under their locks, which also wait for those who are making memories there.
+        self._lock(ids)
+        self._forget(ids)
+        known, changes = self.recall(ids), []
+        for said in news:
+            before = known.get(said.id)
+            place = known[said.id] = merged(before, said)
+            is_named = said.names is not None
+            is_abridged = is_named and verdict.reason is not None
+            self._tx.send(
+                _SAVE, source=self._source, is_abridged=is_abridged, is_named=is_named, **_columns(place)
+            )
+            had = (before and before.access) or said.presumed
+            if place.access not in (None, had):
+                changes.append((place, had))
+        self._forget(ids)
+        waiting.wake(self._tx, self._source, ids)
+        return changes
+
+    def _lock(self, ids: Iterable[str], *, shared: bool = False) -> None:
+        self._tx.lock(*(f"place:{self._source}:{each}" for each in ids), shared=shared)
+
+    def _forget(self, ids: Collection[str]) -> None:
+        self._asked = {each: result for each, result in self._asked.items() if each not in ids}
 
 
 def _columns(place: Place | None) -> Row:

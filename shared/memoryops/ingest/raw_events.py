@@ -2,65 +2,85 @@
 
 import hashlib
 import json
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic_core import to_json
 
-from memoryops.core import strict_json
+from memoryops.core import rate_limits, strict_json
 from memoryops.core.audit import Audit
-from memoryops.core.transaction import Transaction, dispatch
+from memoryops.core.caller import Caller, RequestOrigin
+from memoryops.core.transaction import Outgoing, Transaction, dispatch
 from memoryops.ingest import waiting
 from memoryops.ingest.arrivals import Arrival
 from memoryops.ingest.intake import Intake
-from memoryops.ingest.interpretation import interpret_event, is_remembered
+from memoryops.ingest.integrations import Receiver, find_receiver
+from memoryops.ingest.interpretation import RECORD_OUTCOME, interpret
 from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
 from memoryops.ingest.source import WITHHELD, Envelope
 from memoryops.ingest.sources import WEBHOOKS
 from memoryops.ledger.entries import Subject
-from memoryops.pipeline import outbox
+from memoryops.pipeline import outbox, runner
 from memoryops.pipeline.outbox import JobMessage
-from memoryops.pipeline.runner import Continue, Job, run_claimed
+from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform import telemetry
+from memoryops.platform.queries import Query
 from memoryops.platform.services import Services
-from memoryops.platform.session import Prepared
-from memoryops.workspaces.integrations import Receiver, find_receiver
 
 _RELEASED_AT_ONCE = 100
 
 
+# Deliveries are kept up to this many times the rate limit, and read later.
+_ALLOWANCES = 10
+
+_ADD = Query(
+    "add_raw_event",
+    """INSERT INTO raw_events
+       VALUES (%(id)s, %(workspace_id)s, %(source)s, %(event_type)s, %(delivery_id)s, %(digest)s, %(json)s,
+               %(received_at)s)""",
+)
+_EARLIER_COPY = Query(
+    "earlier_copy_of_event",
+    """SELECT id, (SELECT remembered FROM event_outcomes WHERE event_id = id) FROM raw_events
+       WHERE workspace_id = %(workspace_id)s AND source = %(source)s AND digest = %(digest)s""",
+)
+
+
+class Recipient(NamedTuple):
+    """The workspace and the integration that a delivery is for."""
+
+    caller: Caller
+    receiver: Receiver
+
+
 class Kept(NamedTuple):
     event_id: UUID
-    is_withheld: bool
+    """Its own, or that of its earlier copy."""
+    to_read: Json | None = None
+    """The stored payload, unless the event was withheld or has had its effect."""
 
 
 def keep(
-    services: Services,
-    audit: Audit,
-    receiver: Receiver,
-    arrival: Arrival,
-    payload: Json,
-    delay_seconds: int = 0,
+    services: Services, audit: Audit, to: Recipient, arrival: Arrival, payload: Json, *, is_limited: bool
 ) -> UUID:
-    """Returns the id under which the event is stored: its own, or that of its earlier copy."""
-    with audit.transaction("shared") as tx:
-        event_id, is_withheld = _take_in(tx, receiver, arrival, payload)
-        tx.subject = Subject("event", event_id)
-        # An earlier copy may have made no memory, if its job was given up.
-        if is_withheld or (event_id != arrival.event_id and is_remembered(tx, event_id)):
+    """Commits the event with the job that reads it, and then does that job. Returns the event's id."""
+    with Transaction(services, arrival.workspace_id, write_lock="shared") as tx:
+        usage = rate_limits.count(tx, services, "ingest", allowances=_ALLOWANCES) if is_limited else None
+        event_id, to_read = _take_in(tx, services, to.receiver, arrival, payload)
+        minutes_behind = usage.enforce() if usage else 0
+        audit.record(tx, Subject("event", event_id))
+        if to_read is None:
             return event_id
-        job = None
-        if delay_seconds:
-            outbox.enqueue(tx, "interpret_event", [event_id], "bulk", delay_seconds)
-        else:
-            job = Job(
-                outbox.store_claimed(tx, "interpret_event", event_id, "bulk"), "interpret_event", event_id
-            )
+        job_id = None if minutes_behind else outbox.store_claimed(tx, "interpret_event", event_id, "bulk")
+        if job_id is None:
+            outbox.enqueue(tx, "interpret_event", [event_id], "bulk", 60 * minutes_behind)
     if event_id == arrival.event_id:
         telemetry.count("EventsIngested")
-    if job is not None:
-        _run_at_once(services, JobMessage(workspace_id=arrival.workspace_id, job_id=job.id), job)
+    if job_id is not None:
+        _read_at_once(services, to, arrival.model_copy(update={"event_id": event_id}), to_read, job_id)
     return event_id
 
 
@@ -73,11 +93,11 @@ def release_deliveries(tx: Transaction, job: Job) -> Continue | None:
         if (receiver := find_receiver(tx, sealed.source)) is None:  # Its filters may be being changed.
             waiting.add(tx, sealed, "")
             continue
-        arrival = sealed.opened(tx.services)
+        arrival = sealed.opened(job.services)
         reading = Reading.of_arrival(tx, arrival, receiver.namespace)
         if payload := reading.remains(reading.sifted(strict_json.parse_object(arrival.envelope.json))):
-            kept = _take_in(tx, receiver, arrival.with_body(to_json(payload)), payload)
-            outbox.enqueue(tx, "interpret_event", [] if kept.is_withheld else [kept.event_id], "bulk")
+            kept = _take_in(tx, job.services, receiver, arrival.with_body(to_json(payload)), payload)
+            outbox.enqueue(tx, "interpret_event", [] if kept.to_read is None else [kept.event_id], "bulk")
     return Continue() if len(due) == _RELEASED_AT_ONCE else None
 
 
@@ -86,50 +106,63 @@ def digest_of(kind: str, payload: dict[str, Any]) -> bytes:
     return hashlib.sha256(json.dumps([kind, payload], sort_keys=True).encode()).digest()
 
 
-def _take_in(tx: Transaction, receiver: Receiver, arrival: Arrival, payload: Json) -> Kept:
+def _take_in(
+    tx: Transaction, services: Services, receiver: Receiver, arrival: Arrival, payload: Json
+) -> Kept:
+    """Screens a delivery, and stores it, holds it back, or only counts it."""
     intake = Intake(tx, arrival.source, receiver.namespace, receiver.rules)
-    verdict = arrival.verdict or intake.screen.judge(arrival.envelope.event_type, payload)
-    intake.carry_out(verdict)
+    trimmed = intake.screen.trimmed(payload)
+    store = _storing(tx, arrival if trimmed == payload else arrival.with_body(to_json(trimmed)), trimmed)
+    if (verdict := arrival.verdict) is None:
+        verdict = intake.admit(arrival.envelope.event_type, payload)
+    else:
+        intake.carry_out(verdict)
     if verdict.reason is None:
-        if (trimmed := intake.screen.trimmed(payload)) != payload:
-            arrival = arrival.with_body(to_json(trimmed))
-        return Kept(_insert(tx, arrival, trimmed), is_withheld=False)
+        return store()
     if verdict.reason == "unnamed":
-        waiting.add(tx, arrival.sealed(tx.services, receiver.encrypted_secrets[0]), verdict.unnamed)
-        return Kept(arrival.event_id, is_withheld=True)
+        waiting.add(tx, arrival.sealed(services, receiver.encrypted_secrets[0]), verdict.unnamed)
+        return Kept(arrival.event_id)
     # An empty event, so that it is counted. Its digest is not the one that the whole event would have.
     empty = arrival.model_copy(update={"envelope": Envelope(WITHHELD, arrival.envelope.delivery_id, b"{}")})
-    event_id = _insert(tx, empty, payload or {"id": str(arrival.event_id)})
-    tx.execute(
-        "INSERT INTO event_outcomes VALUES (%(id)s, %(workspace_id)s, false) ON CONFLICT DO NOTHING",
-        id=event_id,
-    )
-    return Kept(event_id, is_withheld=True)
+    event_id = _storing(tx, empty, payload or {"id": str(arrival.event_id)})().event_id
+    tx.send(RECORD_OUTCOME, id=event_id, remembered=False)
+    return Kept(event_id)
 
 
-def _insert(tx: Transaction, arrival: Arrival, payload: dict[str, Any]) -> UUID:
+def _storing(tx: Transaction, arrival: Arrival, payload: Json) -> Callable[[], Kept]:
+    """Queues the search for an earlier copy. The function that it returns stores the event if there is none."""
     envelope, restamped = arrival.envelope, WEBHOOKS[arrival.source].restamped
     digest = digest_of(envelope.event_type, {name: payload[name] for name in payload.keys() - {restamped}})
-    values = vars(envelope) | {"id": arrival.event_id, "source": arrival.source, "digest": digest}
-    inserted = tx.first(
-        Prepared(
-            """INSERT INTO raw_events
-               VALUES (%(id)s, %(workspace_id)s, %(source)s, %(event_type)s, %(delivery_id)s, %(digest)s,
-                       %(json)s, %(received_at)s)
-               ON CONFLICT DO NOTHING RETURNING id"""
-        ),
-        received_at=arrival.received_at,
-        **values,
-    )
-    same = "workspace_id = %(workspace_id)s AND source = %(source)s AND digest = %(digest)s"
-    event_id: UUID = (inserted or tx.one(f"SELECT id FROM raw_events WHERE {same}", **values))["id"]
-    return event_id
+    tx.lock(f"delivery:{digest.hex()}")
+    earlier = tx.send(_EARLIER_COPY, source=arrival.source, digest=digest)
+
+    def store() -> Kept:
+        if copy := earlier.first:
+            # It may have made no memory, if its job was given up.
+            return Kept(copy["id"], None if copy["remembered"] else payload)
+        sent = {"id": arrival.event_id, "source": arrival.source, "received_at": arrival.received_at}
+        tx.send(_ADD, digest=digest, **sent, **vars(envelope))
+        return Kept(arrival.event_id, payload)
+
+    return store
 
 
-def _run_at_once(services: Services, message: JobMessage, job: Job) -> None:
-    """The fast path. If it fails, the job takes the slow one."""
+def _read_at_once(services: Services, to: Recipient, arrival: Arrival, payload: Json, job_id: UUID) -> None:
+    """Does the job here, so that the memory exists when we answer. If that fails, the queue takes over."""
+    message = JobMessage(workspace_id=arrival.workspace_id, job_id=job_id)
+    caller = replace(to.caller, origin=RequestOrigin(str(job_id)))
     try:
-        run_claimed(services, message, job, interpret_event, has_time=lambda: True)
+        with (
+            runner.noting_failure(services, message),
+            telemetry.timed("JobDuration"),
+            Transaction(services, arrival.workspace_id, durable=False, write_lock="shared") as tx,
+        ):
+            runner.finish(
+                tx, job_id
+            )  # First, so that a worker which was sent the job too waits, and finds it gone.
+            interpret(
+                caller, Reading.of_arrival(tx, arrival, to.receiver.namespace), to.receiver.rules, payload
+            )
     except Exception as error:
-        telemetry.log_failure("An event could not be remembered at once", error, job_id=message.job_id)
-        dispatch(services, "bulk", [message.model_dump_json()])
+        telemetry.log_failure("An event could not be remembered at once", error, job_id=job_id)
+        dispatch(services.queue, [Outgoing(message.model_dump_json(), "bulk")])

@@ -5,11 +5,16 @@ from memoryops.ingest import deletions
 from memoryops.ingest.effects import Reaction
 from memoryops.ingest.shaping import Event, line
 from memoryops.memories import store
-from memoryops.platform.session import Prepared
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result
 
 _EACH, _AT_MOST = 0.02, 0.10
 
-_OF_RECORD = "workspace_id = %(workspace_id)s AND namespace = %(namespace)s AND record = %(record)s"
+_MARKS = Query(
+    "reactions_to_record",
+    """SELECT is_present FROM reactions
+       WHERE workspace_id = %(workspace_id)s AND namespace = %(namespace)s AND record = %(record)s""",
+)
 
 
 def react(tx: Transaction, event: Event, reaction: Reaction) -> None:
@@ -27,14 +32,16 @@ def react(tx: Transaction, event: Event, reaction: Reaction) -> None:
         is_present=reaction.is_present,
         at=reaction.at or event.received_at,
     )
-    apply(tx, event.namespace, record)
+    apply(tx, event.namespace, record, look_up(tx, event.namespace, record))
 
 
-def apply(tx: Transaction, namespace: str, record: str) -> None:
-    marks = tx.column(
-        Prepared(f"SELECT is_present FROM reactions WHERE {_OF_RECORD}"), namespace=namespace, record=record
-    )
-    if not marks:
+def look_up(tx: Transaction, namespace: str, record: str) -> Result:
+    return tx.send(_MARKS, namespace=namespace, record=record)
+
+
+def apply(tx: Transaction, namespace: str, record: str, looked_up: Result) -> None:
+    """Sets the importance of a record's memory from its reactions."""
+    if not (marks := looked_up.column):
         return
     for row in tx.rows(
         """SELECT m.id, m.importance_score, m.decay_score, r.importance

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cached_property
 from typing import Self
 from uuid import UUID
 
 from pydantic_core import to_json
 
-from memoryops.core import rate_limits, strict_json
+from memoryops.core import strict_json
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import sieve
 from memoryops.ingest.arrivals import Arrival
@@ -18,7 +18,7 @@ from memoryops.ingest.directory import Directory
 from memoryops.ingest.effects import ERASED, Activity, Effect, Naming, Reaction
 from memoryops.ingest.payload import Json
 from memoryops.ingest.shaping import Event
-from memoryops.ingest.sieve import Record, Sieve
+from memoryops.ingest.sieve import Sieve, Utterance
 from memoryops.ingest.sources import SOURCES
 from memoryops.memories import erased
 from memoryops.platform.errors import InvalidRequest
@@ -33,8 +33,14 @@ class Reading:
     event: Event
     event_type: str
 
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.tx, self.event.source, self.event.namespace)
+
     @classmethod
-    def of(cls, tx: Transaction, row: Row, namespace: str, *, is_replayed: bool = False) -> Self:
+    def of(
+        cls, tx: Transaction, row: Row, namespace: str, *, is_replayed: bool = False, is_late: bool = False
+    ) -> Self:
         """Of a row of `raw_events`."""
         event = Event(
             row["id"],
@@ -43,7 +49,7 @@ class Reading:
             row["received_at"],
             is_backfill=bool(row["namespace"]),
             is_replayed=is_replayed,
-            is_late=tx.now - row["received_at"] >= rate_limits.WINDOW,
+            is_late=is_late,
         )
         return cls(tx, event, row["event_type"])
 
@@ -55,6 +61,11 @@ class Reading:
 
     def effects(self, payload: Json) -> list[Effect]:
         return [effect for effect in self._read(payload) if not _is_erased(effect)] if payload else []
+
+    def read_ahead(self, payload: Json) -> None:
+        """Queues the reads of the names that the parser will want."""
+        with suppress(InvalidRequest):
+            SOURCES[self.event.source].read(self.event_type, payload, self.directory.ask)
 
     def activities(self, payload: Json) -> list[Activity]:
         """Erased ones too, so that those of a payload and of its sifted copy pair up."""
@@ -105,6 +116,12 @@ class Reading:
         if found := [names[mark] for mark in erased.among(self.tx, names)]:
             erased.add(self.tx, list(self.own_words(payload, found)))
 
+    def without_erased(self, payload: Json) -> Json:
+        """For a stored event that is about to be read."""
+        # Its memory may have come from an archive, and been erased before any of its events were here.
+        self.learn_erased_words(payload, self.activities(payload), erased.of_source_record)
+        return self.cut_down(payload)
+
     def cut_down(self, payload: Json) -> Json:
         """Takes what was erased out of the stored event, and returns the rest."""
         if (sifted := self.sifted(payload)) != payload:
@@ -117,7 +134,7 @@ class Reading:
         return {} if activities and all(map(_is_erased, activities)) else sifted
 
     def store(self, remains: Json) -> None:
-        self.tx.execute(
+        self.tx.send(
             "SELECT erase_from_event(%(id)s, %(remains)s)", id=self.event.id, remains=to_json(remains)
         )
 
@@ -127,8 +144,7 @@ class Reading:
         return at is not None and at > moment
 
     def _read(self, payload: Json) -> list[Effect]:
-        names = cache(Directory(self.tx, self.event.source, self.event.namespace).name_of)
-        return SOURCES[self.event.source].read(self.event_type, payload, names)
+        return SOURCES[self.event.source].read(self.event_type, payload, self.directory.name_of)
 
 
 def stored_readings(tx: Transaction, ids: Sequence[UUID], namespace: str) -> Iterator[tuple[Reading, Json]]:
@@ -151,7 +167,7 @@ def _is_erased(effect: Effect) -> bool:
 
 
 @contextmanager
-def _blanked(record: Record) -> Iterator[None]:
+def _blanked(record: Utterance) -> Iterator[None]:
     whole = dict(record.fields)
     record.fields.update(record.blanked)
     yield

@@ -5,12 +5,13 @@ from uuid import UUID
 
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import memory_by_id
 from memoryops.ingest import shaping
 from memoryops.ingest.reading import stored_readings
+from memoryops.knowledge import withdrawal
 from memoryops.memories import scrubbing, store
 from memoryops.memories.models import Memory, NewMemory
 from memoryops.pipeline.outbox import enqueue_groups, in_groups
-from memoryops.search.visibility import memory_by_id
 
 
 def take_out(tx: Transaction, name: str, *, sparing: UUID | None = None) -> None:
@@ -40,22 +41,20 @@ def _keep_only(
 ) -> None:
     latest = max(others, key=lambda each: each.occurred_at)
     tx.execute(
-        """WITH named AS (DELETE FROM record_names WHERE memory_id = %(id)s AND name = %(name)s),
-                dated AS (UPDATE source_records SET revised_at = %(at)s, wording = NULL
-                          WHERE memory_id = %(id)s)
-           DELETE FROM memory_versions WHERE memory_id = %(id)s AND content <> ALL(%(texts)s)""",
+        """WITH named AS (DELETE FROM record_names WHERE memory_id = %(id)s AND name = %(name)s)
+           UPDATE source_records SET revised_at = %(at)s, wording = NULL WHERE memory_id = %(id)s""",
         id=fold.id,
         name=name,
         at=latest.occurred_at,
-        texts=[each.content for each in others],
     )
-    scrubbing.withdraw_quotes(tx, fold, fold.content, latest.content)
+    scrubbing.drop_versions(tx, fold.id, keeping=[each.content for each in others])
+    withdrawal.withdraw_quotes(tx, fold, fold.content, latest.content)
     scrubbing.rewrite(
         tx,
         fold,
         content=latest.content,
         url=latest.url,
-        metadata=fold.metadata | {"repeats": fold.metadata["repeats"] - 1},
+        metadata=fold.metadata | {"repeats": fold.as_event.repeats - 1},
         source_events=[each for each in fold.source_events if each not in own_events],
     )
     enqueue_groups(tx, "reinterpret_event", in_groups(own_events), "bulk")

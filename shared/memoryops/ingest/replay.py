@@ -4,8 +4,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from memoryops.core.caller import Caller
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
@@ -26,7 +25,7 @@ class Replay(Reply):
 
 
 @operation("workspace.replay", "UPDATE", role="admin")
-def replay(tx: Transaction, caller: Caller, request: ReplayRequest) -> Replay:
+def replay(tx: Transaction, request: ReplayRequest) -> Audited[Replay]:
     """Read every raw event again. What now reads differently gets a new version, and nothing is doubled."""
     (events,) = tx.column("SELECT count(*) FROM raw_events WHERE workspace_id = %(workspace_id)s")
     if not request.dry_run:
@@ -34,8 +33,8 @@ def replay(tx: Transaction, caller: Caller, request: ReplayRequest) -> Replay:
         if is_pending(tx, "replay_events"):
             raise Conflict("This workspace's events are already being replayed.")
         enqueue(tx, "replay_events", [None], "bulk")
-    tx.subject = Subject("workspace", tx.workspace_id, diff={"dry_run": request.dry_run})
-    return Replay(events=events, continues_as_jobs=not request.dry_run)
+    subject = Subject("workspace", tx.workspace_id, diff={"dry_run": request.dry_run})
+    return Replay(events=events, continues_as_jobs=not request.dry_run), subject
 
 
 def replay_events(tx: Transaction, job: Job) -> Continue | None:

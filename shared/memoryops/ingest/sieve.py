@@ -41,7 +41,7 @@ _NAMES = (
 _SHORTEST_PHRASE = 4
 
 
-class Record(NamedTuple):
+class Utterance(NamedTuple):
     """A part of a payload that has words of its own."""
 
     fields: Json
@@ -81,7 +81,7 @@ class Sieve:
             return dict.fromkeys(sorted(value.keys() & _NAMES), ERASED) if isinstance(value, dict) else ERASED
         if not isinstance(value, dict):
             return value
-        record = Record(value, _anchor(value, anchor))
+        record = Utterance(value, _anchor(value, anchor))
         if prose_of(value) and (
             any(map(self.has_words, record.marks))
             or any(self._is_erased(value.get(each), each) for each in _AUTHORS)
@@ -118,12 +118,12 @@ def marks_in(source: Source, payload: Json) -> set[bytes]:
     return asked
 
 
-def records_in(value: object, anchor: object = None) -> Iterator[Record]:
+def records_in(value: object, anchor: object = None) -> Iterator[Utterance]:
     if isinstance(value, list):
         for item in value:
             yield from records_in(item, anchor)
     elif isinstance(value, dict):
-        record, prose = Record(value, _anchor(value, anchor)), prose_of(value)
+        record, prose = Utterance(value, _anchor(value, anchor)), prose_of(value)
         if prose:
             yield record
         for name in value.keys() - prose.keys():

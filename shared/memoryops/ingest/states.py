@@ -1,6 +1,7 @@
 """Turns what an event says of a ticket into claims, and its accounts into people."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from memoryops.core.caller import NamespacedReach
@@ -11,48 +12,59 @@ from memoryops.ingest.effects import ERASED, Account, State
 from memoryops.ingest.shaping import Event, line
 from memoryops.knowledge import evidence, people
 from memoryops.knowledge.fact_store import FactStore
-from memoryops.knowledge.timeline import Claim, Effect
+from memoryops.knowledge.timeline import Claim, ClaimEffect
 from memoryops.knowledge.topics import Topic
 from memoryops.memories.models import Memory
 from memoryops.platform.ids import new_id
-from memoryops.platform.session import Prepared
+from memoryops.platform.queries import Query
 
 _MOST_VALUES = 50
 
 
-def lock(tx: Transaction, event: Event, state: State) -> None:
-    """Before the event's records are locked, as everyone else does."""
-    _topic(event, state).lock(tx)
-    deletions.lock(tx, [f"state:{line(state.subject)}"], line(state.thread) or None)
+_IS_THREAD_DELETED = Query(
+    "is_thread_deleted",
+    """SELECT prefix FROM deleted_threads
+       WHERE workspace_id = %(workspace_id)s AND thread = %(thread)s AND prefix = %(whole)s LIMIT 1""",
+)
 
 
-def record(tx: Transaction, by: str, event: Event, state: State, told_in: Sequence[Memory]) -> None:
-    is_deleted = state.thread and tx.first(
-        Prepared(
-            """SELECT prefix FROM deleted_threads
-               WHERE workspace_id = %(workspace_id)s AND thread = %(thread)s AND prefix = %(whole)s LIMIT 1"""
-        ),
-        thread=line(state.thread),
-        whole=event.name(""),
-    )
-    if not is_deleted and (claims := list(_claims(event, state, told_in))):
-        FactStore(tx, _topic(event, state), by, event.priority).record(claims)
+class Stating:
+    """One state, on its way to becoming facts. Make it before the event's records are locked, as all do."""
 
-
-def meet(tx: Transaction, event: Event, account: Account) -> None:
-    names = list(filter(None, map(_fitted, account.names)))
-    if names and (account_id := line(account.id)):
-        people.meet(
-            tx, event.namespace, people.Person(event.source, account_id, names, line(account.email)), event.id
+    def __init__(self, tx: Transaction, by: str, event: Event, state: State) -> None:
+        self._event = event
+        self._state = state
+        self.topic = Topic(
+            NamespacedReach(event.namespace, repo=line(state.repo) or None), line(state.subject)
         )
+        self._facts = FactStore(tx, self.topic, by, event.priority)
+        self.topic.lock(tx)
+        deletions.lock(tx, [f"state:{line(state.subject)}"], line(state.thread) or None)
+        self.look_up()
+
+    def look_up(self) -> None:
+        """Queues the reads that `record` needs. Call it again if facts or deletions have changed since."""
+        tx, thread = self._facts.tx, line(self._state.thread) or None
+        self._deleted = tx.send(_IS_THREAD_DELETED, thread=thread, whole=self._event.name(""))
+        self._timelines = self._facts.look_up(list(_claims(self._event, self._state, [])))
+
+    def record(self, told_in: Sequence[Memory]) -> None:
+        if not self._deleted.rows and (claims := list(_claims(self._event, self._state, told_in))):
+            replace(self._facts, at_hand=told_in).record(claims, self._timelines)
 
 
-def _topic(event: Event, state: State) -> Topic:
-    return Topic(NamespacedReach(event.namespace, repo=line(state.repo) or None), line(state.subject))
+def person_of(event: Event, account: Account) -> people.SourceAccount | None:
+    names = tuple(filter(None, map(_fitted, account.names)))
+    account_id = line(account.id)
+    return (
+        people.SourceAccount(event.source, account_id, names, line(account.email))
+        if names and account_id
+        else None
+    )
 
 
 def _claims(event: Event, state: State, told_in: Sequence[Memory]) -> Iterator[Claim]:
-    statements: dict[Effect, Mapping[str, Sequence[str]]] = {
+    statements: dict[ClaimEffect, Mapping[str, Sequence[str]]] = {
         "replaces": state.whole,
         "adds": state.added,
         "removes": state.removed,

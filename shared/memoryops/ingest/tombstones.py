@@ -4,15 +4,26 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import MEMORIES_BY_IDS
 from memoryops.ingest.shaping import Event
-from memoryops.platform.session import Prepared
-from memoryops.search.visibility import MEMORIES_BY_IDS
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result
 
 _DIGEST = "sha256(convert_to({} || ' ' || {}, 'UTF8'))"
 
 
+# As when a record finds its memory, two originals with one name are one only if they read alike.
+_COVERING = Query(
+    "covering_tombstones",
+    f"""SELECT t.id FROM unnest(%(names)s::text[]) asked, LATERAL (
+            SELECT * FROM tombstones WHERE name = {_DIGEST.format("%(namespace)s::text", "asked")} OFFSET 0) t
+        WHERE workspace_id = %(workspace_id)s
+          AND ((original = %(original)s) IS NOT FALSE OR %(event_id)s = ANY(events)) LIMIT 1""",
+)
+
+
 def raise_for(tx: Transaction, ids: Sequence[UUID]) -> None:
-    """Not for the name that repeats share: the next repeat is news."""
+    """Leaves one for each name of these memories, but the name that repeats share: the next repeat is news."""
     tx.execute(
         f"""INSERT INTO tombstones
             SELECT m.workspace_id, {_DIGEST.format("m.namespace", "n.name")}, r.original, m.source_events
@@ -22,14 +33,14 @@ def raise_for(tx: Transaction, ids: Sequence[UUID]) -> None:
     )
 
 
-def covers(tx: Transaction, event: Event, names: Sequence[str], original: bytes | None) -> bool:
-    """As when a record finds its memory, two originals with one name are one only if they read alike."""
-    query = Prepared(
-        f"""SELECT FROM unnest(%(names)s::text[]) asked, LATERAL (
-                SELECT * FROM tombstones WHERE name = {_DIGEST.format("%(namespace)s", "asked")} OFFSET 0) t
-            WHERE workspace_id = %(workspace_id)s
-              AND ((original = %(original)s) IS NOT FALSE OR %(event_id)s = ANY(events)) LIMIT 1"""
+def covering(tx: Transaction, event: Event, names: Sequence[str], original: bytes | None) -> Result:
+    """Asks for a tombstone that bars a record with one of these names."""
+    return tx.send(
+        _COVERING, names=list(names), namespace=event.namespace, original=original, event_id=event.id
     )
-    return bool(
-        tx.execute(query, names=list(names), namespace=event.namespace, original=original, event_id=event.id)
+
+
+def lift(tx: Transaction, ids: Sequence[UUID]) -> None:
+    tx.send(
+        "DELETE FROM tombstones WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)", ids=list(ids)
     )

@@ -2,16 +2,29 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
 from memoryops.core.transaction import Transaction
 from memoryops.ingest.arrivals import Arrival
-from memoryops.pipeline.outbox import enqueue, ensure_job
+from memoryops.pipeline import outbox
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result
 
 KEPT_FOR = timedelta(days=30)
 # The name may have come at the same moment as the delivery, and so woken nothing.
 _FIRST_WAIT, _LATER_WAIT = timedelta(minutes=1), timedelta(days=1)
 _OURS = "workspace_id = %(workspace_id)s"
+
+
+_WAKE = Query(
+    "wake_deliveries",
+    f"""UPDATE waiting_deliveries SET due_at = %(now)s WHERE {_OURS}
+          AND (%(source)s::text IS NULL OR source = %(source)s AND place = ANY(%(places)s::text[])) RETURNING id""",
+)
+
+
+_RELEASE_IF_DUE = outbox.conditional_job(
+    "release_if_due", f"EXISTS (SELECT FROM waiting_deliveries WHERE {_OURS} AND due_at <= %(now)s)"
+)
 
 
 def add(tx: Transaction, sealed: Arrival, place: str) -> None:
@@ -31,11 +44,11 @@ def add(tx: Transaction, sealed: Arrival, place: str) -> None:
 def wake(tx: Transaction, source: str, places: Sequence[str]) -> None:
     """Has those that wait for these places judged again."""
     if places:
-        _wake(tx, "source = %(source)s AND place = ANY(%(places)s)", source=source, places=list(places))
+        _wake(tx, source, places)
 
 
 def wake_all(tx: Transaction) -> int:
-    return _wake(tx, "true")
+    return _wake(tx, None, []).count
 
 
 def take_due(tx: Transaction, limit: int) -> list[Arrival]:
@@ -51,15 +64,12 @@ def take_due(tx: Transaction, limit: int) -> list[Arrival]:
 
 
 def catch_up(tx: Transaction) -> None:
-    """The sweep's check."""
+    """Starts the job if any are overdue. The sweep calls it."""
     if tx.first(f"SELECT id FROM waiting_deliveries WHERE {_OURS} AND due_at <= %(now)s LIMIT 1"):
-        ensure_job(tx, "release_deliveries", "bulk")
+        outbox.ensure_job(tx, "release_deliveries", "bulk")
 
 
-def _wake(tx: Transaction, condition: str, **values: Any) -> int:
-    count = tx.execute(
-        f"UPDATE waiting_deliveries SET due_at = %(now)s WHERE {_OURS} AND {condition}", **values
-    )
-    if count:
-        enqueue(tx, "release_deliveries", [None], "bulk")
-    return count
+def _wake(tx: Transaction, source: str | None, places: Sequence[str]) -> Result:
+    woken = tx.send(_WAKE, source=source, places=list(places))
+    outbox.enqueue_where(tx, _RELEASE_IF_DUE, "release_deliveries", "bulk")
+    return woken

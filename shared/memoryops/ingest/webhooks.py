@@ -8,16 +8,19 @@ from uuid import UUID
 from pydantic import Field
 from pydantic_core import to_json
 
-from memoryops.core import rate_limits, strict_json
+from memoryops.core import strict_json
 from memoryops.core.audit import Audit
-from memoryops.core.caller import Caller, Origin
+from memoryops.core.caller import RequestOrigin
 from memoryops.core.fields import CONTROL_CHARACTERS, MAX_LABEL
+from memoryops.core.models import SETUP
 from memoryops.core.redaction import redact_json
 from memoryops.core.schema import Reply
-from memoryops.core.transaction import transaction
-from memoryops.ingest import raw_events, spool
+from memoryops.core.transaction import Transaction
+from memoryops.ingest import integration_health, raw_events, spool, webhook_secrets
 from memoryops.ingest.arrivals import Arrival
+from memoryops.ingest.integrations import RECEIVER, Receiver, Rules, read_rules_copy
 from memoryops.ingest.payload import Json, Payload
+from memoryops.ingest.raw_events import Recipient
 from memoryops.ingest.screening import Screen
 from memoryops.ingest.source import Delivery, Envelope
 from memoryops.ingest.sources import SOURCES, WEBHOOKS
@@ -26,18 +29,13 @@ from memoryops.platform import telemetry
 from memoryops.platform.errors import InvalidRequest, NotFound, Unauthorized, Unavailable
 from memoryops.platform.ids import new_id
 from memoryops.platform.services import Services
-from memoryops.workspaces import integration_health, webhook_secrets
-from memoryops.workspaces.integrations import Receiver, Rules, find_receiver, read_rules_copy
-from memoryops.workspaces.store import keyless_caller
+from memoryops.workspaces.store import caller_in
 
 # How long the database may take before the delivery is spooled instead.
 DATABASE_SECONDS = 2.0
 
-# Deliveries are kept up to this many times the rate limit, and read later.
-_ALLOWANCES = 10
 
-
-class Receipt(Reply):
+class Acknowledgement(Reply):
     event_id: UUID
     duplicate: bool = Field(False, description="This event was already stored, under that id.")
     spooled: bool = Field(
@@ -52,8 +50,8 @@ class Challenge(Reply):
 
 
 def receive(
-    services: Services, source_name: str, workspace_id: UUID, delivery: Delivery, origin: Origin
-) -> Receipt | Challenge:
+    services: Services, source_name: str, workspace_id: UUID, delivery: Delivery, origin: RequestOrigin
+) -> Acknowledgement | Challenge:
     if source_name not in WEBHOOKS:
         raise NotFound("webhook source")
     reception = _Reception(services, source_name, workspace_id, delivery, origin, event_id=new_id())
@@ -70,10 +68,9 @@ def replay(services: Services, key: str) -> None:
     arrival = spool.read(services, key)
     if arrival is None:
         return
-    if found := _recipient(services, arrival.workspace_id, arrival.source, Origin(arrival.request_id)):
-        audit = Audit(services, found[0], "event.replay", "ADD")
-        arrival = arrival.opened(services)
-        raw_events.keep(services, audit, found[1], arrival, _parse(arrival.envelope))
+    if found := _recipient(services, arrival.workspace_id, arrival.source, RequestOrigin(arrival.request_id)):
+        audit, arrival = Audit(found.caller, "event.replay", "ADD"), arrival.opened(services)
+        raw_events.keep(services, audit, found, arrival, _parse(arrival.envelope), is_limited=False)
     elif not _was_disconnected(services, arrival):
         spool.quarantine(services, key, "the database does not know its integration")
     services.blobs.delete(key)
@@ -81,7 +78,7 @@ def replay(services: Services, key: str) -> None:
 
 def _was_disconnected(services: Services, arrival: Arrival) -> bool:
     """Whether an admin has since said that they want no more, as opposed to a restore having lost them."""
-    with transaction(services, arrival.workspace_id) as tx:
+    with Transaction(services, arrival.workspace_id) as tx:
         return has_happened(tx, ["integration.delete", "workspace.delete"], since=arrival.received_at)
 
 
@@ -91,25 +88,24 @@ class _Reception:
     source: str
     workspace_id: UUID
     delivery: Delivery
-    origin: Origin
+    origin: RequestOrigin
     event_id: UUID
 
-    def store(self) -> Receipt | Challenge:
+    def store(self) -> Acknowledgement | Challenge:
         found = _recipient(self.services, self.workspace_id, self.source, self.origin)
         if found is None:
             raise self._refusal()
-        caller, receiver = found
-        audit = Audit(self.services, caller, "event.ingest", "ADD")
+        audit = Audit(found.caller, "event.ingest", "ADD")
         with integration_health.counting_refusals(self.services, self.workspace_id, self.source):
-            self._verify(receiver.encrypted_secrets)
-            with audit.recording_failure():
-                minutes_behind = rate_limits.take(self.services, caller, "ingest", allowances=_ALLOWANCES)
+            self._verify(found.receiver.encrypted_secrets)
+            with audit.recording_failure(self.services):
                 arrival, payload = self._arrival()
-                delay = 60 * minutes_behind
-                stored_id = raw_events.keep(self.services, audit, receiver, arrival, payload, delay)
-        return self._challenge(payload) or Receipt(event_id=stored_id, duplicate=stored_id != self.event_id)
+                stored_id = raw_events.keep(self.services, audit, found, arrival, payload, is_limited=True)
+        return self._challenge(payload) or Acknowledgement(
+            event_id=stored_id, duplicate=stored_id != self.event_id
+        )
 
-    def spool(self) -> Receipt | Challenge:
+    def spool(self) -> Acknowledgement | Challenge:
         secret = self._verify(webhook_secrets.read_copies(self.services, self.workspace_id, self.source))
         arrival, payload = self._arrival()
         arrival = self._screened(arrival, payload, secret)
@@ -117,7 +113,7 @@ class _Reception:
         # Of one that is left out, only what it deletes or says of a place needs to be kept.
         if verdict is None or verdict.effects or any(place.id for place in verdict.places):
             spool.put(self.services, arrival)
-        return self._challenge(payload) or Receipt(event_id=self.event_id, spooled=verdict is None)
+        return self._challenge(payload) or Acknowledgement(event_id=self.event_id, spooled=verdict is None)
 
     def _screened(self, arrival: Arrival, payload: Json, secret: bytes) -> Arrival:
         """Without the database. What only that could judge is encrypted, and judged when it is back."""
@@ -167,12 +163,12 @@ class _Reception:
 
 
 def _recipient(
-    services: Services, workspace_id: UUID, source: str, origin: Origin
-) -> tuple[Caller, Receiver] | None:
-    with transaction(services, workspace_id) as tx:
-        caller = keyless_caller(tx, f"webhook:{source}", origin)
-        receiver = find_receiver(tx, source)
-    return (caller, receiver) if caller and receiver else None
+    services: Services, workspace_id: UUID, source: str, origin: RequestOrigin
+) -> Recipient | None:
+    with Transaction(services, workspace_id) as tx:
+        setup, integration = tx.send(SETUP), tx.send(RECEIVER, source=source)
+    caller, receiver = caller_in(tx, setup.first, f"webhook:{source}", origin), Receiver.of(integration.first)
+    return Recipient(caller, receiver) if caller and receiver else None
 
 
 def _parse(envelope: Envelope) -> dict[str, Any]:

@@ -1,24 +1,22 @@
 """Experiences, observations and beliefs."""
 
 from collections.abc import Sequence
-from typing import Literal
 from uuid import UUID
 
 from pydantic import Field
 
 from memoryops.core.caller import Caller, NamespacedReach, Reach
 from memoryops.core.fields import Content, Tags
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, fetch_page
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import CognitiveType
 from memoryops.knowledge import records
-from memoryops.knowledge.records import NewRecord, Record, RecordsRequest
+from memoryops.knowledge.records import KnowledgeRecord, NewRecord, RecordsRequest
 from memoryops.ledger.entries import Subject
 from memoryops.memories import governing, links, store
 from memoryops.memories.models import Memory, NewMemory, Status
 from memoryops.memories.reads import GetRequest
-
-CognitiveType = Literal["experience", "observation", "belief"]
 
 _IMPORTANCE = 0.6
 
@@ -29,7 +27,7 @@ class NewCognitive(NewRecord):
     tags: Tags = []
 
 
-class Cognitive(Record):
+class Cognitive(KnowledgeRecord):
     type: CognitiveType
     tags: list[str]
 
@@ -40,11 +38,10 @@ class CognitiveRequest(RecordsRequest):
 
 
 @operation("cognitive.create", "ADD", role="proposer")
-def create(tx: Transaction, caller: Caller, request: NewCognitive) -> Cognitive:
+def create(tx: Transaction, caller: Caller, request: NewCognitive) -> Audited[Cognitive]:
     """Record what an agent went through, noticed, or has come to believe."""
     memory = add(tx, request, *request.admit(tx, caller), by=caller.actor)
-    tx.subject = memory.as_subject()
-    return views(tx, [memory.id], caller.reach)[0]
+    return views(tx, [memory.id], caller.reach)[0], memory.as_subject()
 
 
 def add(tx: Transaction, new: NewCognitive, place: NamespacedReach, status: Status, *, by: str) -> Memory:
@@ -67,14 +64,14 @@ def add(tx: Transaction, new: NewCognitive, place: NamespacedReach, status: Stat
 
 
 @operation("cognitive.get", "RETRIEVE", role="reader")
-def get(tx: Transaction, caller: Caller, request: GetRequest) -> Cognitive:
+def get(tx: Transaction, caller: Caller, request: GetRequest) -> Audited[Cognitive]:
     """Get an experience, an observation or a belief."""
-    tx.subject = records.of_kind(tx, request.id, "cognitive", request.visibility(caller)).as_subject()
-    return views(tx, [request.id], caller.reach)[0]
+    subject = records.of_kind(tx, request.id, "cognitive", request.visibility(caller)).as_subject()
+    return views(tx, [request.id], caller.reach)[0], subject
 
 
 @operation("cognitive.list", "SEARCH", role="reader")
-def list_cognitive(tx: Transaction, caller: Caller, request: CognitiveRequest) -> Page[Cognitive]:
+def list_cognitive(tx: Transaction, caller: Caller, request: CognitiveRequest) -> Audited[Page[Cognitive]]:
     """List a namespace's cognitive records, the newest first."""
     visibility = request.visibility(caller, "cognitive")
     rows, cursor = fetch_page(
@@ -90,9 +87,9 @@ def list_cognitive(tx: Transaction, caller: Caller, request: CognitiveRequest) -
         **visibility.values,
     )
     versions = {row["id"]: row["version"] for row in rows}
-    tx.subject = Subject("memory", None, versions, visibility.reach.namespace)
-    return Page[Cognitive](items=views(tx, list(versions), caller.reach), next_cursor=cursor)
+    subject = Subject("memory", None, versions, visibility.reach.namespace)
+    return Page[Cognitive](items=views(tx, list(versions), caller.reach), next_cursor=cursor), subject
 
 
 def views(tx: Transaction, ids: Sequence[UUID], reach: Reach) -> list[Cognitive]:
-    return [Cognitive(**row) for row in records.by_ids(tx, ids, reach)]
+    return [Cognitive(**row) for row in records.read(tx, records.RECORDS, ids, reach)]

@@ -8,10 +8,14 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import Id
-from memoryops.core.operation import operation
+from memoryops.core.models import Models
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
+from memoryops.domain.kinds import PLAIN_KINDS, Kind
+from memoryops.domain.visibility import Visibility, memory_by_id
 from memoryops.knowledge import facts
 from memoryops.knowledge.topics import Topic
 from memoryops.ledger.entries import Subject
@@ -19,7 +23,6 @@ from memoryops.memories import conflicts, store
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, MemoryRequest, ScopedRead, versions_of
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
 from memoryops.platform.session import Row
-from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility, entity_key, memory_by_id
 
 # For a row of `memories m`. A fact that was merely overruled is still a party, since it may be the right one.
 IN_DISPUTE = """CASE WHEN m.kind = 'fact'
@@ -59,17 +62,17 @@ class Contradiction(Reply):
 @operation("contradiction.list", "SEARCH", role="reader")
 def list_contradictions(
     tx: Transaction, caller: Caller, request: ContradictionsRequest
-) -> Page[Contradiction]:
+) -> Audited[Page[Contradiction]]:
     """List contradictions. One is no longer open once either side is deleted, corrected or invalidated."""
     reach = caller.confine(request.reach)
     query = _between_visible(reach, is_open=request.status == "open")
     rows, cursor = fetch_page(tx, request, NEWEST_FIRST, query, **Visibility(reach).values)
-    tx.subject = Subject("contradiction", namespace=reach.namespace)
-    return Page[Contradiction](items=[_view(tx, row) for row in rows], next_cursor=cursor)
+    subject = Subject("contradiction", namespace=reach.namespace)
+    return Page[Contradiction](items=[_view(tx, row) for row in rows], next_cursor=cursor), subject
 
 
 @operation("contradiction.resolve", "UPDATE", role="writer")
-def resolve(tx: Transaction, caller: Caller, request: Resolution) -> Contradiction:
+def resolve(tx: Transaction, caller: Caller, request: Resolution, models: Models) -> Audited[Contradiction]:
     """Say which side holds, or that both do."""
     tx.lock("review")
     values = Visibility(caller.reach).values | {"id": request.id}
@@ -84,21 +87,15 @@ def resolve(tx: Transaction, caller: Caller, request: Resolution) -> Contradicti
     if request.keep != "both":
         if request.keep not in versions_of(sides):
             raise InvalidRequest('keep: must be the id of one of the two memories, or "both"')
-        _overrule(tx, caller, *sorted(sides, key=lambda side: side.id != request.keep))
-    row = tx.one(
-        """UPDATE links SET resolved_at = %(now)s, resolved_by = %(by)s, kept_id = %(kept)s
-           WHERE id = %(id)s RETURNING *""",
-        id=request.id,
-        by=caller.actor,
-        kept=None if request.keep == "both" else request.keep,
-    )
-    tx.subject = Subject(
+        _overrule(tx, caller, models, *sorted(sides, key=lambda side: side.id != request.keep))
+    row = conflicts.resolve(tx, request.id, None if request.keep == "both" else request.keep, by=caller.actor)
+    subject = Subject(
         "contradiction", request.id, versions_of(sides), sides[0].namespace, diff={"keep": str(request.keep)}
     )
-    return _view(tx, row)
+    return _view(tx, row), subject
 
 
-def _overrule(tx: Transaction, caller: Caller, winner: Memory, loser: Memory) -> None:
+def _overrule(tx: Transaction, caller: Caller, models: Models, winner: Memory, loser: Memory) -> None:
     if loser.kind == "fact":
         # It may have been true until the other began.
         cuts = facts.cuts_of(tx, caller, facts.lock(tx, caller, loser.id))
@@ -112,15 +109,15 @@ def _overrule(tx: Transaction, caller: Caller, winner: Memory, loser: Memory) ->
         raise Conflict("keep: a memory of a narrower or other scope cannot replace the other one.")
     since = min(max(winner.occurred_at, loser.occurred_at), tx.now)
     store.update(tx, loser.id, superseded_by=winner.id, superseded_at=since)
-    conflicts.record_all(tx, winner, loser)
+    conflicts.record_all(tx, models.embedder.model, winner, loser)
 
 
 def _are_values_of_one_predicate(one: Memory, other: Memory) -> bool:
     return (
         one.kind == other.kind == "fact"
         and Topic.of(one).digest == Topic.of(other).digest
-        and one.metadata["predicate"] == other.metadata["predicate"]
-        and entity_key(one.metadata["object"]) != entity_key(other.metadata["object"])
+        and one.as_fact.predicate == other.as_fact.predicate
+        and entity_key(one.as_fact.object) != entity_key(other.as_fact.object)
     )
 
 

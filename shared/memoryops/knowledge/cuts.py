@@ -98,12 +98,12 @@ class Cuts:
                 WHERE topic = %(topic)s AND predicate = %(predicate)s AND fact_id = ANY(%(ids)s)
                   AND {_SET_ASIDE}""",
             topic=self.facts.topic.digest,
-            predicate=self.fact.metadata["predicate"],
+            predicate=self.fact.as_fact.predicate,
             ids=list(ids),
         )
 
     def _runs(self) -> list[Run]:
-        return self.facts.runs(self.fact.metadata["predicate"])
+        return self.facts.runs(self.fact.as_fact.predicate)
 
     def _refresh(self) -> None:
-        self.facts.refresh(self.fact.metadata["predicate"])
+        self.facts.refresh(self.fact.as_fact.predicate)

@@ -9,10 +9,13 @@ from pydantic import Field
 from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import Caption, Namespace
-from memoryops.core.operation import operation
+from memoryops.core.models import Models
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import OLDEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import Kind
+from memoryops.domain.visibility import Filters, Visibility
 from memoryops.knowledge import entities, entity_store, evidence, people
 from memoryops.knowledge.fact_store import FactStore
 from memoryops.knowledge.topics import Topic
@@ -22,25 +25,24 @@ from memoryops.memories.models import Memory, MemoryRequest, versions_of
 from memoryops.platform.errors import Conflict, EvidenceCheckFailed
 from memoryops.platform.session import Row
 from memoryops.search import keywords
-from memoryops.search.visibility import Filters, Kind, Visibility
 
 AUTO_APPROVAL_CONFIDENCE = 0.9
 
 _SOURCES_SHOWN, _CHARACTERS_SHOWN = 5, 600
 
 
-class Queue(PageRequest):
+class DraftQueue(PageRequest):
     namespace: Namespace | None = Field(
         None, description="The default is every namespace that the key can see."
     )
     kind: Kind | None = None
 
 
-class DraftsRequest(Queue):
+class DraftsRequest(DraftQueue):
     status: Literal["draft", "rejected"] = "draft"
 
 
-class AutoReview(Queue):
+class AutoReview(DraftQueue):
     limit: int = Field(100, ge=1, le=100)
     dry_run: bool = False
 
@@ -84,15 +86,15 @@ class AutoReviewed(Reply):
 
 
 @operation("draft.list", "SEARCH", role="reader")
-def list_drafts(tx: Transaction, caller: Caller, request: DraftsRequest) -> Page[Draft]:
+def list_drafts(tx: Transaction, caller: Caller, request: DraftsRequest) -> Audited[Page[Draft]]:
     """List what waits for review, the oldest first, with the evidence check's verdict."""
     drafts, cursor = _page(tx, caller, request, request.status)
-    tx.subject = Subject("memory", versions=versions_of(drafts))
-    return Page[Draft](items=[_view(tx, caller, draft) for draft in drafts], next_cursor=cursor)
+    subject = Subject("memory", versions=versions_of(drafts))
+    return Page[Draft](items=[_view(tx, caller, draft) for draft in drafts], next_cursor=cursor), subject
 
 
 @operation("draft.approve", "UPDATE", role="writer")
-def approve(tx: Transaction, caller: Caller, request: Approval) -> Draft:
+def approve(tx: Transaction, caller: Caller, request: Approval, models: Models) -> Audited[Draft]:
     """Approve a draft, if a memory that it cites holds what it says."""
     if request.force:
         caller.require("admin", "force")
@@ -100,18 +102,24 @@ def approve(tx: Transaction, caller: Caller, request: Approval) -> Draft:
     before = _view(tx, caller, draft)
     if before.evidence_fault and not request.force:
         raise EvidenceCheckFailed(f"{before.evidence_fault} An admin can approve it with force.")
-    return _decided(tx, before, _decide(tx, caller, draft, "approved", request.reason, forced=request.force))
+    return _decided(
+        tx, before, *_decide(tx, caller, models, draft, "approved", request.reason, forced=request.force)
+    )
 
 
 @operation("draft.reject", "UPDATE", role="writer")
-def reject(tx: Transaction, caller: Caller, request: Rejection) -> Draft:
+def reject(tx: Transaction, caller: Caller, request: Rejection, models: Models) -> Audited[Draft]:
     """Reject a draft. It is kept, with the reason, and no read returns it."""
     draft = _lock(tx, caller, request.id)
-    return _decided(tx, _view(tx, caller, draft), _decide(tx, caller, draft, "rejected", request.reason))
+    return _decided(
+        tx, _view(tx, caller, draft), *_decide(tx, caller, models, draft, "rejected", request.reason)
+    )
 
 
 @operation("draft.auto_review", "UPDATE", role="writer")
-def auto_review(tx: Transaction, caller: Caller, request: AutoReview) -> AutoReviewed:
+def auto_review(
+    tx: Transaction, caller: Caller, request: AutoReview, models: Models
+) -> Audited[AutoReviewed]:
     """Approve the confident drafts whose evidence passes, reject those whose fails, and hold the rest."""
     tx.lock("review")
     drafts, cursor = _page(tx, caller, request, "draft")
@@ -128,14 +136,16 @@ def auto_review(tx: Transaction, caller: Caller, request: AutoReview) -> AutoRev
         outcomes[status].append(draft.id)
         if not request.dry_run:
             reason = f"Auto-review: {view.evidence_fault or 'its evidence passes.'}"
-            _decide(tx, caller, _lock(tx, caller, draft.id), status, reason)
-            Audit(tx.services, caller, "draft.approve" if is_sure else "draft.reject", "UPDATE").record(tx)
+            _, decision = _decide(tx, caller, models, _lock(tx, caller, draft.id), status, reason)
+            Audit(caller, "draft.approve" if is_sure else "draft.reject", "UPDATE").record(tx, decision)
     counts = {name: len(ids) for name, ids in outcomes.items()}
-    tx.subject = Subject("memory", diff={"dry_run": request.dry_run, **counts})
-    return AutoReviewed(**outcomes, next_cursor=cursor)
+    subject = Subject("memory", diff={"dry_run": request.dry_run, **counts})
+    return AutoReviewed(**outcomes, next_cursor=cursor), subject
 
 
-def _page(tx: Transaction, caller: Caller, request: Queue, status: str) -> tuple[list[Memory], str | None]:
+def _page(
+    tx: Transaction, caller: Caller, request: DraftQueue, status: str
+) -> tuple[list[Memory], str | None]:
     reach = caller.confine(Reach(request.namespace)) if request.namespace else caller.reach
     visibility = Visibility(
         reach, Filters(kinds=request.kind and [request.kind]), rejected=True, superseded=True
@@ -160,34 +170,34 @@ def _lock(tx: Transaction, caller: Caller, draft_id: UUID) -> Memory:
 def _decide(
     tx: Transaction,
     caller: Caller,
+    models: Models,
     draft: Memory,
     status: Literal["approved", "rejected"],
     reason: str | None,
     *,
     forced: bool = False,
-) -> Row:
+) -> tuple[Row, Subject]:
     review = {"reviewed_by": caller.actor, "reviewed_at": tx.now, "reason": reason, "forced": forced}
-    tx.insert("reviews", {"workspace_id": tx.workspace_id, "memory_id": draft.id, **review})
+    tx.insert("reviews", {"memory_id": draft.id, **review})
     twin = _twin(tx, draft)
     store.update(tx, draft.id, status=status)
     if status == "rejected":
         keywords.remove(tx, [draft.id])
     else:
-        _take_effect(tx, caller, draft, twin)
-    tx.subject = draft.as_subject({"force": forced, "reason": reason})
-    return review
+        _take_effect(tx, caller, models, draft, twin)
+    return review, draft.as_subject({"force": forced, "reason": reason})
 
 
 def _twin(tx: Transaction, draft: Memory) -> Memory | None:
     if draft.kind != "entity":
         return None
-    return entities.twin(tx, draft.place, draft.metadata["name"], draft.metadata["entity_type"])
+    return entities.twin(tx, draft.place, draft.as_entity.name, draft.as_entity.entity_type)
 
 
-def _take_effect(tx: Transaction, caller: Caller, draft: Memory, twin: Memory | None) -> None:
+def _take_effect(tx: Transaction, caller: Caller, models: Models, draft: Memory, twin: Memory | None) -> None:
     if draft.kind == "fact":
         Topic.of(draft).lock(tx)
-        FactStore(tx, Topic.of(draft), caller.actor).refresh(draft.metadata["predicate"])
+        FactStore(tx, Topic.of(draft), caller.actor).refresh(draft.as_fact.predicate)
     elif accounts := people.accounts_of(draft):
         both = store.load(tx, accounts, store.UNDELETED)
         if len(both) < len(accounts):
@@ -198,12 +208,12 @@ def _take_effect(tx: Transaction, caller: Caller, draft: Memory, twin: Memory | 
     elif twin is not None:
         entity_store.merge(tx, draft, twin, by=caller.actor)
     else:
-        enrichment.catch_up(tx, [draft.id])
+        enrichment.catch_up(tx, models, [draft.id])
 
 
-def _decided(tx: Transaction, before: Draft, review: Row) -> Draft:
+def _decided(tx: Transaction, before: Draft, review: Row, subject: Subject) -> Audited[Draft]:
     after = store.get(tx, before.id, store.ANY_STATE)
-    return before.model_copy(update=dict(after) | {"review": Review(**review)})
+    return before.model_copy(update=dict(after) | {"review": Review(**review)}), subject
 
 
 def _view(tx: Transaction, caller: Caller, draft: Memory) -> Draft:
@@ -216,7 +226,7 @@ def _view(tx: Transaction, caller: Caller, draft: Memory) -> Draft:
     )
     return Draft(
         **dict(draft),
-        confidence=draft.metadata["confidence"] if draft.kind in ("fact", "entity", "cognitive") else None,
+        confidence=draft.metadata["confidence"] if draft.traits.is_knowledge else None,
         evidence=[
             Cited(id=each.id, excerpt=_around(each.content, phrases)) for each in sources[:_SOURCES_SHOWN]
         ],

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from typing import Annotated
 from uuid import UUID
 
-from psycopg.types.json import Json
 from pydantic import AfterValidator, Field
 
 from memoryops.core.caller import Caller, NamespacedReach
 from memoryops.core.fields import Caption, Content, Id, Label
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, fetch_page
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
+from memoryops.domain.visibility import AllUsers, Visibility, as_querying
 from memoryops.knowledge import entity_store, records
-from memoryops.knowledge.records import NewRecord, Record, RecordsRequest
+from memoryops.knowledge.records import KnowledgeRecord, NewRecord, RecordsRequest
 from memoryops.ledger.entries import Subject
 from memoryops.memories import governing, links, store
 from memoryops.memories.merges import scope_of
@@ -26,12 +27,14 @@ from memoryops.memories.models import (
 )
 from memoryops.memories.reads import GetRequest
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
-from memoryops.search.visibility import AllUsers, Visibility, as_querying, entity_key
 
 TypeName = Annotated[Caption, AfterValidator(str.casefold)]
 
-_FAMILY = f""", {entity_store.NAMES_OF_M} AS names,
-    ARRAY(SELECT id FROM memories WHERE superseded_by = m.id AND deleted_at IS NULL ORDER BY id) AS merged"""
+_WITH_FAMILY = records.records_query(
+    "entities",
+    f""", {entity_store.NAMES_OF_M} AS names,
+        ARRAY(SELECT id FROM memories WHERE superseded_by = m.id AND deleted_at IS NULL ORDER BY id) AS merged""",
+)
 
 
 class NewEntity(NewRecord):
@@ -41,7 +44,7 @@ class NewEntity(NewRecord):
     description: Annotated[Content, Field(max_length=2000)] | None = None
 
 
-class Entity(Record):
+class Entity(KnowledgeRecord):
     name: str
     entity_type: str
     description: str | None
@@ -68,7 +71,7 @@ class EntityMerge(MemoryRequest):
 
 
 @operation("entity.create", "ADD", role="proposer")
-def create(tx: Transaction, caller: Caller, request: NewEntity) -> Entity:
+def create(tx: Transaction, caller: Caller, request: NewEntity) -> Audited[Entity]:
     """Record an entity. One of that name and type gains the aliases and description, and is not doubled."""
     place, status = request.admit(tx, caller)
     tx.lock("entities")
@@ -97,17 +100,17 @@ def add(tx: Transaction, new: NewEntity, place: NamespacedReach, status: Status,
 
 def twin(tx: Transaction, place: NamespacedReach, name: str, entity_type: str) -> Memory | None:
     same_place = entity_store.in_place(entity_store.named(tx, place, name), place)
-    return next((each for each in same_place if each.metadata["entity_type"] == entity_type), None)
+    return next((each for each in same_place if each.as_entity.entity_type == entity_type), None)
 
 
 @operation("entity.get", "RETRIEVE", role="reader")
-def get(tx: Transaction, caller: Caller, request: GetRequest) -> Entity:
+def get(tx: Transaction, caller: Caller, request: GetRequest) -> Audited[Entity]:
     """Get an entity. One that was merged names the one that it went into."""
     return _reply(tx, caller, records.of_kind(tx, request.id, "entity", request.visibility(caller)).id)
 
 
 @operation("entity.find", "SEARCH", role="reader")
-def find(tx: Transaction, caller: Caller, request: FindRequest) -> FoundEntity:
+def find(tx: Transaction, caller: Caller, request: FindRequest) -> Audited[FoundEntity]:
     """Find an entity by its name, an alias, a login or an e-mail address, in any case."""
     caller = as_querying(caller, request.user_id, request.all_users)
     reach = caller.confine(request.reach)
@@ -117,11 +120,12 @@ def find(tx: Transaction, caller: Caller, request: FindRequest) -> FoundEntity:
     if not found:
         raise NotFound("entity")
     best, *others = dict.fromkeys(entity_store.root_of(tx, each).id for each in found)
-    return FoundEntity(**dict(_reply(tx, caller, best)), namesakes=others)
+    entity, subject = _reply(tx, caller, best)
+    return FoundEntity(**dict(entity), namesakes=others), subject
 
 
 @operation("entity.list", "SEARCH", role="reader")
-def list_entities(tx: Transaction, caller: Caller, request: EntitiesRequest) -> Page[Entity]:
+def list_entities(tx: Transaction, caller: Caller, request: EntitiesRequest) -> Audited[Page[Entity]]:
     """List a namespace's entities, the newest first."""
     visibility = request.visibility(caller, "entity")
     rows, cursor = fetch_page(
@@ -135,12 +139,12 @@ def list_entities(tx: Transaction, caller: Caller, request: EntitiesRequest) -> 
         **visibility.values,
     )
     versions = {row["id"]: row["version"] for row in rows}
-    tx.subject = Subject("memory", None, versions, visibility.reach.namespace)
-    return Page[Entity](items=_views(tx, caller, list(versions)), next_cursor=cursor)
+    subject = Subject("memory", None, versions, visibility.reach.namespace)
+    return Page[Entity](items=_views(tx, caller, list(versions)), next_cursor=cursor), subject
 
 
 @operation("entity.merge", "UPDATE", role="writer")
-def merge(tx: Transaction, caller: Caller, request: EntityMerge) -> Entity:
+def merge(tx: Transaction, caller: Caller, request: EntityMerge) -> Audited[Entity]:
     """Merge this entity into another. The answer is the one that stays."""
     if request.id == request.target_id:
         raise InvalidRequest("target_id: an entity cannot be merged into itself")
@@ -154,7 +158,7 @@ def merge(tx: Transaction, caller: Caller, request: EntityMerge) -> Entity:
 
 
 @operation("entity.unmerge", "UPDATE", role="writer")
-def unmerge(tx: Transaction, caller: Caller, request: MemoryRequest) -> Entity:
+def unmerge(tx: Transaction, caller: Caller, request: MemoryRequest) -> Audited[Entity]:
     """Take this entity out of the one that it was merged into, with its own names."""
     entity = _own(tx, caller, request.id)
     if entity.superseded_by is None:
@@ -171,13 +175,13 @@ def _add_to(tx: Transaction, known: Memory, new: NewEntity, *, by: str) -> UUID:
     entity_store.add_names(tx, known, new.aliases, by=by)
     root = entity_store.root_of(tx, known)
     citations = [(root.id, each) for each in new.derived_from if each != root.id]
-    gained = links.add_pairs(tx, "derived_from", citations, by=by)
+    gained = links.count(links.add_pairs(tx, "derived_from", citations, by=by))
     if gained or new.description:
         changes = {
-            "description": new.description or root.metadata["description"],
-            "cited": root.metadata.get("cited", 0) + gained,
+            "description": new.description or root.as_entity.description,
+            "cited": root.as_entity.cited + gained,
         }
-        store.update(tx, root.id, metadata=Json(root.metadata | changes))
+        store.update(tx, root.id, metadata=root.metadata | changes)
         entity_store.describe_again(tx, root, by=by)
     if new.description:
         governing.inherit_more(tx, root.id, new.derived_from)
@@ -198,11 +202,12 @@ def _views(tx: Transaction, caller: Caller, ids: Sequence[UUID]) -> list[Entity]
             aliases=[name for name in row["names"] if entity_key(name) != entity_key(row["name"])],
             merged_into=row["superseded_by"],
         )
-        for row in records.by_ids(tx, ids, caller.reach, _FAMILY)
+        for row in records.read(tx, _WITH_FAMILY, ids, caller.reach)
     ]
 
 
-def _reply(tx: Transaction, caller: Caller, entity_id: UUID, diff: dict[str, str] | None = None) -> Entity:
+def _reply(
+    tx: Transaction, caller: Caller, entity_id: UUID, diff: dict[str, str] | None = None
+) -> Audited[Entity]:
     (entity,) = _views(tx, caller, [entity_id])
-    tx.subject = store.get(tx, entity_id, store.UNDELETED).as_subject(diff)
-    return entity
+    return entity, store.get(tx, entity_id, store.UNDELETED).as_subject(diff)

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from uuid import UUID
 
-from psycopg.types.json import Json
-
 from memoryops.core.caller import NamespacedReach, Reach
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
+from memoryops.domain.visibility import Filters, Visibility, memory_by_id, without_other_users
 from memoryops.memories import store
 from memoryops.memories.merges import scope_of
 from memoryops.memories.models import Memory, NewMemory
-from memoryops.platform.session import Prepared
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result
 from memoryops.search.analyser import without_accents
-from memoryops.search.visibility import Filters, Visibility, entity_key, memory_by_id, without_other_users
 
 IMPORTANCE = 0.5
 
@@ -39,6 +39,23 @@ def is_handle(name: str) -> bool:
     return bool(_HANDLE.fullmatch(name))
 
 
+_NAME = Query(
+    "name_entity",
+    """INSERT INTO entity_names SELECT %(workspace_id)s::uuid, %(id)s::uuid, *
+       FROM unnest(%(keys)s::text[], %(letters)s::text[], %(names)s::text[]) ON CONFLICT DO NOTHING RETURNING key""",
+)
+_ANY_NAMED = Query(
+    "any_entity_named",
+    """SELECT EXISTS (SELECT FROM unnest(%(letters)s::text[]) asked, LATERAL (
+           SELECT FROM entity_names WHERE letters = asked AND workspace_id = %(workspace_id)s LIMIT 1) found)""",
+)
+
+
+def any_named(tx: Transaction, names: Iterable[str]) -> Result:
+    """Asks whether any entity has one of these names, but for case, accents and punctuation."""
+    return tx.send(_ANY_NAMED, letters=[letters(name) for name in names])
+
+
 def add(tx: Transaction, new: NewMemory, aliases: Sequence[str], *, by: str) -> Memory:
     """Its metadata has its `name`, `entity_type` and `description`."""
     names = [new.metadata["name"], *aliases]
@@ -53,7 +70,7 @@ def add(tx: Transaction, new: NewMemory, aliases: Sequence[str], *, by: str) -> 
 
 
 def add_names(tx: Transaction, entity: Memory, names: Sequence[str], *, by: str) -> None:
-    if _name(tx, entity.id, names):
+    if _name(tx, entity.id, names).count:
         describe_again(tx, root_of(tx, entity), by=by)
 
 
@@ -62,7 +79,7 @@ def named(
 ) -> list[Memory]:
     """The entities, merged or not, that have this as their own name or, after those, as an alias."""
     ids = tx.column(
-        Prepared(
+        (
             f"""SELECT entity_id FROM entity_names
                 WHERE {column} = %(name)s AND workspace_id = %(workspace_id)s"""
         ),
@@ -70,7 +87,7 @@ def named(
     )
     visibility = Visibility(reach, Filters(kinds=["entity"]), rejected=drafts, superseded=True)
     found = store.load(tx, sorted(set(ids)), visibility) if ids else []
-    return sorted(found, key=lambda each: entity_key(each.metadata["name"]) != entity_key(name))
+    return sorted(found, key=lambda each: entity_key(each.as_entity.name) != entity_key(name))
 
 
 def in_place(entities: Iterable[Memory], place: NamespacedReach) -> list[Memory]:
@@ -94,7 +111,7 @@ def spellings(tx: Transaction, place: NamespacedReach, name: str) -> list[str]:
     if len(found) != 1:
         return [name]
     others = tx.column("SELECT name FROM entity_names WHERE entity_id = %(id)s ORDER BY key", id=found[0].id)
-    return list(dict.fromkeys([found[0].metadata["name"], *others]))
+    return list(dict.fromkeys([found[0].as_entity.name, *others]))
 
 
 def all_keys(tx: Transaction, reach: Reach, name: str) -> list[str]:
@@ -112,7 +129,7 @@ def merge(tx: Transaction, entity: Memory, into: Memory, *, by: str) -> None:
     tx.lock("entities")
     lower, upper = (root_of(tx, each) for each in store.load(tx, [entity.id, into.id], store.ANY_STATE))
     if lower.id != upper.id:
-        metadata = Json(lower.metadata | {"merged_by": by})
+        metadata = lower.metadata | {"merged_by": by}
         store.update(tx, lower.id, superseded_by=upper.id, superseded_at=lower.occurred_at, metadata=metadata)
         describe_again(tx, upper, by=by)
 
@@ -124,12 +141,9 @@ def describe_again(tx: Transaction, entity: Memory, *, by: str) -> None:
         store.revise(tx, entity, {"content": text}, by=by)
 
 
-def _name(tx: Transaction, entity_id: UUID, names: Sequence[str]) -> int:
-    return tx.execute(
-        """INSERT INTO entity_names
-           SELECT %(workspace_id)s, %(id)s, *
-           FROM unnest(%(keys)s::text[], %(letters)s::text[], %(names)s::text[])
-           ON CONFLICT DO NOTHING""",
+def _name(tx: Transaction, entity_id: UUID, names: Sequence[str]) -> Result:
+    return tx.send(
+        _NAME,
         id=entity_id,
         keys=[entity_key(name) for name in names],
         letters=[letters(name) for name in names],

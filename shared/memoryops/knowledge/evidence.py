@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from memoryops.core.caller import Reach
 from memoryops.core.fields import normalized
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import Visibility
 from memoryops.knowledge import people
 from memoryops.memories import links, store
 from memoryops.memories.models import Memory
-from memoryops.search.visibility import PLAIN_KINDS, Visibility
 
 # Not for scripts that put no spaces between words.
 _LETTER = "[0-9a-z\u00c0-\u052f]"
@@ -17,10 +17,9 @@ _LETTER = "[0-9a-z\u00c0-\u052f]"
 
 def required(draft: Memory) -> dict[str, str] | None:
     """The phrases that a source must hold, by what each is. None where only a person can judge."""
-    if draft.kind in PLAIN_KINDS or people.accounts_of(draft):
+    if draft.traits.is_plain or people.accounts_of(draft):
         return None
-    names = {"fact": ("subject", "object"), "entity": ("name",)}.get(draft.kind, ("evidence_excerpt",))
-    return {name: draft.metadata[name] or "" for name in names}
+    return {name: draft.metadata[name] or "" for name in draft.traits.names or ["evidence_excerpt"]}
 
 
 def sources_of(tx: Transaction, draft: Memory, reach: Reach) -> list[Memory]:

@@ -5,9 +5,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from memoryops.core.audit import Audit
-from memoryops.core.caller import Origin
+from memoryops.core.caller import RequestOrigin
 from memoryops.core.schema import validate
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
+from memoryops.domain.visibility import without_other_users
 from memoryops.knowledge import entities, entity_store, evidence, facts
 from memoryops.knowledge.entities import NewEntity
 from memoryops.knowledge.facts import NewFact
@@ -21,7 +23,6 @@ from memoryops.memories.summaries import CHARACTERS_READ
 from memoryops.pipeline.runner import Job
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.providers.llms import Shape
-from memoryops.search.visibility import entity_key, without_other_users
 from memoryops.workspaces.store import keyless_caller
 
 RecordT = TypeVar("RecordT", bound=NewRecord)
@@ -56,19 +57,22 @@ class _Findings(Shape):
 
 
 def extract(tx: Transaction, job: Job) -> None:
-    due = f"{store.THIS_MEMORY} AND {UNEXTRACTED} AND {governing.readable_by_llm(tx)}"
-    row = tx.first(f"SELECT * FROM memories m WHERE {due}", id=job.target_id)
-    if row is None or (llm := tx.models.llm) is None:
+    due = f"SELECT * FROM memories m WHERE {store.THIS_MEMORY} AND {UNEXTRACTED}"
+    row = tx.first(f"{due} AND {governing.readable_by_llm(job.models)}", id=job.target_id)
+    if row is None or (llm := job.models.llm) is None:
         return
-    memory, caller = store.to_memory(row), keyless_caller(tx, f"llm:{llm.name}", Origin(str(job.id)))
-    found = llm.ask(_INSTRUCTIONS, memory.content[:CHARACTERS_READ], _Findings, max_tokens=1500)
-    # Unless it was edited meanwhile, or another job has read it.
-    mark = f"""UPDATE memories m SET extracted = true
-        WHERE {store.THIS_MEMORY} AND {UNEXTRACTED} AND version = %(version)s"""
-    if caller is None or not tx.execute(mark, id=memory.id, version=memory.version):
+    tx.commit()
+    found = llm.ask(_INSTRUCTIONS, row["content"][:CHARACTERS_READ], _Findings, max_tokens=1500)
+    store.lock(tx, [row["id"]])
+    caller = keyless_caller(tx, f"llm:{llm.name}", RequestOrigin(str(job.id)))
+    # Unless it was edited or partly erased meanwhile, or another job has read it.
+    if caller is None or not tx.first(
+        f"{due} AND content = %(content)s", id=row["id"], content=row["content"]
+    ):
         return
+    memory = store.updated(tx, row["id"], extracted=True)
     proposed = [
-        facts.add(tx, new, memory.place, "draft", by=caller.actor)
+        facts.add(tx, caller.config, new, memory.place, "draft", by=caller.actor)
         for new in _valid(NewFact, found.facts, memory, valid_from=memory.occurred_at)
         if not _was_said(tx, memory, new)
     ]
@@ -77,10 +81,8 @@ def extract(tx: Transaction, job: Job) -> None:
         for new in _valid(NewEntity, found.entities, memory)
         if not entity_store.named(tx, without_other_users(memory.place), new.name, drafts=True)
     ]
-    tx.subject = Subject(
-        "memory", memory.id, dict.fromkeys(proposed, 1), memory.namespace, memory.scope.user_id
-    )
-    Audit(tx.services, caller, "knowledge.extract", "ADD").record(tx)
+    subject = Subject("memory", memory.id, dict.fromkeys(proposed, 1), memory.namespace, memory.scope.user_id)
+    Audit(caller, "knowledge.extract", "ADD").record(tx, subject)
 
 
 def _valid(

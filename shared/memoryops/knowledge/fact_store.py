@@ -3,24 +3,56 @@ one span of a fact and records another."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from psycopg.types.json import Json
-
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
+from memoryops.domain.visibility import memory_by_id
 from memoryops.knowledge.runs import events_of, evidence_of, identified, is_quantity, rivals
 from memoryops.knowledge.spans import Span, believe
 from memoryops.knowledge.timeline import Claim, Run, runs_of
 from memoryops.knowledge.topics import Topic
 from memoryops.memories import conflicts, governing, links, store
-from memoryops.memories.models import NewMemory, Status
+from memoryops.memories.models import Memory, NewMemory, Status
+from memoryops.platform.queries import Insert, Query
 from memoryops.platform.queue import Priority
-from memoryops.platform.session import Prepared, Row
-from memoryops.search.visibility import entity_key, memory_by_id
+from memoryops.platform.session import Result, Row
 
 _IMPORTANCE = 0.6
-_CLAIM_COLUMNS = ", ".join(f"c.{each.name}" for each in fields(Claim))
+_CLAIM_COLUMNS = [each.name for each in fields(Claim)]
+_ADD_CLAIMS = Insert("claims", ["topic", *_CLAIM_COLUMNS])
+_ADD_FACTS = Insert("facts", ["memory_id", "topic", "subject_key", "predicate", "object_key"])
+_OF_PREDICATES = (
+    "topic = %(topic)s AND predicate = ANY(%(predicates)s::text[]) AND workspace_id = %(workspace_id)s"
+)
+_CLAIMS = Query(
+    "claims_of_topic",
+    f"""SELECT {", ".join(_CLAIM_COLUMNS)} FROM claims WHERE {_OF_PREDICATES}
+          AND (%(only)s::text IS NULL OR effect <> 'adds'
+               OR (SELECT object_key FROM facts WHERE memory_id = fact_id) = %(only)s)
+          AND (fact_id IS NULL OR (SELECT status = 'approved' AND deleted_at IS NULL FROM memories WHERE id = fact_id))""",
+)
+_FACTS = Query(
+    "facts_of_topic",
+    f"""SELECT m.id, m.metadata, m.source_events, {", ".join(f"s.{name}" for name in Span._fields)}
+        FROM (SELECT * FROM facts WHERE {_OF_PREDICATES} AND (object_key = %(only)s::text) IS NOT FALSE OFFSET 0) f,
+             {memory_by_id("f.memory_id")},
+             LATERAL (SELECT * FROM fact_spans WHERE fact_id = m.id AND retired_at IS NULL OFFSET 0) s""",
+)
+
+
+class Timelines(NamedTuple):
+    """The reads of what is stored about some predicates of a topic."""
+
+    claim_rows: Result
+    fact_rows: Result
+    only: str | None
+    """Set if no other value of the predicate was read."""
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [Claim(**row) for row in self.claim_rows.rows]
 
 
 @dataclass(frozen=True)
@@ -32,16 +64,24 @@ class FactStore:
     by: str
     priority: Priority = "interactive"
 
-    def record(self, new: Sequence[Claim]) -> dict[UUID, UUID]:
-        """Returns the fact that each claim is now part of. An event that was read before adds nothing."""
+    at_hand: Sequence[Memory] = ()
+    """Memories that the new claims cite, so that they need not be read."""
+
+    def look_up(self, new: Sequence[Claim]) -> Timelines:
+        """Queues the reads that recording these claims needs."""
         # What only adds one value cannot change another, unless the two are quantities that disagree.
         only = new[0].key if len(new) == 1 and new[0].effect == "adds" and not is_quantity(new[0]) else None
-        known = self._claims({claim.predicate for claim in new}, only)
+        return self._timelines({claim.predicate for claim in new}, only)
+
+    def record(self, new: Sequence[Claim], looked_up: Timelines | None = None) -> dict[UUID, UUID]:
+        """Returns the fact that each claim is now part of. An event that was read before adds nothing."""
+        timelines = looked_up or self.look_up(new)
+        known = timelines.claims
         read = {(claim.event_id, claim.predicate) for claim in known if claim.event_id}
         fresh = [claim for claim in new if (claim.event_id, claim.predicate) not in read]
         if not fresh:
             return {}
-        facts = self._reconcile([*known, *fresh], only, unsaved={claim.id for claim in fresh})
+        facts = self._reconcile([*known, *fresh], timelines, unsaved={claim.id for claim in fresh})
         self._insert(fresh)
         return facts
 
@@ -50,39 +90,27 @@ class FactStore:
         run = Run([claim], claim.end)
         (claim.fact_id,) = self._create([run], "draft")
         self._insert([claim])
-        believe(self.tx, {claim.fact_id: Span(run.start, run.end, is_draft=True)})
+        believe(self.tx, {claim.fact_id: Span(run.start, run.end, is_draft=True)}, new=[claim.fact_id])
         links.add(self.tx, claim.fact_id, "derived_from", claim.evidence, by=self.by)
         return claim.fact_id
 
     def refresh(self, predicate: str) -> None:
-        self._reconcile(self._claims({predicate}, None), None)
+        timelines = self._timelines({predicate})
+        self._reconcile(timelines.claims, timelines)
 
     def runs(self, predicate: str) -> list[Run]:
-        return runs_of(self._claims({predicate}, None))
+        return runs_of(self._timelines({predicate}).claims)
 
-    def _claims(self, predicates: Collection[str], only: str | None) -> list[Claim]:
-        rows = self.tx.rows(
-            Prepared(
-                f"""SELECT {_CLAIM_COLUMNS} FROM claims c
-                    WHERE topic = %(topic)s AND predicate = ANY(%(predicates)s)
-                      AND workspace_id = %(workspace_id)s
-                      AND (%(only)s::text IS NULL OR effect <> 'adds'
-                           OR (SELECT object_key FROM facts WHERE memory_id = fact_id) = %(only)s)
-                      AND (fact_id IS NULL OR (SELECT status = 'approved' AND deleted_at IS NULL
-                                               FROM memories WHERE id = fact_id))"""
-            ),
-            topic=self.topic.digest,
-            predicates=list(predicates),
-            only=only,
-        )
-        return [Claim(**row) for row in rows]
+    def _timelines(self, predicates: Collection[str], only: str | None = None) -> Timelines:
+        values = {"topic": self.topic.digest, "predicates": list(predicates), "only": only}
+        return Timelines(self.tx.send(_CLAIMS, **values), self.tx.send(_FACTS, **values), only)
 
     def _reconcile(
-        self, claims: Sequence[Claim], only: str | None, unsaved: Collection[UUID] = ()
+        self, claims: Sequence[Claim], timelines: Timelines, unsaved: Collection[UUID] = ()
     ) -> dict[UUID, UUID]:
-        stored = self._stored(
-            {claim.fact_id for claim in claims if claim.fact_id and only in (None, claim.key)}
-        )
+        only = timelines.only
+        claimed = {claim.fact_id for claim in claims if only in (None, claim.key)}
+        stored = {row["id"]: row for row in timelines.fact_rows.rows if row["id"] in claimed}
         predicates = sorted({claim.predicate for claim in claims})
         runs = [
             run for name in predicates for run in runs_of(each for each in claims if each.predicate == name)
@@ -105,34 +133,15 @@ class FactStore:
         wanted = {run: fact for run, fact in ids.items() if fact in stored or run in new}
         for run, fact in wanted.items():
             spans[fact] = Span(run.start, run.end, ids[run.successor] if run.successor else None, fact in cut)
-        believe(
-            self.tx,
-            {
-                fact: span
-                for fact, span in spans.items()
-                if fact not in stored or span != Span.of(stored[fact])
-            },
-        )
+        changed = {
+            fact: span for fact, span in spans.items() if fact not in stored or span != Span.of(stored[fact])
+        }
+        believe(self.tx, changed, new=[ids[run] for run in new])
         self._cite(wanted, stored)
         links.add_pairs(
             self.tx, "contradicts", [(ids[a], ids[b]) for a, b in rivals(list(wanted))], by=conflicts.FINDER
         )
         return part_of
-
-    def _stored(self, ids: Collection[UUID]) -> dict[UUID, Row]:
-        if not ids:
-            return {}
-        rows = self.tx.rows(
-            Prepared(
-                f"""SELECT m.id, m.metadata, m.source_events,
-                      {", ".join(f"s.{name}" for name in Span._fields)}
-                    FROM unnest(%(ids)s::uuid[]) wanted, {memory_by_id("wanted")},
-                         LATERAL (SELECT * FROM fact_spans
-                                  WHERE fact_id = m.id AND retired_at IS NULL OFFSET 0) s"""
-            ),
-            ids=list(ids),
-        )
-        return {row["id"]: row for row in rows}
 
     def _create(self, runs: Sequence[Run], status: Status, others: Sequence[Claim] = ()) -> list[UUID]:
         tx, subject = self.tx, self.topic.subject
@@ -151,18 +160,14 @@ class FactStore:
                 thread=thread,
                 metadata=self._metadata(run),
                 source_events=events_of(run),
-                governance=governing.inherited(tx, run.claims[0].evidence),
+                governance=governing.inherited(tx, run.claims[0].evidence, self.at_hand),
             )
             for run in runs
         ]
         ids = [memory.id for memory in store.add(tx, new, by=self.by, priority=self.priority)]
-        shared = {
-            "workspace_id": tx.workspace_id,
-            "topic": self.topic.digest,
-            "subject_key": entity_key(subject),
-        }
+        shared = {"topic": self.topic.digest, "subject_key": entity_key(subject)}
         tx.insert(
-            "facts",
+            _ADD_FACTS,
             *(
                 shared
                 | {"memory_id": fact, "predicate": run.claims[0].predicate, "object_key": run.claims[0].key}
@@ -185,9 +190,7 @@ class FactStore:
     def _assign(self, moves: Sequence[tuple[Claim, UUID]], unsaved: Collection[UUID]) -> None:
         for claim, fact in moves:
             if claim.id not in unsaved:
-                self.tx.execute(
-                    "UPDATE claims SET fact_id = %(fact)s WHERE id = %(id)s", id=claim.id, fact=fact
-                )
+                self.tx.send("UPDATE claims SET fact_id = %(fact)s WHERE id = %(id)s", id=claim.id, fact=fact)
             claim.fact_id = fact
 
     def _cite(self, facts: dict[Run, UUID], stored: dict[UUID, Row]) -> None:
@@ -198,20 +201,16 @@ class FactStore:
                     name: row["metadata"][name] for name in ("subject", "object")
                 }
                 quoted = next((claim for claim in run.claims if claim.excerpt), run.claims[0])
-                if quoted is not run.claims[0] and governing.inherited(self.tx, quoted.evidence):
+                if quoted is not run.claims[0] and governing.inherited(
+                    self.tx, quoted.evidence, self.at_hand
+                ):
                     metadata["evidence_excerpt"] = None  # The fact has its first claim's governance.
                 if (metadata, events_of(run)) == (row["metadata"], row["source_events"]):
                     continue
-                store.update(self.tx, fact, metadata=Json(metadata), source_events=events_of(run))
-                self.tx.execute(
-                    """DELETE FROM links WHERE source_id = %(fact)s AND relation = 'derived_from'
-                         AND target_id <> ALL(%(kept)s)""",
-                    fact=fact,
-                    kept=evidence_of(run),
-                )
+                store.update(self.tx, fact, metadata=metadata, source_events=events_of(run))
+                links.keep_only(self.tx, fact, "derived_from", evidence_of(run))
             pairs += [(fact, each) for each in evidence_of(run)]
         links.add_pairs(self.tx, "derived_from", pairs, by=self.by)
 
     def _insert(self, claims: Sequence[Claim]) -> None:
-        shared = {"workspace_id": self.tx.workspace_id, "topic": self.topic.digest}
-        self.tx.insert("claims", *(shared | vars(claim) for claim in claims))
+        self.tx.insert(_ADD_CLAIMS, *({"topic": self.topic.digest} | vars(claim) for claim in claims))

@@ -8,15 +8,17 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from memoryops.core.caller import Caller, NamespacedReach, Reach
+from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import Caption, Id, Label, Moment, UpperMoment
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Order, Page, fetch_page
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import Visibility, memory_by_id
 from memoryops.knowledge import entity_store, predicates, records
 from memoryops.knowledge.cuts import Cuts
 from memoryops.knowledge.fact_store import FactStore
 from memoryops.knowledge.predicates import Predicate
-from memoryops.knowledge.records import NewRecord, Record, RecordsRequest
+from memoryops.knowledge.records import KnowledgeRecord, NewRecord, RecordsRequest
 from memoryops.knowledge.timeline import Claim
 from memoryops.knowledge.topics import Topic
 from memoryops.ledger.entries import Subject
@@ -25,10 +27,16 @@ from memoryops.memories.models import Memory, MemoryRequest, Status
 from memoryops.memories.reads import GetRequest
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.ids import new_id
-from memoryops.search.visibility import Visibility, memory_by_id
 
 _SPAN = """s.valid_from, s.valid_to, s.superseded_by AS replaced_by, s.is_invalidated AS invalidated,
            s.recorded_at, s.retired_at"""
+
+
+AS_BELIEVED = records.records_query(
+    "facts_as_believed",
+    f", {_SPAN}",
+    ", LATERAL (SELECT * FROM fact_spans WHERE fact_id = m.id AND retired_at IS NULL OFFSET 0) s",
+)
 
 
 class NewFact(NewRecord):
@@ -39,7 +47,7 @@ class NewFact(NewRecord):
     valid_to: Moment | None = Field(None, description="The first moment at which it no longer holds.")
 
 
-class Fact(Record):
+class Fact(KnowledgeRecord):
     subject: str
     predicate: str
     object: str
@@ -73,17 +81,19 @@ class Invalidation(MemoryRequest):
 
 
 @operation("fact.create", "ADD", role="proposer")
-def create(tx: Transaction, caller: Caller, request: NewFact) -> Fact:
+def create(tx: Transaction, caller: Caller, request: NewFact) -> Audited[Fact]:
     """Record a fact. One that is known to hold at that time gains the evidence, and is not doubled."""
     place, status = request.admit(tx, caller)
-    return _reply(tx, caller, add(tx, request, place, status, by=caller.actor))
+    return _reply(tx, caller, add(tx, caller.config, request, place, status, by=caller.actor))
 
 
-def add(tx: Transaction, new: NewFact, place: NamespacedReach, status: Status, *, by: str) -> UUID:
+def add(
+    tx: Transaction, config: WorkspaceConfig, new: NewFact, place: NamespacedReach, status: Status, *, by: str
+) -> UUID:
     start = new.valid_from or tx.now
     if new.valid_to is not None and new.valid_to <= start:
         raise InvalidRequest("valid_to: must be after valid_from, which is now unless it is given")
-    single_valued = map(predicates.spelled, tx.models.setup.config.single_valued_predicates)
+    single_valued = map(predicates.spelled, config.single_valued_predicates)
     claim = Claim(
         id=new_id(),
         statement_id=new_id(),
@@ -104,13 +114,13 @@ def add(tx: Transaction, new: NewFact, place: NamespacedReach, status: Status, *
 
 
 @operation("fact.get", "RETRIEVE", role="reader")
-def get(tx: Transaction, caller: Caller, request: GetRequest) -> Fact:
+def get(tx: Transaction, caller: Caller, request: GetRequest) -> Audited[Fact]:
     """Get a fact, whether or not it still holds."""
     return _reply(tx, caller, records.of_kind(tx, request.id, "fact", request.visibility(caller)).id)
 
 
 @operation("fact.list", "SEARCH", role="reader")
-def list_facts(tx: Transaction, caller: Caller, request: FactsRequest) -> Page[Fact]:
+def list_facts(tx: Transaction, caller: Caller, request: FactsRequest) -> Audited[Page[Fact]]:
     """List the facts that hold, or held, the latest first."""
     visibility = request.visibility(caller, "fact", superseded=True)
     names = {
@@ -142,17 +152,18 @@ def list_facts(tx: Transaction, caller: Caller, request: FactsRequest) -> Page[F
         **names,
         **visibility.values,
     )
-    found = records.by_ids(tx, [row["id"] for row in rows], caller.reach)
-    tx.subject = Subject(
+    found = list(records.read(tx, records.RECORDS, [row["id"] for row in rows], caller.reach))
+    subject = Subject(
         "memory", None, {each["id"]: each["version"] for each in found}, visibility.reach.namespace
     )
-    return Page[Fact](
+    reply = Page[Fact](
         items=[Fact(**each | span) for each, span in zip(found, rows, strict=True)], next_cursor=cursor
     )
+    return reply, subject
 
 
 @operation("fact.invalidate", "UPDATE", role="writer")
-def invalidate(tx: Transaction, caller: Caller, request: Invalidation) -> Fact:
+def invalidate(tx: Transaction, caller: Caller, request: Invalidation) -> Audited[Fact]:
     """End a fact, or say that it was never true. `restore` undoes either."""
     fact = lock(tx, caller, request.id)
     if request.valid_to and request.never_true:
@@ -168,7 +179,7 @@ def invalidate(tx: Transaction, caller: Caller, request: Invalidation) -> Fact:
 
 
 @operation("fact.restore", "UPDATE", role="writer")
-def restore(tx: Transaction, caller: Caller, request: MemoryRequest) -> Fact:
+def restore(tx: Transaction, caller: Caller, request: MemoryRequest) -> Audited[Fact]:
     """Undo a fact's invalidation."""
     fact = lock(tx, caller, request.id)
     cuts_of(tx, caller, fact).uncut()
@@ -189,8 +200,7 @@ def cuts_of(tx: Transaction, caller: Caller, locked: Memory) -> Cuts:
 
 
 def as_believed(tx: Transaction, ids: Sequence[UUID], reach: Reach) -> list[Fact]:
-    now = ", LATERAL (SELECT * FROM fact_spans WHERE fact_id = m.id AND retired_at IS NULL OFFSET 0) s"
-    return [Fact(**row) for row in records.by_ids(tx, ids, reach, f", {_SPAN}", now)]
+    return [Fact(**row) for row in records.read(tx, AS_BELIEVED, ids, reach)]
 
 
 def _topic_of(tx: Transaction, place: NamespacedReach, new: NewFact) -> Topic:
@@ -200,7 +210,7 @@ def _topic_of(tx: Transaction, place: NamespacedReach, new: NewFact) -> Topic:
         return topics[0]
     begun = tx.column(
         """SELECT DISTINCT topic FROM facts
-           WHERE workspace_id = %(workspace_id)s AND topic = ANY(%(topics)b::bytea[])
+           WHERE workspace_id = %(workspace_id)s AND topic = ANY(%(topics)s::bytea[])
              AND predicate = %(predicate)s""",
         topics=[each.digest for each in topics],
         predicate=new.predicate,
@@ -208,7 +218,8 @@ def _topic_of(tx: Transaction, place: NamespacedReach, new: NewFact) -> Topic:
     return next((each for each in topics if each.digest in begun), topics[0])
 
 
-def _reply(tx: Transaction, caller: Caller, fact_id: UUID, diff: dict[str, str | None] | None = None) -> Fact:
+def _reply(
+    tx: Transaction, caller: Caller, fact_id: UUID, diff: dict[str, str | None] | None = None
+) -> Audited[Fact]:
     (fact,) = as_believed(tx, [fact_id], caller.reach)
-    tx.subject = Subject("memory", fact.id, {fact.id: 1}, fact.namespace, fact.scope.user_id, diff)
-    return fact
+    return fact, Subject("memory", fact.id, {fact.id: 1}, fact.namespace, fact.scope.user_id, diff)

@@ -11,14 +11,15 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.fields import Id
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import Kind, MemoryType
+from memoryops.domain.visibility import MEMORIES_BY_IDS, Filters, Visibility, memory_by_id
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.links import Relation
 from memoryops.memories.models import ScopedRead
-from memoryops.search.visibility import MEMORIES_BY_IDS, Filters, Kind, MemoryType, Visibility, memory_by_id
 
 EdgeRelation = Literal[Relation, "supersedes", "part_of", "mentions", "about"]
 
@@ -121,7 +122,7 @@ class GraphHealth(Reply):
 
 
 @operation("graph.get", "RETRIEVE", role="reader")
-def graph(tx: Transaction, caller: Caller, request: GraphRequest) -> Graph:
+def graph(tx: Transaction, caller: Caller, request: GraphRequest) -> Audited[Graph]:
     """Get a namespace's newest memories, or one memory's neighbourhood, with the edges among them."""
     visibility = Visibility(
         caller.confine(request.reach), Filters(kinds=request.kinds), superseded=request.history
@@ -138,7 +139,7 @@ def graph(tx: Transaction, caller: Caller, request: GraphRequest) -> Graph:
     edges = [edge for edge in _edges_from(tx, shown, request.relations) if edge.target in shown]
     degrees = Counter(end for edge in edges for end in (edge.source, edge.target))
     nodes = _nodes(tx, {each: degrees[each] for each in ids[: request.limit]})
-    tx.subject = Subject(
+    subject = Subject(
         "memory", request.around, {node.id: node.version for node in nodes}, visibility.reach.namespace
     )
     stats = GraphStats(
@@ -148,11 +149,11 @@ def graph(tx: Transaction, caller: Caller, request: GraphRequest) -> Graph:
         by_relation=Counter(edge.relation for edge in edges),
         truncated=len(ids) > request.limit,
     )
-    return Graph(nodes=nodes, edges=edges, stats=stats)
+    return Graph(nodes=nodes, edges=edges, stats=stats), subject
 
 
 @operation("graph.health", "RETRIEVE", role="reader")
-def health(tx: Transaction, caller: Caller, request: HealthRequest) -> GraphHealth:
+def health(tx: Transaction, caller: Caller, request: HealthRequest) -> Audited[GraphHealth]:
     """Find a namespace's orphans, hubs and broken links."""
     reach = caller.confine(request.reach)
     live, deleted = Visibility(reach), Visibility(reach, deleted=True)
@@ -174,8 +175,7 @@ def health(tx: Transaction, caller: Caller, request: HealthRequest) -> GraphHeal
                 ORDER BY l.id DESC""",
         **live.values,
     )
-    tx.subject = Subject("namespace", namespace=reach.namespace)
-    return GraphHealth(
+    reply = GraphHealth(
         nodes=len(kinds),
         edges=degrees.total() // 2,
         orphan_count=len(orphans),
@@ -191,6 +191,7 @@ def health(tx: Transaction, caller: Caller, request: HealthRequest) -> GraphHeal
         ),
         broken_links=[Edge(**row) for row in broken[:_MOST_LISTED]],
     )
+    return reply, Subject("namespace", namespace=reach.namespace)
 
 
 def _neighbourhood(

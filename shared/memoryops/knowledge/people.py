@@ -11,12 +11,14 @@ from uuid import UUID
 
 from memoryops.core.caller import NamespacedReach
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
+from memoryops.domain.visibility import memory_by_id
 from memoryops.knowledge import entity_store
 from memoryops.memories import links, removal, store
 from memoryops.memories.models import Memory, NewMemory
-from memoryops.platform.session import Prepared
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result, Row
 from memoryops.search.analyser import without_accents
-from memoryops.search.visibility import entity_key, memory_by_id
 
 BY = "knowledge:people"
 
@@ -31,7 +33,7 @@ _PROPOSAL_CONFIDENCE = 0.5
 
 
 @dataclass(frozen=True)
-class Person:
+class SourceAccount:
     """An account at a source."""
 
     source: str
@@ -67,12 +69,35 @@ def names_agree(ours: Iterable[str], theirs: Collection[str]) -> bool:
     return any(a and b and (is_short_for(a, b) or is_short_for(b, a)) for a, b in pairs)
 
 
-def meet(tx: Transaction, namespace: str, person: Person, event_id: UUID) -> None:
-    """Only a name or address that is new to the account leads to anything, so a person's undoing stands."""
-    if not _news(tx, namespace, person)[1]:
+_ENTITY_OF_ACCOUNT = Query(
+    "entity_of_account",
+    f"""SELECT m.id, m.deleted_because, ARRAY(SELECT key FROM entity_names WHERE entity_id = m.id) AS keys
+        FROM (SELECT * FROM entity_names WHERE key = %(key)s AND workspace_id = %(workspace_id)s OFFSET 0) n,
+             {memory_by_id("n.entity_id")}
+        WHERE m.namespace = %(namespace)s AND m.source_events <> '{{}}' AND (%(name)s::text IS NULL OR EXISTS (
+                  SELECT FROM entity_names WHERE entity_id = m.id AND (key = %(name)s) IS TRUE))
+          AND m.deleted_because IS DISTINCT FROM 'namespace' ORDER BY m.id LIMIT 1""",
+)
+
+
+def look_up(tx: Transaction, namespace: str, person: SourceAccount) -> Result:
+    """Asks for the account's entity."""
+    # Git's id is an address, which many authors may share.
+    name = entity_key(person.names[0]) if person.source == "git" else None
+    return tx.send(_ENTITY_OF_ACCOUNT, key=entity_key(person.handle), name=name, namespace=namespace)
+
+
+def meet(
+    tx: Transaction, namespace: str, person: SourceAccount, event_id: UUID, looked_up: Result | None = None
+) -> None:
+    """Gives an account its entity and its names. Only what is new has any effect, so a person's undoing stands."""
+    if looked_up and not _news(person, looked_up.first)[1]:
         return
     tx.lock("entities")
-    known, news = _news(tx, namespace, person)
+    has_namesake = entity_store.any_named(tx, filter(None, [*person.names, person.address]))
+    known, news = _news(person, look_up(tx, namespace, person).first)
+    if not news:
+        return
     place = NamespacedReach(namespace)
     if known is None:
         new = _person(tx, place, person.names[0], source=person.source, source_events=[event_id])
@@ -80,6 +105,13 @@ def meet(tx: Transaction, namespace: str, person: Person, event_id: UUID) -> Non
     else:
         (entity,) = store.load(tx, [known], store.ANY_STATE)
         entity_store.add_names(tx, entity, news, by=BY)
+    if has_namesake.column[0]:
+        _match(tx, entity, person, news)
+
+
+def _match(tx: Transaction, entity: Memory, person: SourceAccount, news: Sequence[str]) -> None:
+    """Merges the entity with those that are surely the same person, and proposes those that may be."""
+    place = entity.place
     sharing = entity_store.named(tx, place, person.email) if person.address in news else []
     for other in sharing:
         its_names = [
@@ -99,29 +131,11 @@ def meet(tx: Transaction, namespace: str, person: Person, event_id: UUID) -> Non
 
 def accounts_of(proposal: Memory) -> list[UUID]:
     """The two entities that a draft proposes to merge, if it is such a draft."""
-    return (
-        [UUID(each) for each in proposal.metadata.get("same_person", [])] if proposal.kind == "entity" else []
-    )
+    return proposal.as_entity.same_person if proposal.kind == "entity" else []
 
 
-def _news(tx: Transaction, namespace: str, person: Person) -> tuple[UUID | None, list[str]]:
+def _news(person: SourceAccount, row: Row | None) -> tuple[UUID | None, list[str]]:
     """The account's entity, and which of its names that lacks. One that somebody deleted learns nothing."""
-    row = tx.first(
-        Prepared(
-            f"""SELECT m.id, m.deleted_because,
-                       ARRAY(SELECT key FROM entity_names WHERE entity_id = m.id) AS keys
-                FROM (SELECT * FROM entity_names WHERE key = %(key)s OFFSET 0) n,
-                     {memory_by_id("n.entity_id")}
-                WHERE m.workspace_id = %(workspace_id)s AND m.namespace = %(namespace)s
-                  AND m.source_events <> '{{}}' AND (%(name)s::text IS NULL OR EXISTS (
-                      SELECT FROM entity_names WHERE entity_id = m.id AND key = %(name)s))
-                  AND m.deleted_because IS DISTINCT FROM 'namespace' ORDER BY m.id LIMIT 1"""
-        ),
-        key=entity_key(person.handle),
-        # Git's id is an address, which many authors may share.
-        name=entity_key(person.names[0]) if person.source == "git" else None,
-        namespace=namespace,
-    )
     names = list(filter(None, [person.handle, *person.names, person.address]))
     if row is None:
         return None, names
@@ -134,9 +148,7 @@ def _others(tx: Transaction, entity: Memory, found: Sequence[Memory]) -> list[Me
     """The other people that these are, or are part of."""
     (entity,) = store.load(tx, [entity.id], store.ANY_STATE)
     people = [
-        each
-        for each in entity_store.in_place(found, entity.place)
-        if each.metadata["entity_type"] == "person"
+        each for each in entity_store.in_place(found, entity.place) if each.as_entity.entity_type == "person"
     ]
     roots = {root.id: root for root in (entity_store.root_of(tx, each) for each in people)}
     roots.pop(entity_store.root_of(tx, entity).id, None)
@@ -144,9 +156,9 @@ def _others(tx: Transaction, entity: Memory, found: Sequence[Memory]) -> list[Me
 
 
 def _propose(tx: Transaction, entity: Memory, other: Memory) -> None:
-    both = " and ".join(f"{each.metadata['name']} ({each.source})" for each in (entity, other))
+    both = " and ".join(f"{each.as_entity.name} ({each.source})" for each in (entity, other))
     details = {"same_person": [str(entity.id), str(other.id)], "confidence": _PROPOSAL_CONFIDENCE, "cited": 2}
-    new = _person(tx, entity.place, other.metadata["name"], source="people")
+    new = _person(tx, entity.place, other.as_entity.name, source="people")
     draft = replace(
         new, status="draft", content=f"{both} may be one person.", metadata=new.metadata | details
     )

@@ -1,6 +1,6 @@
 """What facts, entities and cognitive records share: a confidence, evidence, and a way in as drafts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
@@ -8,15 +8,17 @@ from uuid import UUID
 from pydantic import AfterValidator, Field
 
 from memoryops.core.caller import Caller, NamespacedReach, Reach
-from memoryops.core.fields import Content, Id, Share, Source
+from memoryops.core.fields import Content, Id, Share, SourceLabel
 from memoryops.core.paging import PageRequest
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import Kind
+from memoryops.domain.visibility import Filters, Visibility, memory_by_id, visible
 from memoryops.memories import phrases, store
 from memoryops.memories.models import Memory, Scope, ScopedRead, Status
 from memoryops.platform.errors import NotFound
-from memoryops.platform.session import Row
-from memoryops.search.visibility import Filters, Kind, Visibility, memory_by_id
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Row, id_array
 
 MAX_EVIDENCE = 50
 MAX_EXCERPT = 2000
@@ -40,7 +42,7 @@ class NewRecord(ScopedRead):
         list[Id], Field(max_length=MAX_EVIDENCE), AfterValidator(lambda ids: list(dict.fromkeys(ids)))
     ] = Field([], description="The memories that are its evidence.")
     evidence_excerpt: Annotated[Content, Field(max_length=MAX_EXCERPT)] | None = None
-    source: Source = "api"
+    source: SourceLabel = "api"
     status: Literal["approved", "draft"] | None = Field(None, description="A proposer's are always drafts.")
 
     def admit(self, tx: Transaction, caller: Caller) -> tuple[NamespacedReach, Status]:
@@ -48,10 +50,10 @@ class NewRecord(ScopedRead):
         if self.status == "approved":
             caller.require("writer", "status: approved")
         within = Reach(place.namespace, caller.reach.agent_id, caller.reach.user_id)
-        with tx.policed(
-            None if caller.has_role("writer") else caller.config.policy(self.purpose, self.jurisdiction)
-        ):
-            found = store.load(tx, self.derived_from, Visibility(within, drafts=True, superseded=True))
+        policy = None if caller.has_role("writer") else caller.config.policy(self.purpose, self.jurisdiction)
+        found = store.load(
+            tx, self.derived_from, Visibility(within, drafts=True, superseded=True, policy=policy)
+        )
         if len(found) < len(self.derived_from):
             raise NotFound("memory in this namespace among derived_from")
         phrases.check_not_stale(tx, (value for _, value in self if isinstance(value, str)), found)
@@ -76,7 +78,7 @@ class RecordsRequest(PageRequest, ScopedRead):
         )
 
 
-class Record(Reply):
+class KnowledgeRecord(Reply):
     id: UUID
     namespace: str
     scope: Scope
@@ -93,18 +95,31 @@ class Record(Reply):
     created_at: datetime
 
 
-def columns(reach: Reach) -> str:
-    """What a Record needs, for a row of `memories m`. The reach's values must be bound."""
-    seen = Visibility(reach, deleted=None)
-    return f"""m.*, {WITHDRAWN} AS evidence_withdrawn, (
-        SELECT ARRAY(SELECT m.id FROM links l, {memory_by_id("l.target_id")}
-                     WHERE l.source_id = citing AND l.relation = 'derived_from' AND {seen.where}
-                     ORDER BY l.id)
-        FROM (SELECT m.id AS citing) this) AS derived_from"""
+_SEEN = visible(filtered=False, drafts=False, rejected=False, superseded=False, deleted=None)
 
 
-def fields_of(row: Row) -> Row:
-    return {**row["metadata"], **row, "scope": row}
+def records_query(name: str, columns: str = "", joins: str = "") -> Query:
+    """A query for `read`, which gives what a KnowledgeRecord needs and these further columns of `memories m`."""
+    return Query(
+        name,
+        f"""SELECT m.id, m.version, m.namespace, m.agent_id, m.user_id, m.repo, m.status, m.content, m.source,
+                   m.source_events, m.tags, m.metadata, m.created_at, m.superseded_by,
+                   {WITHDRAWN} AS evidence_withdrawn,
+                   ARRAY(SELECT m.id FROM links l, {memory_by_id("l.target_id")}
+                         WHERE l.source_id = wanted.id AND l.relation = 'derived_from' AND {_SEEN}
+                         ORDER BY l.id) AS derived_from{columns}
+            FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (id, place), {memory_by_id("wanted.id")}{joins}
+            ORDER BY place""",
+    )
+
+
+RECORDS = records_query("knowledge_records")
+
+
+def read(tx: Transaction, query: Query, ids: Collection[UUID], reach: Reach) -> Iterator[Row]:
+    """Queues the read of records that the caller has been found to see. Each row has its details too."""
+    result = tx.send(query, ids=id_array(ids), **Visibility(reach).values) if ids else None
+    return map(lambda row: {**row["metadata"], **row, "scope": row}, result or ())  # noqa: C417
 
 
 def of_kind(tx: Transaction, memory_id: UUID, kind: Kind, visibility: Visibility) -> Memory:
@@ -112,14 +127,3 @@ def of_kind(tx: Transaction, memory_id: UUID, kind: Kind, visibility: Visibility
     if not found:
         raise NotFound("cognitive record" if kind == "cognitive" else kind)
     return found[0]
-
-
-def by_ids(tx: Transaction, ids: Sequence[UUID], reach: Reach, extra: str = "", joins: str = "") -> list[Row]:
-    """Of memories that the caller has been found to see."""
-    rows = tx.rows(
-        f"""SELECT {columns(reach)}{extra} FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (id, place),
-                   {memory_by_id("wanted.id")}{joins} ORDER BY place""",
-        ids=list(ids),
-        **Visibility(reach).values,
-    )
-    return [fields_of(row) for row in rows]

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from psycopg.types.json import Json
 from pydantic import Field
 
 from memoryops.core.caller import Caller, NamespacedReach
-from memoryops.core.operation import operation
+from memoryops.core.models import Models
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import OLDEST_FIRST, Cursor, cursor_after, read_cursor
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import AllUsers, Filters, Visibility, as_querying, memory_by_id
 from memoryops.knowledge import cognitive
 from memoryops.knowledge.cognitive import Cognitive, NewCognitive
 from memoryops.knowledge.records import MAX_EVIDENCE
@@ -23,8 +24,6 @@ from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, ScopedRequest
 from memoryops.memories.wording import report_the_same
 from memoryops.platform import telemetry
 from memoryops.search.analyser import analyse
-from memoryops.search.index import SEARCH_SETTINGS
-from memoryops.search.visibility import AllUsers, Filters, Visibility, as_querying, memory_by_id
 
 BUDGET_MS = 10_000
 BY = "knowledge:reflection"
@@ -51,33 +50,34 @@ class Reflection(Reply):
     next_cursor: str | None = Field(description="Null once the whole namespace has been read.")
 
 
-@operation("knowledge.reflect", "ADD", role="proposer")
-def reflect(tx: Transaction, caller: Caller, request: ReflectRequest) -> Reflection:
+@operation("knowledge.reflect", "ADD", role="proposer", policed="readers")
+def reflect(tx: Transaction, caller: Caller, request: ReflectRequest, models: Models) -> Audited[Reflection]:
     """Derive observations from repeated evidence, and look for contradictions. A second run adds nothing."""
     caller = as_querying(caller, request.user_id, request.all_users)
-    tx.mark_as_read()
     tx.lock("reflect")
-    if not caller.has_role("writer"):
-        tx.police(caller.config.policy())
-    reflector = _Reflector(tx, caller, caller.confine(request.reach), request.min_evidence)
+    reflector = _Reflector(
+        tx, caller, models.embedder.model, caller.confine(request.reach), request.min_evidence
+    )
     stopped_at = reflector.run(read_cursor(request.after, OLDEST_FIRST)["id"] if request.after else None)
     created, strengthened = (
         list(reflector.created),
         list(reflector.strengthened.keys() - reflector.created.keys()),
     )
-    tx.subject = Subject(
-        "memory", None, reflector.created | reflector.strengthened, reflector.place.namespace
-    )
-    return Reflection(
+    subject = Subject("memory", None, reflector.created | reflector.strengthened, reflector.place.namespace)
+    reply = Reflection(
         created=cognitive.views(tx, created, caller.reach),
         strengthened=cognitive.views(tx, strengthened, caller.reach),
         contradictions=reflector.contradictions,
         next_cursor=stopped_at and cursor_after({"id": stopped_at}, OLDEST_FIRST),
     )
+    return reply, subject
 
 
 class _Reflector:
-    def __init__(self, tx: Transaction, caller: Caller, place: NamespacedReach, min_evidence: int) -> None:
+    def __init__(
+        self, tx: Transaction, caller: Caller, model: str, place: NamespacedReach, min_evidence: int
+    ) -> None:
+        self._model = model
         self.place = place
         self.created: dict[UUID, int] = {}
         self.strengthened: dict[UUID, int] = {}
@@ -119,17 +119,16 @@ class _Reflector:
             self._observe(fresh[:MAX_EVIDENCE])
 
     def _like_text(self, seed: Memory) -> list[Memory]:
-        with self._tx.attempt(settings=SEARCH_SETTINGS):
-            found = neighbours.close_to(self._tx, seed, conflicts.COSINE, self._visibility)
+        found = neighbours.close_to(self._tx, self._model, seed, conflicts.COSINE, self._visibility)
         close = [
             (each, cosine) for each, cosine in found if each.kind != "fact" and each.source != "reflection"
         ]
         if self._is_writer:
-            self.contradictions += conflicts.record(self._tx, seed, [each for each, _ in close])
+            self.contradictions += links.count(conflicts.record(self._tx, seed, [each for each, _ in close]))
         return [each for each, cosine in close if cosine >= _COSINE and _repeats(seed, each)]
 
     def _like_fact(self, seed: Memory) -> list[Memory]:
-        if seed.metadata["predicate"] in _COMMONPLACE:
+        if seed.as_fact.predicate in _COMMONPLACE:
             return []
         ids = self._tx.column(
             f"""SELECT m.id FROM facts seed JOIN facts f USING (workspace_id, predicate, object_key),
@@ -169,7 +168,7 @@ class _Reflector:
         content = wording.pop("content")
         metadata = found[0].metadata | wording | {"cited": found[0].metadata["cited"] + len(more)}
         self.strengthened[observation_id] = store.revise(
-            tx, found[0], {"content": content, "metadata": Json(metadata)}, by=BY
+            tx, found[0], {"content": content, "metadata": metadata}, by=BY
         ).version
         governing.inherit_more(tx, observation_id, [each.id for each in more])
 
@@ -189,7 +188,7 @@ def _repeats(one: Memory, other: Memory) -> bool:
 def _own_words(memory: Memory) -> str:
     if memory.kind != "event":
         return memory.content
-    headline, _, text = memory.content.removesuffix(memory.url or "").partition("\n\n")
+    headline, _, text = memory.own_text.partition("\n\n")
     return text.strip() or headline.partition(": ")[2]
 
 
@@ -198,8 +197,8 @@ def _wording(evidence: Sequence[Memory]) -> dict[str, Any]:
     days = sorted({each.occurred_at.date().isoformat() for each in evidence})
     when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
     if first.kind == "fact":
-        excerpt, subjects = first.metadata["object"], [each.metadata["subject"] for each in evidence]
-        said = f"{first.metadata['predicate'].replace('_', ' ')}: {excerpt}, of {', '.join(subjects[:10])}"
+        excerpt, subjects = first.as_fact.object, [each.as_fact.subject for each in evidence]
+        said = f"{first.as_fact.predicate.replace('_', ' ')}: {excerpt}, of {', '.join(subjects[:10])}"
     else:
         words = _own_words(first).strip()
         excerpt = said = (

@@ -13,12 +13,11 @@ BY = "knowledge:refresh"
 
 
 def refresh_facts(tx: Transaction, job: Job) -> None:
-    ids = [each for each in (job.target_id, *job.further_targets) if each]
-    refresh(tx, store.load(tx, ids, store.ANY_STATE), by=BY)
+    refresh(tx, store.load(tx, job.targets, store.ANY_STATE), by=BY)
 
 
 def refresh(tx: Transaction, facts: Iterable[Memory], *, by: str) -> None:
-    timelines = {(Topic.of(fact), fact.metadata["predicate"]) for fact in facts}
+    timelines = {(Topic.of(fact), fact.as_fact.predicate) for fact in facts}
     for topic, predicate in sorted(timelines, key=lambda each: each[0].digest):
         topic.lock(tx)
         FactStore(tx, topic, by).refresh(predicate)

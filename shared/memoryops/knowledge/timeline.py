@@ -10,9 +10,9 @@ from itertools import groupby
 from typing import Literal
 from uuid import UUID
 
-from memoryops.search.visibility import entity_key
+from memoryops.domain.entities import entity_key
 
-Effect = Literal["adds", "replaces", "removes"]
+ClaimEffect = Literal["adds", "replaces", "removes"]
 """What a statement does to the predicate's values. One that replaces ends all those that it does not name."""
 
 
@@ -23,7 +23,7 @@ class Claim:
     object: str | None
     statement_id: UUID
     """Shared by the values that were stated together."""
-    effect: Effect
+    effect: ClaimEffect
     valid_from: datetime
     valid_to: datetime | None = None
     is_opening: bool = False

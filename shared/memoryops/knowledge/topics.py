@@ -6,9 +6,9 @@ from typing import Self
 
 from memoryops.core.caller import NamespacedReach
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
 from memoryops.memories.models import Memory
 from memoryops.platform.canonical import canonical
-from memoryops.search.visibility import entity_key
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Topic:
 
     @classmethod
     def of(cls, fact: Memory) -> Self:
-        return cls(fact.place, fact.metadata["subject"])
+        return cls(fact.place, fact.as_fact.subject)
 
     @property
     def digest(self) -> bytes:

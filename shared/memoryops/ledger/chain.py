@@ -13,12 +13,12 @@ _COVERED = (
 )
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     seq: int
     hash: str
 
 
-GENESIS = Link(0, "0" * 64)
+GENESIS = ChainLink(0, "0" * 64)
 
 
 class Break(NamedTuple):
@@ -26,7 +26,7 @@ class Break(NamedTuple):
     reason: str
 
 
-def after(previous: Link, entry: Row) -> Link:
+def after(previous: ChainLink, entry: Row) -> ChainLink:
     """The link that an entry makes. Neither its own `seq` nor its own hashes are trusted."""
     covered = {name: entry[name] for name in _COVERED} | {
         "seq": previous.seq + 1,
@@ -34,24 +34,24 @@ def after(previous: Link, entry: Row) -> Link:
         "versions": list(entry["versions"].items()),
         "duration_us": round(entry["duration_ms"] * 1000),
     }
-    return Link(previous.seq + 1, sha256_of(covered))
+    return ChainLink(previous.seq + 1, sha256_of(covered))
 
 
 def details_hash(entry: Row) -> str | None:
     return sha256_of({name: entry[name] for name in ("salt", *DETAILS)}) if entry["salt"] else None
 
 
-def follow(start: Link, entries: Iterable[Row]) -> tuple[Link, Break | None]:
+def follow(start: ChainLink, entries: Iterable[Row]) -> tuple[ChainLink, Break | None]:
     """The last sound link, and what is wrong with the entry after it."""
     link = start
     for entry in entries:
         if fault := _fault(link, entry):
             return link, Break(link.seq + 1, fault)
-        link = Link(entry["seq"], entry["hash"])
+        link = ChainLink(entry["seq"], entry["hash"])
     return link, None
 
 
-def _fault(previous: Link, entry: Row) -> str | None:
+def _fault(previous: ChainLink, entry: Row) -> str | None:
     if entry["seq"] != previous.seq + 1:
         return "The entry is missing."
     try:

@@ -10,7 +10,8 @@ from psycopg.types.json import Json, Jsonb
 
 from memoryops.ledger import keys
 from memoryops.platform.ids import new_id
-from memoryops.platform.session import Prepared, Row, Session
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Row, Session
 
 Verb = Literal["ADD", "UPDATE", "DELETE", "SEARCH", "RETRIEVE"]
 
@@ -30,10 +31,12 @@ class Subject:
     user_id: str | None = None
     diff: Mapping[str, Any] | None = None
     tags: Sequence[str] = ()
+    reported: Mapping[str, Any] | None = None
+    """The entry's own fields, if a client reports an operation of its own."""
 
 
 @dataclass(frozen=True)
-class Entry:
+class LedgerEntry:
     workspace_id: UUID
     actor: str
     action: str
@@ -66,7 +69,8 @@ class Entry:
         }
 
 
-_APPEND = Prepared(
+_APPEND = Query(
+    "append_entry",
     """WITH entry AS (
            INSERT INTO ledger_entries
            VALUES (%(id)s, %(workspace_id)s, %(actor)s, %(action)s, %(verb)s, %(target_type)s, %(target_id)s,
@@ -77,13 +81,13 @@ _APPEND = Prepared(
        INSERT INTO ledger_details
        SELECT %(id)s, %(workspace_id)s, %(namespace)s::text, %(user_id)s::text, %(session_id)s::text,
               %(diff)s::jsonb, %(tags)s::text[], %(name)s::text, %(message)s::text
-       WHERE %(has_details)s"""
+       WHERE %(has_details)s""",
 )
 
 
-def append(session: Session, entry: Entry) -> None:
+def append(session: Session, entry: LedgerEntry) -> None:
     row = entry.row
-    session.execute(
+    session.send(
         _APPEND,
         **row | {"versions": Json(row["versions"]), "diff": Jsonb(row["diff"]) if row["diff"] else None},
         keys=keys.as_array(keys.of(row)),

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from typing import Literal
 from uuid import UUID
 
-from memoryops.ledger.chain import GENESIS, Link
+from memoryops.ledger.chain import GENESIS, ChainLink
 from memoryops.ledger.statements import Signed, sign
 from memoryops.platform.errors import Conflict
 from memoryops.platform.services import Services
 
 FOLDER = "ledger"
 
-Kind = Literal["head", "floor"]
+StatementKind = Literal["head", "floor"]
 
 _PREFIX = 16
 # Names count down, since a vault lists in one direction and it is the latest that is mostly wanted.
@@ -24,12 +24,12 @@ _TOP = 10**18
 
 
 class Forged(Conflict):
-    def __init__(self, kind: Kind) -> None:
+    def __init__(self, kind: StatementKind) -> None:
         super().__init__(f"A {kind} of the ledger does not bear this installation's signature.")
 
 
-def link_of(signed: Signed | None) -> Link:
-    return Link(signed.statement["seq"], signed.statement["hash"]) if signed else GENESIS
+def link_of(signed: Signed | None) -> ChainLink:
+    return ChainLink(signed.statement["seq"], signed.statement["hash"]) if signed else GENESIS
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ class Heads:
     services: Services
     workspace_id: UUID
 
-    def latest(self, kind: Kind = "head") -> Signed | None:
+    def latest(self, kind: StatementKind = "head") -> Signed | None:
         return self._read(kind, "")
 
-    def vouch_for(self, link: Link) -> bool:
+    def vouch_for(self, link: ChainLink) -> bool:
         head = self._read("head", _name(link.seq + 1))
         if head is None or link.seq > head.statement["seq"]:
             return False
@@ -48,7 +48,7 @@ class Heads:
             return link == link_of(head)
         return bool(head.statement["hashes"][link.seq - head.statement["first_seq"]] == link.hash[:_PREFIX])
 
-    def sign(self, kind: Kind, links: Sequence[Link]) -> Signed:
+    def sign(self, kind: StatementKind, links: Sequence[ChainLink]) -> Signed:
         return sign(
             self.services.signer,
             kind,
@@ -64,7 +64,7 @@ class Heads:
         folder, name = self._folder(signed.statement["type"]), _name(signed.statement["first_seq"])
         self.services.vault.put(folder, name, signed.model_dump_json().encode())
 
-    def _read(self, kind: Kind, after: str) -> Signed | None:
+    def _read(self, kind: StatementKind, after: str) -> Signed | None:
         stored = self.services.vault.first(self._folder(kind), after)
         if stored is None:
             return None
@@ -77,7 +77,7 @@ class Heads:
             raise Forged(kind)
         return signed
 
-    def _folder(self, kind: Kind) -> str:
+    def _folder(self, kind: StatementKind) -> str:
         return f"{FOLDER}/{self.workspace_id}/{kind}s"
 
 

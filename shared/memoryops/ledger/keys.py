@@ -1,6 +1,7 @@
 """The history's index: a number for each value by which an entry can be found.
 
-One B-tree serves every filter, in PostgreSQL and SQLite alike. Row-level security would rule out a GIN index.
+One B-tree serves every filter, in PostgreSQL and in an archive's SQLite file alike. Only the ids that an
+entry names differ: PostgreSQL finds those with `entries_about()`, in a tenth of the space.
 """
 
 import hashlib
@@ -17,6 +18,10 @@ FOUND = (
 )
 
 
+# The entries that name any of %(about)s.
+ABOUT = "SELECT entry_id FROM entries_about(%(about)s::uuid[])"
+
+
 def key(field: str, value: object) -> int:
     return int.from_bytes(hashlib.sha256(f"{field} {value}".encode()).digest()[:8], signed=True)
 
@@ -29,11 +34,15 @@ def of(entry: Row) -> set[int]:
         *((field, entry[field]) for field in named),
         *(("name", entry[field]) for field in ("action", "name")),
         ("success", entry["error"] and "false"),
-        *(("about", each) for each in (entry["target_id"], *entry["versions"])),
         *(("tag", tag) for tag in entry["tags"] or ()),
         *(("metadata", f"{name}={_spelled(value)}") for name, value in plain[:_MOST_METADATA]),
     ]
     return {key(field, value) for field, value in terms if value is not None}
+
+
+def of_ids(entry: Row) -> set[int]:
+    """The keys of the ids that it names. Archives have these, and so do the entries of schema 9."""
+    return {key("about", each) for each in (entry["target_id"], *entry["versions"]) if each is not None}
 
 
 def as_array(keys: Iterable[int]) -> str:

@@ -15,7 +15,7 @@ _SLACK = timedelta(days=1)
 def expire(session: Session, heads: Heads, before: datetime) -> None:
     if not any(entry["occurred_at"] < before - _SLACK for entry in sealing.sealed(session, 0, 1)):
         return
-    session.lock(sealing.LOCK)
+    sealing.lock(session)
     floor, signed_up_to = link_of(heads.latest("floor")), link_of(heads.latest()).seq
     entries = sealing.sealed(session, 0, sealing.BATCH)
     old = list(
@@ -29,5 +29,5 @@ def expire(session: Session, heads: Heads, before: datetime) -> None:
     if reached != floor:
         heads.keep(heads.sign("floor", [reached]))
     if old:
-        keys.remove(session, [(entry, keys.of(entry)) for entry in old])
+        keys.remove(session, [(entry, keys.of(entry) | keys.of_ids(entry)) for entry in old])
         session.execute("SELECT expire_entries(%(up_to)s)", up_to=old[-1]["seq"])

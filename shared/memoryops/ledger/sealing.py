@@ -5,14 +5,13 @@ from typing import NamedTuple
 from psycopg.types.json import Jsonb
 
 from memoryops.ledger import chain
-from memoryops.ledger.chain import Link
+from memoryops.ledger.chain import ChainLink
 from memoryops.ledger.entries import with_details
 from memoryops.ledger.heads import Heads, link_of
 from memoryops.ledger.statements import Signed
 from memoryops.platform.session import Row, Session, id_array
 
 BATCH = 5000
-LOCK = "ledger"
 
 _OURS = "SELECT * FROM ledger_entries WHERE workspace_id = %(workspace_id)s"
 
@@ -25,10 +24,10 @@ class Seal(NamedTuple):
 
 def seal(session: Session, heads: Heads) -> Seal:
     """Goes on from the signed head, whatever the database says: so no tampering is ever signed over."""
-    session.lock(LOCK)
+    lock(session)
     head = heads.latest()
     link = link_of(head)
-    links: list[Link] = []
+    links: list[ChainLink] = []
     # Sealed by someone who then failed to keep the head.
     for entry in sealed(session, link.seq, BATCH):
         link = chain.after(link, entry)
@@ -44,6 +43,12 @@ def seal(session: Session, heads: Heads) -> Seal:
     if fresh:
         _save(session, fresh)
     return Seal(heads.sign("head", links) if links else head, len(links))
+
+
+def lock(session: Session) -> None:
+    """Waits for other sealers, since the signed heads are read outside the database."""
+    session.lock("ledger")
+    session.flush()
 
 
 def sealed(session: Session, after: int, limit: int) -> list[Row]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memoryops.ledger import chain
-from memoryops.ledger.chain import Break, Link
+from memoryops.ledger.chain import Break, ChainLink
 from memoryops.ledger.heads import Heads
 from memoryops.ledger.sealing import sealed
 from memoryops.platform.session import Session
@@ -13,8 +13,8 @@ from memoryops.platform.session import Session
 BATCH = 2000
 
 
-class Step(NamedTuple):
-    reached: Link
+class VerifiedBatch(NamedTuple):
+    reached: ChainLink
     broken: Break | None
     is_last: bool
 
@@ -25,12 +25,12 @@ class Verifier:
     heads: Heads
     signed_up_to: int
 
-    def step(self, start: Link) -> Step:
+    def step(self, start: ChainLink) -> VerifiedBatch:
         entries = sealed(self.session, start.seq, BATCH)
         reached, broken = chain.follow(start, entries)
         # In a sound run, all before a vouched link are true, and all after a false one false.
         signed = [
-            Link(entry["seq"], entry["hash"])
+            ChainLink(entry["seq"], entry["hash"])
             for entry in entries[: max(0, min(reached.seq, self.signed_up_to) - start.seq)]
         ]
         if signed and not self.heads.vouch_for(signed[-1]):
@@ -39,4 +39,4 @@ class Verifier:
         is_last = len(entries) < BATCH
         if is_last and not broken and reached.seq < self.signed_up_to:
             broken = Break(reached.seq + 1, "The entry is missing.")
-        return Step(reached, broken, is_last or broken is not None)
+        return VerifiedBatch(reached, broken, is_last or broken is not None)

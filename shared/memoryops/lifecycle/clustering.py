@@ -8,6 +8,8 @@ from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import MAX_TAGS
 from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import PLAIN_KINDS
+from memoryops.domain.visibility import Filters, Visibility
 from memoryops.lifecycle.decay import OPENS_A_THREAD
 from memoryops.memories import neighbours, store
 from memoryops.memories.merges import MAX_MEMBERS, audience_of
@@ -15,8 +17,6 @@ from memoryops.memories.models import Memory
 from memoryops.memories.wording import say_the_same
 from memoryops.search import vectors
 from memoryops.search.analyser import analyse
-from memoryops.search.index import SEARCH_SETTINGS
-from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 
 EPISODIC = Visibility(Reach(), Filters(kinds=PLAIN_KINDS, memory_type="episodic"))
 
@@ -29,7 +29,8 @@ _MERGEABLE = f"""NOT (pinned OR kept_apart OR {HELD} OR {OPENS_A_THREAD})
 
 
 class Clustering:
-    def __init__(self, tx: Transaction, config: WorkspaceConfig) -> None:
+    def __init__(self, tx: Transaction, config: WorkspaceConfig, model: str) -> None:
+        self._model = model
         self.taken: set[UUID] = set()
         self._tx = tx
         self._config = config
@@ -37,8 +38,7 @@ class Clustering:
     def gather(self, seed: Memory) -> list[Memory]:
         """The seed and its like, with the fullest text first; or nothing, if they are no cluster."""
         tx, threshold = self._tx, self._config.dedup_cosine_threshold
-        with tx.attempt(settings=SEARCH_SETTINGS):
-            close = neighbours.close_to(tx, seed, threshold, EPISODIC)
+        close = neighbours.close_to(tx, self._model, seed, threshold, EPISODIC)
         alike = [
             each
             for each, _ in close
@@ -49,7 +49,7 @@ class Clustering:
         if not alike:
             return []
         mergeable = self._mergeable([seed, *alike])[:MAX_MEMBERS]
-        pairs = vectors.close_pairs(tx, [each.id for each in mergeable], threshold - 1e-4)
+        pairs = vectors.close_pairs(tx, [each.id for each in mergeable], self._model, threshold - 1e-4)
         members: list[Memory] = []
         for each in mergeable:
             is_close = all(frozenset((each.id, member.id)) in pairs for member in members)
@@ -72,13 +72,12 @@ class Clustering:
 def _setting(memory: Memory) -> object:
     """A merge has only one of each of these, so its members must agree in them."""
     # An event's own address stays in the merge's provenance.
-    origin = memory.metadata.get("event") if memory.kind == "event" else (memory.url, memory.thread)
+    origin = memory.event_type if memory.kind == "event" else (memory.url, memory.thread)
     return audience_of(memory), memory.source, memory.actor, origin, memory.occurred_at.date()
 
 
 def _text(memory: Memory) -> str:
-    """An event's text ends with its own address."""
-    return memory.content.removesuffix(memory.url or "") if memory.kind == "event" else memory.content
+    return memory.own_text if memory.kind == "event" else memory.content
 
 
 def _loses_nothing(members: list[Memory]) -> bool:

@@ -13,15 +13,16 @@ from pydantic import Field
 from memoryops.core.caller import Caller
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import Moment
-from memoryops.core.operation import operation
+from memoryops.core.models import Models
+from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import HELD
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.documents.store import delete_expired
+from memoryops.documents import upkeep
 from memoryops.ledger.entries import Subject
 from memoryops.lifecycle import purge
-from memoryops.lifecycle.passes import MOST_PREVIEWED, Batch, Pass, PassReply, PassRequest
-from memoryops.memories import removal, store
+from memoryops.lifecycle.passes import MOST_PREVIEWED, Pass, PassBatch, PassReply, PassRequest
+from memoryops.memories import namespaces, removal, store
 from memoryops.memories.models import PREVIEW_CHARACTERS
 from memoryops.memories.scrubbing import SHOWN_CONTENT
 from memoryops.memories.store import THESE_MEMORIES
@@ -74,14 +75,16 @@ class Decay(PassReply):
     would_purge: list[Faded] = Field([], description="In a dry run: as many of those that would be gone.")
 
 
-def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch:
+def _step(tx: Transaction, models: Models, after: UUID | None) -> PassBatch:
+    config = models.config
     ids = store.next_ids(tx, after, BATCH)
     store.lock(tx, ids)
     values = _values(config, tx.now) | {"ids": ids}
     purged = purge.purge_memories(tx, config, ids)
-    updated = tx.execute(
-        f"UPDATE memories m SET decay_score = {_SCORE} WHERE {THESE_MEMORIES} AND {_DECAYS}", **values
+    scores = dict(
+        tx.tuples(f"SELECT id, {_SCORE} FROM memories m WHERE {THESE_MEMORIES} AND {_DECAYS}", **values)
     )
+    store.update_each(tx, "decay_score", scores)
     pruned, expired = (
         dict(
             tx.tuples(f"SELECT id, version FROM memories m WHERE {THESE_MEMORIES} AND {condition}", **values)
@@ -90,34 +93,29 @@ def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch
     )
     removal.soft_delete(tx, list(pruned), "pruned")
     removal.soft_delete(tx, list(expired), "expired")
-    if pruned:
-        tx.execute(
-            f"""UPDATE namespaces SET pruned_at = %(now)s WHERE workspace_id = %(workspace_id)s
-                  AND name IN (SELECT namespace FROM memories m WHERE {THESE_MEMORIES})""",
-            ids=list(pruned),
-        )
+    namespaces.mark_pruned(tx, list(pruned))
     is_last = len(ids) < BATCH
     if is_last:
-        delete_expired(tx)
-        purge.purge_documents(tx, config)
-    telemetry.count("DecayUpdates", updated)
-    counts = {"updated": updated, "pruned": len(pruned), "expired": len(expired), "purged": len(purged)}
-    return Batch(counts, purged | pruned | expired, None if is_last else ids[-1])
+        upkeep.delete_expired(tx)
+        upkeep.purge_deleted(tx, tx.now - timedelta(days=config.purge_after_days))
+    telemetry.count("DecayUpdates", len(scores))
+    counts = {"updated": len(scores), "pruned": len(pruned), "expired": len(expired), "purged": len(purged)}
+    return PassBatch(counts, purged | pruned | expired, None if is_last else ids[-1])
 
 
 DECAY = Pass("decay", _step)
 
 
 @operation("workspace.decay", "UPDATE", role="admin")
-def decay(tx: Transaction, caller: Caller, request: DecayRequest) -> Decay:
+def decay(tx: Transaction, caller: Caller, request: DecayRequest, models: Models) -> Audited[Decay]:
     """Decay, prune and purge now, or preview that for any day."""
     if request.dry_run:
         return _preview(tx, request.tried_over(caller.config), request.at or tx.now)
-    counts, continues = DECAY.run_now(tx, caller.config)
-    return Decay.model_validate({"dry_run": False, "continues_as_jobs": continues, **counts})
+    outcome, subject = DECAY.run_now(tx, models)
+    return Decay(**outcome), subject
 
 
-def _preview(tx: Transaction, config: WorkspaceConfig, at: datetime) -> Decay:
+def _preview(tx: Transaction, config: WorkspaceConfig, at: datetime) -> Audited[Decay]:
     values = _values(config, at) | purge.values(config, at)
     counts = tx.one(
         f"""SELECT count(*) FILTER (WHERE {_DECAYS}) AS updated, count(*) FILTER (WHERE {_FADED}) AS pruned,
@@ -137,8 +135,8 @@ def _preview(tx: Transaction, config: WorkspaceConfig, at: datetime) -> Decay:
         )
         return [Faded(**row) for row in rows]
 
-    tx.subject = Subject("workspace", tx.workspace_id, diff={"dry_run": True})
-    return Decay(dry_run=True, would_prune=sample(_FADED), would_purge=sample(_PURGED), **counts)
+    preview = Decay(dry_run=True, would_prune=sample(_FADED), would_purge=sample(_PURGED), **counts)
+    return preview, Subject("workspace", tx.workspace_id, diff={"dry_run": True})
 
 
 def _values(config: WorkspaceConfig, at: datetime) -> dict[str, Any]:

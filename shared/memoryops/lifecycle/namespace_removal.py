@@ -6,9 +6,10 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.fields import DEFAULT_NAMESPACE
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.documents import upkeep
 from memoryops.ledger.entries import Subject
 from memoryops.memories import namespaces, removal
 from memoryops.memories.namespaces import NamespaceRequest
@@ -44,7 +45,7 @@ class RestoredNamespace(Reply):
 
 
 @operation("namespace.delete", "DELETE", role="writer", write_lock="exclusive")
-def delete(tx: Transaction, caller: Caller, request: NamespaceDeletion) -> DeletedNamespace:
+def delete(tx: Transaction, caller: Caller, request: NamespaceDeletion) -> Audited[DeletedNamespace]:
     """Delete a namespace, and stop its queued work. What it held can be restored until it is purged."""
     name = request.name
     if name == DEFAULT_NAMESPACE:
@@ -64,39 +65,29 @@ def delete(tx: Transaction, caller: Caller, request: NamespaceDeletion) -> Delet
     )
     if any(held.values()) and not request.force:
         raise Conflict(f"The namespace {name} is not empty. Add force=true to delete what it holds too.")
-    tx.execute(
-        f"""WITH moment AS (SELECT greatest(%(now)s, max(updated_at)) AS at FROM memories WHERE {_THIS}),
-                 documents AS (UPDATE documents SET deleted_at = at FROM moment WHERE {_THIS})
-            UPDATE namespaces SET deleted_at = at, emptied_at = at FROM moment
-            WHERE workspace_id = %(workspace_id)s AND name = %(name)s""",
-        name=name,
-    )
+    (at,) = tx.column(f"SELECT greatest(%(now)s, max(updated_at)) FROM memories WHERE {_THIS}", name=name)
+    upkeep.delete_with_namespace(tx, name, at)
+    namespaces.mark_deleted(tx, name, at)
     continues = len(_delete_some(tx)) == BATCH
     if continues:
         ensure_job(tx, "empty_namespaces", "interactive")
-    tx.subject = Subject("namespace", namespace=name, diff={"force": request.force, **held})
-    return DeletedNamespace(name=name, deleted=held["memories"], continues_as_jobs=continues, **held)
+    subject = Subject("namespace", namespace=name, diff={"force": request.force, **held})
+    return DeletedNamespace(name=name, deleted=held["memories"], continues_as_jobs=continues, **held), subject
 
 
 @operation("namespace.restore", "UPDATE", role="admin", write_lock="exclusive")
-def restore(tx: Transaction, caller: Caller, request: NamespaceRequest) -> RestoredNamespace:
+def restore(tx: Transaction, request: NamespaceRequest) -> Audited[RestoredNamespace]:
     """Bring back a deleted namespace, with all that went with it and is not yet purged."""
     name = request.name
-    this = "workspace_id = %(workspace_id)s AND name = %(name)s"
-    tx.execute(
-        f"""UPDATE documents SET deleted_at = NULL
-            WHERE workspace_id = %(workspace_id)s AND namespace = %(name)s AND NOT starts_with(path, '/')
-              AND deleted_at = (SELECT emptied_at FROM namespaces WHERE {this})""",
-        name=name,
-    )
-    if not tx.execute(f"UPDATE namespaces SET deleted_at = NULL, emptied_at = NULL WHERE {this}", name=name):
+    upkeep.restore_with_namespace(tx, name)
+    if not namespaces.mark_deleted(tx, name, None):
         raise NotFound("namespace")
     (count,) = tx.column(f"SELECT count(*) FROM memories WHERE {_WENT_WITH_IT}", name=name)
     if last := _restore_some(tx, name, UUID(int=0)):
         enqueue(tx, "restore_namespace", [last], "interactive")
     ensure_job(tx, "read_unread_events", "bulk")
-    tx.subject = Subject("namespace", namespace=name, diff={"memories": count})
-    return RestoredNamespace(name=name, restored=count, continues_as_jobs=last is not None)
+    subject = Subject("namespace", namespace=name, diff={"memories": count})
+    return RestoredNamespace(name=name, restored=count, continues_as_jobs=last is not None), subject
 
 
 def restore_the_rest(tx: Transaction, job: Job) -> Continue | None:
@@ -135,5 +126,5 @@ def _restore_some(tx: Transaction, name: str, after: UUID) -> UUID | None:
         name=name,
         after=after,
     )
-    removal.revive(tx, ids, ["namespace"])
+    upkeep.revive_with_documents(tx, ids, ["namespace"])
     return ids[-1] if len(ids) == RESTORE_BATCH else None

@@ -1,19 +1,19 @@
-"""A pass goes through a workspace's memories in batches. It starts in a request, or on a schedule, and goes
-on as a job that records its place."""
+"""A pass is a resumable batch job. It walks the memories in id order, and saves its position after each batch."""
 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
 
 from memoryops.core.audit import Audit
-from memoryops.core.caller import Origin
+from memoryops.core.caller import RequestOrigin
 from memoryops.core.config import WorkspaceConfig
+from memoryops.core.models import Models
 from memoryops.core.schema import Reply, Request
-from memoryops.core.transaction import Transaction, transaction
+from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.pipeline.outbox import JobKind, enqueue, ensure_job, is_pending
 from memoryops.pipeline.runner import Continue, Job
@@ -28,7 +28,7 @@ MOST_PREVIEWED = 100
 
 
 @dataclass(frozen=True)
-class Batch:
+class PassBatch:
     counts: dict[str, int]
     touched: dict[UUID, int]
     """The versions of the memories that it deleted, merged or promoted."""
@@ -67,27 +67,27 @@ class PassReply(Reply):
 @dataclass(frozen=True)
 class Pass:
     kind: JobKind
-    step: Callable[[Transaction, WorkspaceConfig, UUID | None], Batch]
+    step: Callable[[Transaction, Models, UUID | None], PassBatch]
 
     def start_everywhere(self, services: Services) -> None:
         for workspace_id in workspace_ids(services):
             try:
-                with transaction(services, workspace_id) as tx:
+                with Transaction(services, workspace_id) as tx:
                     tx.lock(self.kind)
                     if find_workspace(tx) is not None:
                         ensure_job(tx, self.kind, "bulk")
             except Exception as error:
                 telemetry.log_failure("A pass skipped a workspace", error, workspace_id=workspace_id)
 
-    def run_now(self, tx: Transaction, config: WorkspaceConfig) -> tuple[Counter[str], bool]:
-        """The counts so far, and whether a job has the rest."""
+    def run_now(self, tx: Transaction, models: Models) -> tuple[dict[str, Any], Subject]:
+        """Runs for as long as a request can wait, and leaves the rest to a job. Returns a reply's fields."""
         tx.lock(self.kind)
         if is_pending(tx, self.kind):
             raise Conflict(f"A {self.kind} pass is already running in this workspace.")
         watch, counts, after = telemetry.Stopwatch(), Counter[str](), None
         touched: dict[UUID, int] = {}
         while True:
-            batch = self._batch(tx, config, after)
+            batch = self._batch(tx, models, after)
             counts.update(batch.counts)
             touched |= batch.touched
             after = batch.next_after
@@ -95,21 +95,20 @@ class Pass:
                 break
         if after is not None:
             enqueue(tx, self.kind, [after], "bulk")
-        tx.subject = Subject("workspace", tx.workspace_id, touched, diff=counts)
-        return counts, after is not None
+        outcome = {"dry_run": False, "continues_as_jobs": after is not None, **counts}
+        return outcome, Subject("workspace", tx.workspace_id, touched, diff=counts)
 
     def run_job(self, tx: Transaction, job: Job) -> Continue | None:
-        caller = keyless_caller(tx, f"lifecycle:{self.kind}", Origin(str(job.id)))
+        caller = keyless_caller(tx, f"lifecycle:{self.kind}", RequestOrigin(str(job.id)))
         if caller is None:
             return None
-        audit = Audit(tx.services, caller, f"lifecycle.{self.kind}", "UPDATE")
-        batch = self._batch(tx, caller.config, job.target_id)
+        audit = Audit(caller, f"lifecycle.{self.kind}", "UPDATE")
+        batch = self._batch(tx, job.models, job.target_id)
         if any(batch.counts.values()):
-            tx.subject = Subject("workspace", tx.workspace_id, batch.touched, diff=batch.counts)
-            audit.record(tx)
+            audit.record(tx, Subject("workspace", tx.workspace_id, batch.touched, diff=batch.counts))
         return Continue(batch.next_after) if batch.next_after else None
 
-    def _batch(self, tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch:
+    def _batch(self, tx: Transaction, models: Models, after: UUID | None) -> PassBatch:
         # One for all kinds of pass, so that none prunes what another is merging.
         tx.lock("lifecycle")
-        return self.step(tx, config, after)
+        return self.step(tx, models, after)

@@ -7,12 +7,13 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.config import WorkspaceConfig
-from memoryops.core.operation import operation
+from memoryops.core.models import Models
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
 from memoryops.lifecycle.clustering import EPISODIC, Clustering
-from memoryops.lifecycle.passes import MOST_PREVIEWED, Batch, Pass, PassReply, PassRequest
+from memoryops.lifecycle.passes import MOST_PREVIEWED, Pass, PassBatch, PassReply, PassRequest
 from memoryops.memories import edits, merges, store
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory, versions_of
 from memoryops.platform import telemetry
@@ -35,9 +36,10 @@ class Promotion(PassReply):
     partial: bool = Field(False, description="The dry run's time ran out, so there may be more.")
 
 
-def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch:
+def _step(tx: Transaction, models: Models, after: UUID | None) -> PassBatch:
+    config = models.config
     seeds = _seeds(tx, config, after)
-    found = list(_promotions(config, Clustering(tx, config), seeds))
+    found = list(_promotions(config, Clustering(tx, config, models.embedder.model), seeds))
     ids = [member.id for members in found for member in members]
     current = {memory.id: memory.version for memory in store.lock_and_load(tx, ids, EPISODIC)}
     # One that was edited or deleted meanwhile waits for the next pass.
@@ -48,23 +50,23 @@ def _step(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> Batch
         else:
             merges.absorb(tx, members, members[0].content, by=merges.CLUSTERING, priority="bulk")
     touched = versions_of([member for members in still_due for member in members])
-    return Batch(_counts(still_due), touched, seeds[-1].id if len(seeds) == BATCH else None)
+    return PassBatch(_counts(still_due), touched, seeds[-1].id if len(seeds) == BATCH else None)
 
 
 PROMOTION = Pass("promote", _step)
 
 
 @operation("workspace.promote", "UPDATE", role="admin")
-def promote(tx: Transaction, caller: Caller, request: PassRequest) -> Promotion:
+def promote(tx: Transaction, caller: Caller, request: PassRequest, models: Models) -> Audited[Promotion]:
     """Promote by use and by clustering now, or preview that."""
     if request.dry_run:
-        return _preview(tx, request.tried_over(caller.config))
-    counts, continues = PROMOTION.run_now(tx, caller.config)
-    return Promotion.model_validate({"dry_run": False, "continues_as_jobs": continues, **counts})
+        return _preview(tx, models, request.tried_over(caller.config))
+    outcome, subject = PROMOTION.run_now(tx, models)
+    return Promotion(**outcome), subject
 
 
-def _preview(tx: Transaction, config: WorkspaceConfig) -> Promotion:
-    watch, clustering = telemetry.Stopwatch(), Clustering(tx, config)
+def _preview(tx: Transaction, models: Models, config: WorkspaceConfig) -> Audited[Promotion]:
+    watch, clustering = telemetry.Stopwatch(), Clustering(tx, config, models.embedder.model)
     found: list[list[Memory]] = []
     seeds = _seeds(tx, config, None)
     while seeds and watch.elapsed_ms < PREVIEW_BUDGET_MS:
@@ -78,10 +80,8 @@ def _preview(tx: Transaction, config: WorkspaceConfig) -> Promotion:
         )
         for members in found[:MOST_PREVIEWED]
     ]
-    tx.subject = Subject("workspace", tx.workspace_id, diff={"dry_run": True})
-    return Promotion.model_validate(
-        {"dry_run": True, "would_promote": shown, "partial": bool(seeds), **_counts(found)}
-    )
+    preview = {"dry_run": True, "would_promote": shown, "partial": bool(seeds), **_counts(found)}
+    return Promotion.model_validate(preview), Subject("workspace", tx.workspace_id, diff={"dry_run": True})
 
 
 def _seeds(tx: Transaction, config: WorkspaceConfig, after: UUID | None) -> list[Memory]:

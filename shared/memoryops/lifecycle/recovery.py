@@ -9,11 +9,14 @@ from itertools import chain
 from uuid import UUID
 
 from memoryops.core.audit import Audit
-from memoryops.core.caller import Origin
+from memoryops.core.caller import RequestOrigin
 from memoryops.core.transaction import Transaction
+from memoryops.documents.upkeep import revive_with_documents
+from memoryops.ingest import tombstones
+from memoryops.knowledge import withdrawal
 from memoryops.ledger import keys
 from memoryops.ledger.entries import Subject
-from memoryops.memories import removal, scrubbing, store
+from memoryops.memories import store
 from memoryops.memories.models import Cause, versions_of
 from memoryops.pipeline.outbox import enqueue_groups, in_groups
 from memoryops.pipeline.runner import Continue, Job
@@ -27,7 +30,7 @@ _PASSES = ("workspace.decay", "lifecycle.decay")
 _CHANGES = f"""
     SELECT action, coalesce(diff, '{{}}') AS diff
     FROM ledger_entries e LEFT JOIN ledger_details d ON d.entry_id = e.id
-    WHERE id = ANY(ARRAY({keys.FOUND})) AND error IS NULL AND operation IN ('ADD', 'UPDATE', 'DELETE')
+    WHERE id = ANY(ARRAY({keys.ABOUT})) AND error IS NULL AND operation IN ('ADD', 'UPDATE', 'DELETE')
       AND (action, operation) <> ('event.interpret', 'ADD')
     ORDER BY occurred_at DESC, id DESC"""
 
@@ -44,14 +47,14 @@ def recover(tx: Transaction, job: Job) -> Continue | None:
         after=job.target_id or UUID(int=0),
         batch=BATCH,
     )
-    chose_pruning = tx.models.setup.config.pruning_enabled
+    chose_pruning = job.models.config.pruning_enabled
     memories = store.lock_and_load(tx, ids, store.ANY_STATE)
-    scrubbing.scrub(tx, [each for each in memories if each.deleted_because == "source"])
-    restored = [] if chose_pruning else removal.revive(tx, ids, ["pruned"])
+    withdrawal.scrub(tx, [each for each in memories if each.deleted_because == "source"])
+    restored = [] if chose_pruning else revive_with_documents(tx, ids, ["pruned"])
     _read_again(tx, ids, ["source"] if chose_pruning else ["source", "pruned"])
-    if restored and (caller := keyless_caller(tx, "lifecycle:recover", Origin(str(job.id)))):
-        tx.subject = Subject("workspace", tx.workspace_id, versions_of(restored))
-        Audit(tx.services, caller, "lifecycle.recover", "UPDATE").record(tx)
+    if restored and (caller := keyless_caller(tx, "lifecycle:recover", RequestOrigin(str(job.id)))):
+        subject = Subject("workspace", tx.workspace_id, versions_of(restored))
+        Audit(caller, "lifecycle.recover", "UPDATE").record(tx, subject)
     return Continue(ids[-1]) if len(ids) == BATCH else None
 
 
@@ -64,9 +67,7 @@ def _read_again(tx: Transaction, tombstone_ids: list[UUID], causes: Collection[C
         for tombstone, events in tx.tuples(query, ids=tombstone_ids)
         if (found := {_cause(tx, each) for each in _purged_of(tx, events[0])}) and found <= set(causes)
     }
-    tx.execute(
-        "DELETE FROM tombstones WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)", ids=list(lifted)
-    )
+    tombstones.lift(tx, list(lifted))
     enqueue_groups(tx, "reinterpret_event", in_groups(sorted(set(chain(*lifted.values())))), "bulk")
 
 
@@ -74,15 +75,15 @@ def _purged_of(tx: Transaction, event_id: UUID) -> list[UUID]:
     """The memories that an event made, and that are gone."""
     return tx.column(
         f"""SELECT DISTINCT made::uuid FROM ledger_entries, json_object_keys(versions) made
-            WHERE id = ANY(ARRAY({keys.FOUND})) AND action = 'event.interpret'
+            WHERE id = ANY(ARRAY({keys.ABOUT})) AND action = 'event.interpret'
               AND NOT EXISTS (SELECT FROM memories WHERE id = made::uuid)""",
-        keys=[keys.key("about", event_id)],
+        about=[event_id],
     )
 
 
 def _cause(tx: Transaction, memory_id: UUID) -> Cause | None:
     """Why a memory was deleted. A tombstone does not say, but the ledger does. None where it is not sure."""
-    changes = tx.rows(_CHANGES, keys=[keys.key("about", memory_id)])
+    changes = tx.rows(_CHANGES, about=[memory_id])
     if len(changes) < 2 or changes[0]["action"] not in _PASSES:
         return None
     deletion = changes[1]

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from memoryops.core.caller import Caller
-from memoryops.core.operation import operation
+from memoryops.core.models import Models
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.documents import artifacts
@@ -35,12 +35,12 @@ class Reindex(Reply):
 
 
 @operation("workspace.reindex", "UPDATE", role="admin")
-def reindex(tx: Transaction, caller: Caller, request: ReindexRequest) -> Reindex:
+def reindex(tx: Transaction, request: ReindexRequest, models: Models) -> Audited[Reindex]:
     """Rebuild the indexes, and do the work that was lost: unread events, missing vectors and summaries."""
     counts = tx.one(
         f"""SELECT count(*) AS memories, count(*) FILTER (WHERE {UNEMBEDDED}) AS unembedded
             FROM memories m WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL""",
-        model=tx.models.embedder.model,
+        model=models.embedder.model,
     )
     if not request.dry_run:
         tx.lock("reindex")
@@ -48,15 +48,15 @@ def reindex(tx: Transaction, caller: Caller, request: ReindexRequest) -> Reindex
             raise Conflict("This workspace is already being reindexed.")
         for kind in _CATCHING_UP:
             ensure_job(tx, kind, "bulk")
-    tx.subject = Subject("workspace", tx.workspace_id, diff={"dry_run": request.dry_run})
-    return Reindex(**counts, continues_as_jobs=not request.dry_run)
+    subject = Subject("workspace", tx.workspace_id, diff={"dry_run": request.dry_run})
+    return Reindex(**counts, continues_as_jobs=not request.dry_run), subject
 
 
 def rebuild(tx: Transaction, job: Job) -> Continue | None:
     ids = store.next_ids(tx, job.target_id, BATCH)
     store.index_again(tx, store.lock_and_load(tx, ids, store.ANY_STATE))
-    embedding.request_missing(tx, ids)
-    enrichment.catch_up(tx, ids)
+    embedding.request_missing(tx, ids, job.models.embedder.model)
+    enrichment.catch_up(tx, job.models, ids)
     if len(ids) == BATCH:
         return Continue(ids[-1])
     keywords.recount_corpus(tx)

@@ -6,20 +6,21 @@ from datetime import timedelta
 from uuid import UUID
 
 from memoryops.core import idempotency, rate_limits
-from memoryops.core.transaction import Transaction, transaction
+from memoryops.core.models import JOB_SECONDS, SETUP, Models, Setup
+from memoryops.core.transaction import Transaction
 from memoryops.documents import autosaves
 from memoryops.ingest import spool, waiting
 from memoryops.ledger import retention, sealing
 from memoryops.ledger.heads import Heads
-from memoryops.memories.embedding import follow_model_change
 from memoryops.pipeline import dead_letters, outbox
 from memoryops.platform import telemetry
 from memoryops.platform.services import Services
 from memoryops.retrieval import traces
 from memoryops.search.keywords import fold_corpus_changes
 from memoryops.search.opensearch import sync
+from memoryops.workspaces.model_switch import follow_model_change
 from memoryops.workspaces.stats import count_memories
-from memoryops.workspaces.store import find_workspace, workspace_ids
+from memoryops.workspaces.store import workspace_ids
 
 _SEALING_BUDGET_MS = 25_000
 
@@ -32,10 +33,10 @@ def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
     for workspace_id in workspaces:
         try:
             # Apart from the rest, so that slow tidying cannot hold up the jobs.
-            with transaction(services, workspace_id, durable=False) as tx:
+            with Transaction(services, workspace_id, durable=False) as tx:
                 outbox.resend_overdue(tx, queue_was_lost=queue_was_lost)
-                _start_missing_work(tx)
-            with transaction(services, workspace_id, durable=False) as tx:
+                _start_missing_work(tx, services)
+            with Transaction(services, workspace_id, durable=False) as tx:
                 _tidy(tx)
                 memories += count_memories(tx)
                 pending_jobs += outbox.count_jobs(tx)[0]
@@ -49,16 +50,18 @@ def sweep(services: Services, *, queue_was_lost: bool = False) -> None:
         _keep_ledgers(services, workspaces)
 
 
-def _start_missing_work(tx: Transaction) -> None:
-    if find_workspace(tx) is None:
-        # Nobody is left to retry its dead letter, so a purge that failed is started again.
-        if tx.first("SELECT name FROM workspaces WHERE workspace_id = %(workspace_id)s"):
-            outbox.ensure_job(tx, "purge_workspace", "bulk")
+def _start_missing_work(tx: Transaction, services: Services) -> None:
+    if (workspace := tx.first(SETUP)) is None:
         return
-    follow_model_change(tx)
-    autosaves.catch_up(tx)
+    if not workspace["is_live"]:
+        # Nobody is left to retry its dead letter, so a purge that failed is started again.
+        outbox.ensure_job(tx, "purge_workspace", "bulk")
+        return
+    models = Models(services, Setup.of(workspace), JOB_SECONDS)
+    follow_model_change(tx, models)
+    autosaves.catch_up(tx, models.config)
     waiting.catch_up(tx)
-    sync.catch_up(tx)
+    sync.catch_up(tx, models)
 
 
 def _tidy(tx: Transaction) -> None:
@@ -75,9 +78,9 @@ def _keep_ledgers(services: Services, workspaces: list[UUID]) -> None:
     while waiting and watch.elapsed_ms < _SEALING_BUDGET_MS:
         heads = Heads(services, waiting.popleft())
         try:
-            with transaction(services, heads.workspace_id) as tx:
+            with Transaction(services, heads.workspace_id) as tx:
                 head, count = sealing.seal(tx, heads)
-                if days := tx.models.setup.config.history_retention_days:
+                if days := Setup.of(tx.first(SETUP)).config.history_retention_days:
                     retention.expire(tx, heads, tx.now - timedelta(days=days))
             if head and count:
                 heads.keep(head)

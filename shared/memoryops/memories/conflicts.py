@@ -4,36 +4,33 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import Visibility, memory_by_id
 from memoryops.memories import links, neighbours, store
 from memoryops.memories.likeness import contradict
 from memoryops.memories.merges import scope_of
 from memoryops.memories.models import Memory
-from memoryops.search.index import SEARCH_SETTINGS
-from memoryops.search.visibility import Visibility, memory_by_id
+from memoryops.platform.session import Result, Row
 
 COSINE = 0.7
 FINDER = "knowledge:contradictions"
 MOST_RIVALS = 3
 """A new value is linked with so many earlier ones, so that a long series of readings is no web."""
 
-# An event only reports what somebody said or did at the time.
-_STATEMENTS = ("note", "merge", "cognitive")
 _ITS_OWN = "(source_id = %(id)s OR target_id = %(id)s) AND relation = 'contradicts'"
 _REOPEN = f"UPDATE links SET resolved_at = NULL, resolved_by = NULL, kept_id = NULL WHERE {_ITS_OWN}"
 
 
-def record(tx: Transaction, memory: Memory, close: Iterable[Memory]) -> int:
-    """Links it with the latest earlier notes that it contradicts. Returns how many links are new."""
+def record(tx: Transaction, memory: Memory, close: Iterable[Memory]) -> Result | None:
+    """Links it with the latest earlier notes that it contradicts, and gives the links that are new."""
     rivals = sorted(other.id for other in close if other.id < memory.id and _are_rivals(memory, other))
     pairs = [(memory.id, each) for each in rivals[-MOST_RIVALS:]]
     return links.add_pairs(tx, "contradicts", pairs, by=FINDER)
 
 
-def record_all(tx: Transaction, winner: Memory, loser: Memory) -> None:
+def record_all(tx: Transaction, model: str, winner: Memory, loser: Memory) -> None:
     """Links the winner with every current note that it contradicts. Only the loser may have marked them."""
     visibility = Visibility(winner.place)
-    with tx.attempt(settings=SEARCH_SETTINGS):
-        close = [each for each, _ in neighbours.close_to(tx, winner, COSINE, visibility)]
+    close = [each for each, _ in neighbours.close_to(tx, model, winner, COSINE, visibility)]
     # These need no vectors, which an edit takes away for a moment.
     close += store.load(tx, opponents(tx, loser.id), visibility)
     rivals = sorted({other.id for other in close if _are_rivals(winner, other)})
@@ -53,6 +50,13 @@ def open_with(tx: Transaction, memory_id: UUID, other: UUID) -> None:
     """Opens a contradiction between the two, even if one was resolved before."""
     links.add(tx, memory_id, "contradicts", [other], by=FINDER)
     tx.execute(f"{_REOPEN} AND %(other)s IN (source_id, target_id)", id=memory_id, other=other)
+
+
+def resolve(tx: Transaction, link_id: UUID, kept: UUID | None, *, by: str) -> Row:
+    """`kept` is the side that holds, or None if both do. Returns the link."""
+    query = """UPDATE links SET resolved_at = %(now)s, resolved_by = %(by)s, kept_id = %(kept)s
+               WHERE id = %(id)s RETURNING *"""
+    return tx.one(query, id=link_id, by=by, kept=kept)
 
 
 def reopen_lost(tx: Transaction, memory_id: UUID) -> None:
@@ -75,7 +79,8 @@ def reconsider(tx: Transaction, edited: Memory) -> None:
 
 def _are_rivals(one: Memory, other: Memory) -> bool:
     return (
-        {one.kind, other.kind} <= set(_STATEMENTS)
+        one.traits.is_statement
+        and other.traits.is_statement
         and scope_of(one) == scope_of(other)
         and contradict(one.content, other.content)
     )

@@ -1,20 +1,20 @@
-"""Editing, promoting, deleting and restoring a memory."""
+"""Editing, promoting and deleting a memory."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
 from memoryops.core.caller import Caller
 from memoryops.core.fields import Content, Moment, Share, Tags
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import Governance, stacked
 from memoryops.core.schema import check_expiry
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import DELETABLE_KINDS, PLAIN_KINDS, Kind
+from memoryops.domain.visibility import Visibility
 from memoryops.memories import conflicts, governing, removal, store
 from memoryops.memories.models import Memory, MemoryRequest
 from memoryops.platform.errors import Conflict
-from memoryops.search.visibility import PLAIN_KINDS, Kind, Visibility
 
 _EDITABLE = ("content", "tags", "pinned", "importance_score", "expires_at", "governance")
 
@@ -48,15 +48,14 @@ class Edit(GuardedRequest):
 
 
 @operation("memory.edit", "UPDATE", role="writer", bucket="memory")
-def edit(tx: Transaction, caller: Caller, request: Edit) -> Memory:
+def edit(tx: Transaction, caller: Caller, request: Edit) -> Audited[Memory]:
     """Edit a memory. The version before is kept; an edit that changes nothing makes none."""
     check_expiry(request.expires_at, tx.now)
     before = _lock(tx, caller, request)
     memory = change(tx, caller, before, request.changes)
     changed = [name for name in _EDITABLE if getattr(memory, name) != getattr(before, name)]
     governance = memory.model_dump(mode="json", include={"governance"} & set(changed))
-    tx.subject = memory.as_subject({"changed": changed, **governance})
-    return memory
+    return memory, memory.as_subject({"changed": changed, **governance})
 
 
 def change(tx: Transaction, caller: Caller, memory: Memory, wanted: dict[str, Any]) -> Memory:
@@ -81,58 +80,27 @@ def change(tx: Transaction, caller: Caller, memory: Memory, wanted: dict[str, An
 
 
 @operation("memory.promote", "UPDATE", role="writer", bucket="memory")
-def promote(tx: Transaction, caller: Caller, request: GuardedRequest) -> Memory:
+def promote(tx: Transaction, caller: Caller, request: GuardedRequest) -> Audited[Memory]:
     """Make a memory semantic, so that it no longer decays."""
     memory = _lock(tx, caller, request)
     if memory.memory_type != "semantic":
         memory = make_semantic(tx, memory)
-    tx.subject = memory.as_subject()
-    return memory
+    return memory, memory.as_subject()
 
 
 def make_semantic(tx: Transaction, memory: Memory) -> Memory:
-    return store.update(
+    return store.updated(
         tx, memory.id, memory_type="semantic", decay_score=memory.importance_score, updated_at=tx.now
     )
 
 
 @operation("memory.delete", "DELETE", role="writer", bucket="memory")
-def delete(tx: Transaction, caller: Caller, request: GuardedRequest) -> None:
+def delete(tx: Transaction, caller: Caller, request: GuardedRequest) -> Audited[None]:
     """Soft-delete a memory. It can be restored until it is purged."""
     removal.lock_with_predecessors(tx, [request.id])
-    memory = _lock(tx, caller, request, removal.DELETABLE)
+    memory = _lock(tx, caller, request, DELETABLE_KINDS)
     removal.soft_delete(tx, [memory.id], "request")
-    tx.subject = memory.as_subject()
-
-
-@operation("memory.restore", "UPDATE", role="writer", bucket="memory")
-def restore(tx: Transaction, caller: Caller, request: MemoryRequest) -> Memory:
-    """Bring back a deleted, pruned or merged memory. A live one is left as it is."""
-    removal.lock_with_predecessors(tx, [request.id])
-    memory = store.get(tx, request.id, Visibility(caller.reach, drafts=True, deleted=None))
-    store.check_changeable(caller, memory, restorable_kinds(memory))
-    if needs_restoring(tx, memory):
-        restore_all(tx, [memory])
-        memory = store.get(tx, memory.id, store.ANY_STATE)
-    tx.subject = memory.as_subject()
-    return memory
-
-
-def restorable_kinds(memory: Memory) -> list[Kind]:
-    """Whatever went with its namespace can come back."""
-    return [memory.kind] if memory.deleted_because == "namespace" else removal.DELETABLE
-
-
-def restore_all(tx: Transaction, memories: Sequence[Memory]) -> None:
-    removal.restore(tx, [each.id for each in memories if each.kind in removal.DELETABLE])
-    if parts := [each.id for each in memories if each.kind not in removal.DELETABLE]:
-        removal.revive(tx, parts, ["namespace"])
-
-
-def needs_restoring(tx: Transaction, memory: Memory) -> bool:
-    if memory.deleted_because == "source":
-        raise Conflict("This memory's record was deleted at its source, so it cannot be restored.")
-    return memory.deleted_at is not None or memory.has_expired(tx.now)
+    return None, memory.as_subject()
 
 
 def _lock(

@@ -9,14 +9,21 @@ from datetime import datetime
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entity_key
 from memoryops.platform.canonical import canonical
-from memoryops.platform.session import Prepared
-from memoryops.search.visibility import entity_key
+from memoryops.platform.queries import Query
 
 NOTES = "note"
 """Stands for the source of whatever an agent or a person stored."""
 
 ANY = "EXISTS (SELECT FROM erasure_marks WHERE workspace_id = %(workspace_id)s)"
+
+
+_AMONG = Query(
+    "erased_among",
+    """SELECT digest, erased_at FROM unnest(%(marks)s::bytea[]) asked, LATERAL (
+           SELECT * FROM erasure_marks WHERE workspace_id = %(workspace_id)s AND digest = asked OFFSET 0) found""",
+)
 
 
 def of_record(record_id: UUID) -> bytes:
@@ -88,7 +95,7 @@ def of_words(anchor: object, words: object) -> bytes:
 
 def add(tx: Transaction, marks: Collection[bytes], at: datetime | None = None) -> None:
     tx.execute(
-        """INSERT INTO erasure_marks SELECT %(workspace_id)s, unnest(%(marks)b::bytea[]), %(at)s
+        """INSERT INTO erasure_marks SELECT %(workspace_id)s, unnest(%(marks)s::bytea[]), %(at)s
            ON CONFLICT (workspace_id, digest) DO UPDATE SET erased_at = excluded.erased_at""",
         marks=list(set(marks)),
         at=at or tx.now,
@@ -96,19 +103,14 @@ def add(tx: Transaction, marks: Collection[bytes], at: datetime | None = None) -
 
 
 def added(tx: Transaction) -> list[bytes]:
-    """By this transaction."""
+    """The marks that this transaction has left."""
     query = "SELECT digest FROM erasure_marks WHERE workspace_id = %(workspace_id)s AND erased_at = %(now)s"
     return tx.column(query)
 
 
 def among(tx: Transaction, marks: Collection[bytes]) -> dict[bytes, datetime]:
     """Those that were erased, and when."""
-    query = Prepared(
-        """SELECT digest, erased_at FROM unnest(%(marks)b::bytea[]) asked, LATERAL (
-               SELECT * FROM erasure_marks
-               WHERE workspace_id = %(workspace_id)s AND digest = asked OFFSET 0) found"""
-    )
-    return dict(tx.tuples(query, marks=list(marks))) if marks else {}
+    return dict(tx.tuples(_AMONG, marks=list(marks))) if marks else {}
 
 
 def _mark(*parts: object) -> bytes:

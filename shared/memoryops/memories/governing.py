@@ -6,45 +6,64 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 
 from memoryops.core.caller import Caller
+from memoryops.core.models import Models
 from memoryops.core.policy import UNREGULATED, Defaults, Governance, stacked, strictest
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import MEMORIES_BY_IDS
+from memoryops.memories.models import Memory
 from memoryops.platform.errors import Conflict
-from memoryops.platform.session import Prepared
-from memoryops.search.visibility import MEMORIES_BY_IDS
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result
+
+_DEFAULTS = Query(
+    "governance_defaults",
+    """SELECT NULL::text AS source, governance FROM namespaces
+       WHERE workspace_id = %(workspace_id)s AND name = %(namespace)s
+       UNION ALL
+       SELECT source, governance FROM integrations WHERE workspace_id = %(workspace_id)s AND governance IS NOT NULL""",
+)
 
 
-class Governor:
-    """Knows the defaults of some namespaces and sources."""
+def read_ahead(tx: Transaction, namespace: str) -> Result:
+    """Queues the read of the defaults for a namespace, unless this transaction has made it."""
+    return tx.once(_ask_for_defaults, namespace)
 
-    def __init__(self, tx: Transaction, namespaces: Collection[str], sources: Collection[str]) -> None:
-        rows = tx.tuples(
-            Prepared(
-                """SELECT 'namespace', name, governance FROM namespaces
-                   WHERE workspace_id = %(workspace_id)s AND name = ANY(%(names)s::text[])
-                   UNION ALL
-                   SELECT 'source', source, governance FROM integrations
-                   WHERE workspace_id = %(workspace_id)s AND source = ANY(%(sources)s::text[])"""
-            ),
-            names=list(namespaces),
-            sources=list(sources),
-        )
-        self._defaults = {(kind, name): Defaults(**block).at(tx.now) for kind, name, block in rows if block}
 
-    def block(self, namespace: str, source: str | None, own: Governance | None) -> Governance | None:
-        return stacked(
-            [self._defaults.get(("namespace", namespace)), self._defaults.get(("source", source)), own]
-        )
+def _ask_for_defaults(tx: Transaction, namespace: str) -> Result:
+    return tx.send(_DEFAULTS, namespace=namespace)
+
+
+def unknown_among(tx: Transaction, namespaces: Collection[str]) -> set[str]:
+    """Those that did not exist when their defaults were read."""
+    asked = {name: read_ahead(tx, name) for name in namespaces}
+    return {name for name, result in asked.items() if all(row["source"] for row in result.rows)}
+
+
+def for_new(tx: Transaction, namespace: str, source: str | None, own: Governance | None) -> Governance | None:
+    """A new record's governance: its namespace's defaults, then its integration's, then its own."""
+    stated = {row["source"]: row["governance"] for row in read_ahead(tx, namespace).rows}
+    defaults = [
+        Defaults(**stated[each]).at(tx.now) for each in dict.fromkeys([None, source]) if stated.get(each)
+    ]
+    return stacked([*defaults, own]) if defaults or own else None
 
 
 def as_stored(block: Governance | None) -> Jsonb | None:
     return Jsonb(block.model_dump(mode="json")) if block else None
 
 
-def inherited(tx: Transaction, ids: Sequence[UUID]) -> Governance | None:
-    """For a record that is made from these. Raises Conflict if they have no use in common."""
-    query = Prepared(f"SELECT governance FROM {MEMORIES_BY_IDS} WHERE governance IS NOT NULL")
-    blocks = tx.column(query, ids=list(ids)) if ids else []
-    return strictest([Governance(**block) for block in blocks]) if blocks else None
+def inherited(tx: Transaction, ids: Sequence[UUID], at_hand: Sequence[Memory] = ()) -> Governance | None:
+    """For a record that is made from these. Raises Conflict if they have no use in common.
+
+    Memories that the caller has `at_hand` are not read again.
+    """
+    blocks = [each.governance for each in at_hand if each.id in ids and each.governance]
+    if others := list(set(ids) - {each.id for each in at_hand}):
+        query = f"SELECT governance FROM {MEMORIES_BY_IDS} WHERE governance IS NOT NULL"
+        blocks += [
+            Governance(**block) for block in tx.column(query, ids=[each for each in ids if each in others])
+        ]
+    return strictest(blocks) if blocks else None
 
 
 def inherit_more(tx: Transaction, memory_id: UUID, evidence: Sequence[UUID]) -> None:
@@ -80,9 +99,9 @@ def check_hold(caller: Caller, before: Governance | None, after: Governance | No
         caller.require("admin", "governance.legal_hold")
 
 
-def sendable(tx: Transaction, provider: str, model: str | None) -> str:
-    """For a row of `memories m`: whether its text may go to this provider, which is a name of ours."""
-    if tx.models.setup.config.policy_mode != "strict" or tx.services.providers.is_local(provider, model):
+def sendable(models: Models, provider: str, model: str | None) -> str:
+    """SQL for a row of `memories m`: whether its text may go to this provider, which is a name of ours."""
+    if models.config.policy_mode != "strict" or models.services.providers.is_local(provider, model):
         return "true"
     return f"""(m.governance IS NOT NULL AND (
         coalesce(m.governance ->> 'data_class', 'public') IN {UNREGULATED} OR EXISTS (
@@ -92,14 +111,19 @@ def sendable(tx: Transaction, provider: str, model: str | None) -> str:
               AND a.revoked_at IS NULL AND (a.expires_at > %(now)s) IS NOT FALSE)))"""
 
 
-def embeddable(tx: Transaction) -> str:
-    choice = tx.models.setup.serving_embedding
-    return sendable(tx, choice.provider, choice.model)
+def embeddable(models: Models) -> str:
+    choice = models.setup.serving_embedding
+    return sendable(models, choice.provider, choice.model)
 
 
-def readable_by_llm(tx: Transaction) -> str:
-    config = tx.models.setup.config
-    return sendable(tx, config.llm_provider, config.llm_model)
+def readable_by_llm(models: Models) -> str:
+    return sendable(models, models.config.llm_provider, models.config.llm_model)
+
+
+def would_withhold(tx: Transaction, block: Governance | None, condition: str) -> bool:
+    """Whether a condition from above is false of a memory that is not stored yet."""
+    memory = "(SELECT %(workspace_id)s::uuid AS workspace_id, %(block)s::jsonb AS governance) m"
+    return not tx.execute(f"SELECT FROM {memory} WHERE {condition}", block=as_stored(block))
 
 
 def withheld(tx: Transaction, ids: Collection[UUID], condition: str) -> set[UUID]:

@@ -9,16 +9,17 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.fields import Id
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import Visibility, memory_by_id
 from memoryops.memories import store
 from memoryops.memories.models import Memory, MemoryRead, MemoryRequest
 from memoryops.platform.errors import Conflict, InvalidRequest, NotFound
 from memoryops.platform.ids import new_id
-from memoryops.platform.session import Prepared
-from memoryops.search.visibility import Visibility, memory_by_id
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result
 
 StatedRelation = Literal["related_to", "supports", "contradicts", "derived_from"]
 Relation = Literal[StatedRelation, "merged_from"]
@@ -48,25 +49,31 @@ class LinkRequest(MemoryRequest):
     link_id: Id
 
 
+# A contradiction is the same from either end, and a purged target is left out.
+_ADD = Query(
+    "add_links",
+    f"""INSERT INTO links
+        SELECT link, %(workspace_id)s::uuid, one, %(relation)s::text, other, %(by)s::text, %(now)s::timestamptz
+        FROM unnest(%(ids)s::uuid[], %(sources)s::uuid[], %(targets)s::uuid[]) AS given (link, one, other),
+             {memory_by_id("other")}
+        WHERE %(relation)s <> 'contradicts' OR NOT EXISTS (
+            SELECT FROM links WHERE (source_id, relation, target_id) = (other, 'contradicts', one) OFFSET 0)
+        ON CONFLICT DO NOTHING RETURNING id""",
+)
+
+
 def add(tx: Transaction, source: UUID, relation: Relation, targets: Iterable[UUID], *, by: str) -> None:
     add_pairs(tx, relation, [(source, target) for target in targets], by=by)
 
 
-def add_pairs(tx: Transaction, relation: Relation, pairs: Sequence[tuple[UUID, UUID]], *, by: str) -> int:
-    """Counts the new ones. A contradiction is the same from either end, and a purged target is left out."""
+def add_pairs(
+    tx: Transaction, relation: Relation, pairs: Sequence[tuple[UUID, UUID]], *, by: str
+) -> Result | None:
+    """Queues the links, and gives those that are new."""
     if not pairs:
-        return 0
-    return tx.execute(
-        Prepared(
-            f"""INSERT INTO links SELECT link, %(workspace_id)s, one, %(relation)s, other, %(by)s, %(now)s
-                FROM unnest(%(ids)s::uuid[], %(sources)s::uuid[], %(targets)s::uuid[])
-                     AS given (link, one, other),
-                     {memory_by_id("other")}
-                WHERE %(relation)s::text <> 'contradicts' OR NOT EXISTS (
-                    SELECT FROM links
-                    WHERE (source_id, relation, target_id) = (other, 'contradicts', one) OFFSET 0)
-                ON CONFLICT DO NOTHING"""
-        ),
+        return None
+    return tx.send(
+        _ADD,
         ids=[new_id() for _ in pairs],
         sources=[source for source, _ in pairs],
         relation=relation,
@@ -75,13 +82,22 @@ def add_pairs(tx: Transaction, relation: Relation, pairs: Sequence[tuple[UUID, U
     )
 
 
+def count(added: Result | None) -> int:
+    return added.count if added else 0
+
+
+def keep_only(tx: Transaction, source: UUID, relation: Relation, targets: Sequence[UUID]) -> None:
+    query = "DELETE FROM links WHERE source_id = %(id)s AND relation = %(relation)s AND target_id <> ALL(%(kept)s)"
+    tx.send(query, id=source, relation=relation, kept=list(targets))
+
+
 def targets_of(tx: Transaction, source: UUID, relation: Relation) -> list[UUID]:
     query = "SELECT target_id FROM links WHERE source_id = %(source)s AND relation = %(relation)s ORDER BY id"
     return tx.column(query, source=source, relation=relation)
 
 
 @operation("link.create", "ADD", role="writer", bucket="memory")
-def create(tx: Transaction, caller: Caller, request: NewLink) -> Link:
+def create(tx: Transaction, caller: Caller, request: NewLink) -> Audited[Link]:
     """Link a memory to another. A link that is there already is left as it is."""
     if request.target_id == request.id:
         raise InvalidRequest("target_id: a memory cannot be linked to itself")
@@ -99,12 +115,11 @@ def create(tx: Transaction, caller: Caller, request: NewLink) -> Link:
            ORDER BY source_id <> %(id)s LIMIT 1""",
         **request.model_dump(include={"id", "relation", "target_id"}),
     )
-    tx.subject = source.as_subject({"relation": request.relation, "target_id": str(target.id)})
-    return Link(**row)
+    return Link(**row), source.as_subject({"relation": request.relation, "target_id": str(target.id)})
 
 
 @operation("link.list", "SEARCH", role="reader", bucket="memory")
-def list_links(tx: Transaction, caller: Caller, request: LinksRequest) -> Page[Link]:
+def list_links(tx: Transaction, caller: Caller, request: LinksRequest) -> Audited[Page[Link]]:
     """List the links from and to a memory whose other end the key can see."""
     visibility = _visible(caller)
     memory = store.get(tx, request.id, visibility)
@@ -118,12 +133,11 @@ def list_links(tx: Transaction, caller: Caller, request: LinksRequest) -> Page[L
         id=memory.id,
         **visibility.values,
     )
-    tx.subject = memory.as_subject()
-    return Page[Link](items=[Link(**row) for row in rows], next_cursor=cursor)
+    return Page[Link](items=[Link(**row) for row in rows], next_cursor=cursor), memory.as_subject()
 
 
 @operation("link.delete", "DELETE", role="writer", bucket="memory")
-def delete(tx: Transaction, caller: Caller, request: LinkRequest) -> None:
+def delete(tx: Transaction, caller: Caller, request: LinkRequest) -> Audited[None]:
     """Remove a link from this memory. A merge's lineage stays."""
     source = _own(tx, caller, request.id)
     if not tx.execute(
@@ -132,7 +146,7 @@ def delete(tx: Transaction, caller: Caller, request: LinkRequest) -> None:
         source=source.id,
     ):
         raise NotFound("link")
-    tx.subject = source.as_subject({"link_id": str(request.link_id)})
+    return None, source.as_subject({"link_id": str(request.link_id)})
 
 
 def _own(tx: Transaction, caller: Caller, memory_id: UUID) -> Memory:

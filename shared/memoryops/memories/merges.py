@@ -9,15 +9,15 @@ from pydantic import AfterValidator, Field
 
 from memoryops.core.caller import Caller, NamespacedReach
 from memoryops.core.fields import MAX_TAGS, Content, Id
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import Visibility
 from memoryops.ledger.entries import Subject
-from memoryops.memories import governing, links, removal, scrubbing, store
+from memoryops.memories import governing, links, removal, store
 from memoryops.memories.models import Memory, MemoryRequest, NewMemory, versions_of
 from memoryops.platform.errors import Conflict, EvidenceCheckFailed, NotFound
 from memoryops.platform.queue import Priority
-from memoryops.search.visibility import PLAIN_KINDS, Visibility, memory_by_id
 
 MAX_MEMBERS = 100
 SCOPES_TO_GENERALIZE = 3
@@ -46,7 +46,7 @@ class Unmerged(Reply):
 
 
 @operation("memory.merge", "ADD", role="writer", bucket="memory")
-def merge(tx: Transaction, caller: Caller, request: Merge) -> Memory:
+def merge(tx: Transaction, caller: Caller, request: Merge) -> Audited[Memory]:
     """Replace memories of one namespace and scope with one semantic memory."""
     members = _sources(tx, caller, request.source_ids)
     for member in members:
@@ -56,16 +56,15 @@ def merge(tx: Transaction, caller: Caller, request: Merge) -> Memory:
             "source_ids: these are of different scopes. Only /v1/memory/generalize crosses scopes."
         )
     merged = absorb(tx, members, request.content, by=caller.actor, priority="interactive")
-    tx.subject = replace(merged.as_subject(), versions=versions_of([merged, *members]))
-    return merged
+    return merged, replace(merged.as_subject(), versions=versions_of([merged, *members]))
 
 
 @operation("memory.generalize", "ADD", role="writer", bucket="memory")
-def generalize(tx: Transaction, caller: Caller, request: Generalization) -> Memory:
+def generalize(tx: Transaction, caller: Caller, request: Generalization) -> Audited[Memory]:
     """Make an unscoped semantic memory from memories of three distinct scopes, which stay."""
     caller.check_may_change(agent_id=None, user_id=None)
     sources = _sources(tx, caller, request.source_ids)
-    if any(source.kind not in PLAIN_KINDS for source in sources):
+    if any(not source.traits.is_plain for source in sources):
         raise Conflict("source_ids: only events, notes and merges can be generalized.")
     scopes = {scope for source in sources if any(scope := scope_of(source))}
     if len(scopes) < SCOPES_TO_GENERALIZE:
@@ -86,12 +85,11 @@ def generalize(tx: Transaction, caller: Caller, request: Generalization) -> Memo
     )
     (general,) = store.add(tx, [new], by=caller.actor, priority="interactive")
     links.add(tx, general.id, "derived_from", request.source_ids, by=caller.actor)
-    tx.subject = replace(general.as_subject(), versions=versions_of([general, *sources]))
-    return general
+    return general, replace(general.as_subject(), versions=versions_of([general, *sources]))
 
 
 @operation("memory.unmerge", "UPDATE", role="writer", bucket="memory")
-def unmerge(tx: Transaction, caller: Caller, request: MemoryRequest) -> Unmerged:
+def unmerge(tx: Transaction, caller: Caller, request: MemoryRequest) -> Audited[Unmerged]:
     """Undo a merge: delete it and restore its members, which clustering then leaves apart."""
     members = links.targets_of(tx, request.id, "merged_from")
     removal.lock_with_predecessors(tx, [request.id, *members])
@@ -99,9 +97,9 @@ def unmerge(tx: Transaction, caller: Caller, request: MemoryRequest) -> Unmerged
     store.check_changeable(caller, merged)
     if not members:
         raise Conflict("This memory is not a merge of others.")
-    restored = _take_apart(tx, merged.id, members)
-    tx.subject = Subject("memory", merged.id, versions_of([merged, *restored]), merged.namespace)
-    return Unmerged(restored=[memory.id for memory in restored])
+    restored = take_apart(tx, merged.id, members)
+    subject = Subject("memory", merged.id, versions_of([merged, *restored]), merged.namespace)
+    return Unmerged(restored=[memory.id for memory in restored]), subject
 
 
 def absorb(
@@ -140,22 +138,6 @@ def absorb(
     return merged
 
 
-def dissolve_clusters_of(tx: Transaction, member_ids: Sequence[UUID]) -> None:
-    """For members that changed at their source. A cluster only repeats their text."""
-    for merged in tx.column(
-        f"""SELECT DISTINCT m.id FROM links l, {memory_by_id("l.source_id")}
-            WHERE l.target_id = ANY(%(ids)s) AND l.relation = 'merged_from' AND l.created_by = %(clustering)s
-              AND m.deleted_at IS NULL AND m.version = 1""",
-        ids=list(member_ids),
-        clustering=CLUSTERING,
-    ):
-        members = links.targets_of(tx, merged, "merged_from")
-        removal.lock_with_predecessors(tx, [merged, *members])
-        _take_apart(tx, merged, members)
-        removal.soft_delete(tx, [merged], "source")
-        scrubbing.scrub(tx, store.load(tx, [merged], store.ANY_STATE))
-
-
 def scope_of(memory: Memory) -> tuple[str | None, ...]:
     scope = memory.scope
     return scope.agent_id, scope.user_id, scope.repo and scope.repo.lower()
@@ -167,7 +149,7 @@ def audience_of(memory: Memory) -> object:
     return scope_of(memory), block and (set(block.purposes), block.jurisdiction, block.data_class)
 
 
-def _take_apart(tx: Transaction, merged: UUID, members: Sequence[UUID]) -> list[Memory]:
+def take_apart(tx: Transaction, merged: UUID, members: Sequence[UUID]) -> list[Memory]:
     removal.soft_delete(tx, [merged], "request")
     absorbed = (each for each in store.load(tx, members, store.ANY_STATE) if each.deleted_because == "merged")
     return removal.restore(tx, [memory.id for memory in absorbed])

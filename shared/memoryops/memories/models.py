@@ -12,9 +12,18 @@ from memoryops.core.caller import NamespacedReach, Reach
 from memoryops.core.fields import DEFAULT_NAMESPACE, Id, Label, Namespace
 from memoryops.core.policy import Governance, PurposeRequest
 from memoryops.core.schema import Reply, Request
+from memoryops.domain.entities import Mention
+from memoryops.domain.kinds import (
+    KINDS,
+    ChunkDetails,
+    EntityDetails,
+    EventDetails,
+    FactDetails,
+    Kind,
+    MemoryType,
+    Traits,
+)
 from memoryops.ledger.entries import Subject
-from memoryops.memories.entities import Entity
-from memoryops.search.visibility import Kind, MemoryType
 
 PREVIEW_CHARACTERS = 300
 UAL_PREFIX = "ual:memoryops:"
@@ -46,7 +55,7 @@ class Memory(Reply):
     url: str | None
     actor: str | None
     thread: str | None
-    entities: list[Entity]
+    entities: list[Mention]
     tags: list[str]
     metadata: dict[str, Any]
     importance_score: float
@@ -76,13 +85,43 @@ class Memory(Reply):
     verification_status: VerificationStatus | None = None
 
     @property
-    def stated_entities(self) -> list[Entity]:
+    def stated_entities(self) -> list[Mention]:
         """Those that hold whatever the text says."""
         return [entity for entity in self.entities if entity.confidence == 1]
 
     @property
     def place(self) -> NamespacedReach:
         return NamespacedReach(self.namespace, **dict(self.scope))
+
+    @property
+    def traits(self) -> Traits:
+        return KINDS[self.kind]
+
+    @property
+    def event_type(self) -> str:
+        """Such as `issue.opened`. It is empty for the other kinds."""
+        return str(self.metadata.get("event", "")) if self.kind == "event" else ""
+
+    @property
+    def own_text(self) -> str:
+        """Its content, without the address with which an event's ends."""
+        return self.content.removesuffix(self.url or "")
+
+    @property
+    def as_event(self) -> EventDetails:
+        return EventDetails.model_validate(self.metadata, strict=False)
+
+    @property
+    def as_fact(self) -> FactDetails:
+        return FactDetails.model_validate(self.metadata, strict=False)
+
+    @property
+    def as_entity(self) -> EntityDetails:
+        return EntityDetails.model_validate(self.metadata, strict=False)
+
+    @property
+    def as_chunk(self) -> ChunkDetails:
+        return ChunkDetails.model_validate(self.metadata, strict=False)
 
     def has_expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -112,18 +151,20 @@ class NewMemory:
     thread: str | None = None
     expires_at: datetime | None = None
     pinned: bool = False
-    entities: Sequence[Entity] = ()
+    entities: Sequence[Mention] = ()
     """Those that the source states. More are read from the content."""
     tags: Sequence[str] = ()
     metadata: dict[str, Any] = field(default_factory=dict)
     source_events: Sequence[UUID] = ()
     governance: Governance | None = None
     """Its own, or what it inherits. Its namespace and integration fill in the rest."""
+    embedding_id: UUID | None = None
+    """Set if the caller has its vectors, and stores them itself."""
 
     @property
-    def stated_entities(self) -> list[Entity]:
-        repo = [Entity(entity_type="repo", value=self.place.repo)] if self.place.repo else []
-        actor = [Entity(entity_type="person", value=self.actor)] if self.actor else []
+    def stated_entities(self) -> list[Mention]:
+        repo = [Mention(entity_type="repo", value=self.place.repo)] if self.place.repo else []
+        actor = [Mention(entity_type="person", value=self.actor)] if self.actor else []
         return [*repo, *actor, *self.entities]
 
 

@@ -1,24 +1,27 @@
 """Namespaces, with their counts. They use the lists' own visibility rule, so the two always agree."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from pydantic import Field
 
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import DEFAULT_NAMESPACE, Caption, Namespace
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
 from memoryops.core.policy import Defaults
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import KNOWLEDGE_KINDS, PLAIN_KINDS, is_among
+from memoryops.domain.visibility import Filters, Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
-from memoryops.memories.governing import Governor, as_stored
+from memoryops.memories.governing import as_stored, for_new
 from memoryops.pipeline.outbox import ensure_job
 from memoryops.platform.errors import Conflict, NotFound
-from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 
 _ITS = "workspace_id = n.workspace_id AND namespace = n.name"
 # For a row of `namespaces n`. A write or a restore brings a deleted one back, without touching its row.
@@ -63,13 +66,13 @@ def list_namespaces(tx: Transaction, caller: Caller, request: PageRequest) -> Pa
 
 
 @operation("namespace.get", "RETRIEVE", role="reader")
-def get(tx: Transaction, caller: Caller, request: NamespaceRequest) -> NamespaceCounts:
+def get(tx: Transaction, caller: Caller, request: NamespaceRequest) -> Audited[NamespaceCounts]:
     """Get a namespace's counts."""
-    return find(tx, caller, request.name)
+    return find(tx, caller, request.name), Subject("namespace", namespace=request.name)
 
 
 @operation("namespace.create", "ADD", role="writer")
-def create(tx: Transaction, caller: Caller, request: NewNamespace) -> NamespaceCounts:
+def create(tx: Transaction, caller: Caller, request: NewNamespace) -> Audited[NamespaceCounts]:
     """Create an empty namespace. A first write does so too."""
     caller.confine(Reach(request.name))
     if request.governance:
@@ -86,25 +89,41 @@ def create(tx: Transaction, caller: Caller, request: NewNamespace) -> NamespaceC
 
 
 @operation("namespace.edit", "UPDATE", role="admin")
-def edit(tx: Transaction, caller: Caller, request: NamespaceChange) -> NamespaceCounts:
+def edit(tx: Transaction, caller: Caller, request: NamespaceChange) -> Audited[NamespaceCounts]:
     """Replace a namespace's description, or its default governance."""
-    changed = _change(tx, caller, request, request.model_fields_set & {"description", "governance"})
+    changed, subject = _change(tx, caller, request, request.model_fields_set & {"description", "governance"})
     if request.apply_to_ungoverned:
         tx.execute(
             """UPDATE memories SET governance = %(block)s WHERE id = ANY(ARRAY(
                    SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND namespace = %(name)s
                      AND governance IS NULL ORDER BY id FOR NO KEY UPDATE))""",
             name=request.name,
-            block=as_stored(Governor(tx, [request.name], []).block(request.name, None, None)),
+            block=as_stored(for_new(tx, request.name, None, None)),
         )
         ensure_job(tx, "reindex", "bulk")
-        tx.subject = replace(
-            tx.subject, diff=request.model_dump(mode="json", exclude={"workspace_id", "name"})
-        )
-    return changed
+        subject = replace(subject, diff=request.model_dump(mode="json", exclude={"workspace_id", "name"}))
+    return changed, subject
 
 
-def _change(tx: Transaction, caller: Caller, request: NewNamespace, names: set[str]) -> NamespaceCounts:
+def mark_pruned(tx: Transaction, memory_ids: Sequence[UUID]) -> None:
+    """Notes the time in the namespaces of these memories, so that a later import brings them back."""
+    tx.send(
+        f"""UPDATE namespaces SET pruned_at = %(now)s WHERE workspace_id = %(workspace_id)s
+              AND name IN (SELECT namespace FROM memories m WHERE {store.THESE_MEMORIES})""",
+        ids=list(memory_ids),
+    )
+
+
+def mark_deleted(tx: Transaction, name: str, at: datetime | None) -> bool:
+    """None undoes it. False if there is no such namespace."""
+    query = """UPDATE namespaces SET deleted_at = %(at)s, emptied_at = %(at)s
+               WHERE workspace_id = %(workspace_id)s AND name = %(name)s"""
+    return bool(tx.execute(query, name=name, at=at))
+
+
+def _change(
+    tx: Transaction, caller: Caller, request: NewNamespace, names: set[str]
+) -> Audited[NamespaceCounts]:
     store.open_namespaces(tx, {DEFAULT_NAMESPACE})
     for name in names:
         tx.execute(
@@ -113,9 +132,8 @@ def _change(tx: Transaction, caller: Caller, request: NewNamespace, names: set[s
             name=request.name,
             value=as_stored(request.governance) if name == "governance" else request.description,
         )
-    found = find(tx, caller, request.name)
-    tx.subject = replace(tx.subject, diff=request.model_dump(mode="json", include=names))
-    return found
+    diff = request.model_dump(mode="json", include=names)
+    return find(tx, caller, request.name), Subject("namespace", namespace=request.name, diff=diff)
 
 
 def find(tx: Transaction, caller: Caller, name: str) -> NamespaceCounts:
@@ -123,7 +141,6 @@ def find(tx: Transaction, caller: Caller, name: str) -> NamespaceCounts:
     row = tx.first(f"{select} AND n.name = %(name)s", name=name, **values)
     if row is None:
         raise NotFound("namespace")
-    tx.subject = Subject("namespace", namespace=name)
     return NamespaceCounts(**row)
 
 
@@ -141,7 +158,7 @@ def _counted(tx: Transaction, caller: Caller) -> tuple[str, dict[str, Any]]:
                    count(*) FILTER (WHERE {deleted.where}) AS deleted,
                    count(*) FILTER (WHERE {drafts.where} AND m.status = 'draft') AS drafts,
                    count(*) FILTER (
-                       WHERE {of_any_kind.where} AND m.kind IN ('fact', 'entity', 'cognitive')) AS knowledge
+                       WHERE {of_any_kind.where} AND {is_among(KNOWLEDGE_KINDS)}) AS knowledge
             FROM memories m WHERE {_ITS}) counts
         WHERE n.workspace_id = %(workspace_id)s AND n.name = coalesce(%(bound)s, n.name) AND {IN_USE}"""
     return select, live.values | {"bound": caller.reach.namespace}

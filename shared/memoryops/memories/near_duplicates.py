@@ -1,22 +1,27 @@
 """Tells a writer that something very like its memory is already stored. Advice never fails a write."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from uuid import UUID
 
+from memoryops.core.models import Models
 from memoryops.core.policy import Governance
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.memories import conflicts, governing, store
-from memoryops.memories.embedding import embed, save_embeddings
+from memoryops.domain.visibility import Visibility, memory_by_id, without_other_users
+from memoryops.memories import conflicts, store
+from memoryops.memories.embedding import embed
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory
 from memoryops.platform import telemetry
+from memoryops.platform.models.embedder import Embedder, Vector
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result, Row
 from memoryops.search import vectors
-from memoryops.search.index import SEARCH_SETTINGS
-from memoryops.search.visibility import Visibility, without_other_users
+from memoryops.search.opensearch.sync import request_sync
+from memoryops.search.vectors import Meaning
 
 THRESHOLD = 0.85
 MAX_SHOWN = 3
+_MOST_COMPARED = 6
 
 # The writer is waiting, so long texts and the tail of a slow batch go unchecked.
 _MAX_TOKENS = 2000
@@ -30,23 +35,49 @@ class NearDuplicate(Reply):
     """The start of its text."""
 
 
-def find_near_duplicates(tx: Transaction, memories: Sequence[Memory]) -> dict[UUID, list[NearDuplicate]]:
-    """An entry for each memory that could be checked. Each is compared with those before it, too."""
-    watch = telemetry.Stopwatch()
-    withheld = governing.withheld(tx, [memory.id for memory in memories], governing.embeddable(tx))
-    short = {
-        each.id: each for each in memories if each.token_count <= _MAX_TOKENS and each.id not in withheld
+# The nearest memories that are close enough to contradict a text, with their cosines, both taken whole.
+_CLOSE = Query(
+    "close_memories",
+    f"""SELECT {store.COLUMNS}, cosine
+        FROM unnest((SELECT ids FROM {vectors.NEAREST.call()})) near, LATERAL (
+                 SELECT 1 - (avg(embedding) <=> %(query)s) AS cosine FROM passages
+                 WHERE memory_id = near AND (model = %(model)s) IS TRUE) whole,
+             {memory_by_id("near")}
+        WHERE cosine >= {conflicts.COSINE} ORDER BY cosine DESC, id DESC""",
+)
+
+
+def embed_in_time(embedder: Embedder, token_counts: Mapping[str, int]) -> dict[str, list[Vector]]:
+    """The vectors of as many of these texts as a waiting writer has time for."""
+    watch, embedded = telemetry.Stopwatch(), dict[str, list[Vector]]()
+    short = {text: tokens for text, tokens in token_counts.items() if tokens <= _MAX_TOKENS}
+    try:
+        for group in store.embedding_groups(short):
+            if watch.elapsed_ms <= _BUDGET_MS:
+                embedded |= embed(embedder, group)
+    except Exception as error:
+        telemetry.log_failure("The near-duplicate check could not run", error)
+    return embedded
+
+
+def save_and_compare(
+    tx: Transaction, models: Models, memories: Sequence[Memory], embedded: Mapping[str, list[Vector]]
+) -> dict[UUID, list[NearDuplicate]]:
+    """Stores new memories' vectors, and compares each with all before it. If that fails, a job embeds them."""
+    if not memories:
+        return {}
+    try:
+        with tx.attempt(timeout_seconds=2):
+            asked = [_ask_and_save(tx, models, memory, embedded[memory.content]) for memory in memories]
+    except Exception as error:
+        telemetry.log_failure("The near-duplicate check could not run", error)
+        store.update(tx, *(memory.id for memory in memories), embedding_id=None)
+        store.request_embedding(tx, {memory.id: memory.token_count for memory in memories}, "interactive")
+        return {}
+    request_sync(tx)
+    return {
+        memory.id: _closest(tx, memory, close.rows) for memory, close in zip(memories, asked, strict=True)
     }
-    found: dict[UUID, list[NearDuplicate]] = {}
-    for group in store.embedding_groups({memory.id: memory.token_count for memory in short.values()}):
-        if watch.elapsed_ms > _BUDGET_MS:
-            break
-        try:
-            found |= _check(tx, [short[memory_id] for memory_id in group])
-        except Exception as error:
-            telemetry.log_failure("The near-duplicate check could not run", error)
-            break
-    return found
 
 
 def way_out(memory: Memory, closest: NearDuplicate) -> str:
@@ -59,44 +90,24 @@ def way_out(memory: Memory, closest: NearDuplicate) -> str:
     )
 
 
-def _check(tx: Transaction, memories: Sequence[Memory]) -> dict[UUID, list[NearDuplicate]]:
-    contents = {memory.id: memory.content for memory in memories}
-    embedded = embed(tx.models.embedder, contents)
-    with tx.attempt("2s", SEARCH_SETTINGS):
-        # Asked before their own vectors are saved, so that none can match itself or a later one.
-        nearest = {
-            memory.id: vectors.nominate(tx, vectors.mean(embedded[memory.id]), _seen_from(memory), MAX_SHOWN)
-            for memory in memories
-        }
-    with tx.attempt("2s"):
-        save_embeddings(tx, tx.models.embedder, contents, embedded)
-        pairs = vectors.close_pairs(tx, list({*contents, *chain(*nearest.values())}), conflicts.COSINE)
-        return {
-            memory.id: _closest(tx, memory, [*nearest[memory.id], *list(contents)[:position]], pairs)
-            for position, memory in enumerate(memories)
-        }
-
-
-def _closest(
-    tx: Transaction, memory: Memory, others: Sequence[UUID], pairs: Mapping[frozenset[UUID], float]
-) -> list[NearDuplicate]:
-    cosines = {other: pairs[pair] for other in others if (pair := frozenset((memory.id, other))) in pairs}
-    if not cosines:
-        return []
-    closest_first = sorted(cosines, key=lambda other: (cosines[other], other), reverse=True)
+def _ask_and_save(tx: Transaction, models: Models, memory: Memory, passages: list[Vector]) -> Result:
+    """In that order, so that a memory matches neither itself nor a later one."""
     # Advice is a read, made for what the new memory is itself meant for.
     block = memory.governance or Governance()
-    with tx.policed(tx.models.setup.config.policy(next(iter(block.purposes), None), block.jurisdiction)):
-        close = store.load(tx, closest_first, _seen_from(memory))
-    conflicts.record(tx, memory, close)
+    policy = models.config.policy(next(iter(block.purposes), None), block.jurisdiction)
+    visibility = Visibility(without_other_users(memory.place), policy=policy)
+    meaning = Meaning(models.embedder.model, vectors.mean(passages))
+    close = tx.send(_CLOSE, limit=_MOST_COMPARED, **meaning.values, **visibility.values)
+    vectors.add(tx, memory.id, memory.namespace, meaning.model, passages)
+    return close
+
+
+def _closest(tx: Transaction, memory: Memory, close: Sequence[Row]) -> list[NearDuplicate]:
+    conflicts.record(tx, memory, map(store.to_memory, close))
     return [
         NearDuplicate(
-            id=other.id, similarity=round(cosines[other.id], 4), content=other.content[:PREVIEW_CHARACTERS]
+            id=row["id"], similarity=round(row["cosine"], 4), content=row["content"][:PREVIEW_CHARACTERS]
         )
-        for other in close[:MAX_SHOWN]
-        if cosines[other.id] >= THRESHOLD
+        for row in close[:MAX_SHOWN]
+        if row["cosine"] >= THRESHOLD
     ]
-
-
-def _seen_from(memory: Memory) -> Visibility:
-    return Visibility(without_other_users(memory.place))

@@ -1,25 +1,44 @@
 """Storing what an agent or a person wants remembered."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Annotated
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, NamedTuple, TypeVar
 from uuid import UUID
 
 from pydantic import Field, SkipValidation
 
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.fields import MAX_BATCH, Caption, Content, Id, Metadata, Moment, Share, Source, Tags, Url
-from memoryops.core.operation import operation
+from memoryops.core.fields import (
+    MAX_BATCH,
+    Caption,
+    Content,
+    Id,
+    Metadata,
+    Moment,
+    Share,
+    SourceLabel,
+    Tags,
+    Url,
+)
+from memoryops.core.models import Models
+from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import Governance
 from memoryops.core.schema import ErrorDetail, Reply, Request, check_expiry, validate
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import MemoryType
+from memoryops.domain.visibility import Visibility
 from memoryops.ledger.entries import Subject
-from memoryops.memories import governing, store
+from memoryops.memories import enrichment, governing, near_duplicates, store
 from memoryops.memories.models import Memory, NewMemory, ScopedRequest, Status, versions_of
-from memoryops.memories.near_duplicates import NearDuplicate, find_near_duplicates, way_out
-from memoryops.platform.errors import Conflict, MemoryOpsError, NotFound
+from memoryops.memories.near_duplicates import NearDuplicate
+from memoryops.platform.errors import Conflict, Forbidden, MemoryOpsError, NotFound
+from memoryops.platform.ids import new_id
+from memoryops.platform.models.embedder import Vector
 from memoryops.platform.queue import Priority
-from memoryops.search.visibility import MemoryType, Visibility
+
+T = TypeVar("T")
 
 # A larger batch is a back-fill, and waits behind people's own writes.
 _INTERACTIVE_BATCH = 20
@@ -33,7 +52,7 @@ class Note(ScopedRequest):
     actor: Caption | None = None
     thread: Caption | None = None
     occurred_at: Moment | None = Field(None, description="When it happened. The default is now.")
-    source: Source = "api"
+    source: SourceLabel = "api"
     source_ref: Caption | None = None
     url: Url | None = None
     metadata: Metadata = {}
@@ -73,52 +92,94 @@ class BatchReply(Reply):
     items: list[StoredItem | FailedItem]
 
 
-@operation("memory.create", "ADD", role="proposer", bucket="memory")
-def create(tx: Transaction, caller: Caller, request: Note) -> StoredMemory:
+class _Notes(NamedTuple):
+    """A request's notes, made ready before anything is written."""
+
+    given: Sequence[Note | MemoryOpsError]
+    embedded: Mapping[str, list[Vector]]
+    """By text, the vectors of those whose duplicates are to be checked."""
+
+
+def _prepare_one(tx: Transaction, caller: Caller, request: Note, models: Models) -> _Notes:
+    return _Notes([request], _embed(tx, caller, models, [request]))
+
+
+def _prepare_many(tx: Transaction, caller: Caller, request: Batch, models: Models) -> _Notes:
+    given = [_or_error(partial(validate, Note, item)) for item in request.items]
+    return _Notes(given, _embed(tx, caller, models, [each for each in given if isinstance(each, Note)]))
+
+
+@operation("memory.create", "ADD", role="proposer", bucket="memory", prepare=_prepare_one)
+def create(
+    tx: Transaction, caller: Caller, request: Note, models: Models, prepared: _Notes
+) -> Audited[StoredMemory]:
     """Store a memory. It can be found by keyword as soon as this returns."""
-    new = _admit(tx, caller, request, replaced=set())
-    ((memory, advice),) = _store(tx, caller, [(request, new)], "interactive")
-    tx.subject = memory.as_subject()
-    # Read again, since the duplicate check also embeds it.
-    return StoredMemory(**dict(store.get(tx, memory.id, Visibility(Reach(), drafts=True))), **dict(advice))
+    admitted = [(request, _admit(tx, caller, request, replaced=set()))]
+    ((memory, advice),) = _store(tx, caller, models, admitted, prepared.embedded, "interactive")
+    return StoredMemory(**vars(memory), **vars(advice)), memory.as_subject()
 
 
-@operation("memory.batch", "ADD", role="proposer", bucket="memory")
-def create_many(tx: Transaction, caller: Caller, request: Batch) -> BatchReply:
+@operation("memory.batch", "ADD", role="proposer", bucket="memory", prepare=_prepare_many)
+def create_many(
+    tx: Transaction, caller: Caller, request: Batch, models: Models, prepared: _Notes
+) -> Audited[BatchReply]:
     """Store up to 500 memories. The answer has an id or an error for each, in order."""
-    outcomes: dict[int, StoredItem | FailedItem] = {}
-    notes: dict[int, Note] = {}
-    admitted: dict[int, tuple[Note, NewMemory]] = {}
     replaced: set[UUID] = set()
-
-    @contextmanager
-    def failing_alone(position: int) -> Iterator[None]:
-        try:
-            yield
-        except MemoryOpsError as error:
-            outcomes[position] = FailedItem(error=ErrorDetail.of(error, caller.origin.request_id))
-
-    for position, item in enumerate(request.items):
-        with failing_alone(position):
-            notes[position] = validate(Note, item)
-    store.lock(tx, [note.supersedes for note in notes.values() if note.supersedes])
-    for position, note in notes.items():
-        with failing_alone(position):
-            admitted[position] = note, _admit(tx, caller, note, replaced)
+    store.lock(tx, [each.supersedes for each in prepared.given if isinstance(each, Note) and each.supersedes])
+    outcomes = [
+        _or_error(partial(_admit, tx, caller, each, replaced)) if isinstance(each, Note) else each
+        for each in prepared.given
+    ]
+    admitted = [
+        (note, new)
+        for note, new in zip(prepared.given, outcomes, strict=True)
+        if isinstance(note, Note) and isinstance(new, NewMemory)
+    ]
     priority: Priority = "interactive" if len(admitted) <= _INTERACTIVE_BATCH else "bulk"
-    stored = _store(tx, caller, list(admitted.values()), priority)
-    for position, (memory, advice) in zip(admitted, stored, strict=True):
-        outcomes[position] = StoredItem(id=memory.id, status=memory.status, **dict(advice))
-    tx.subject = Subject("memory", versions=versions_of([memory for memory, _ in stored]))
-    return BatchReply(items=[outcomes[position] for position in sorted(outcomes)])
+    stored = _store(tx, caller, models, admitted, prepared.embedded, priority)
+    items = (StoredItem(id=memory.id, status=memory.status, **vars(advice)) for memory, advice in stored)
+    reply = BatchReply(
+        items=[
+            next(items)
+            if isinstance(each, NewMemory)
+            else FailedItem(error=ErrorDetail.of(each, caller.origin.request_id))
+            for each in outcomes
+        ]
+    )
+    return reply, Subject("memory", versions=versions_of([memory for memory, _ in stored]))
 
 
-def add_all(tx: Transaction, caller: Caller, notes: Sequence[Note]) -> list[Memory]:
-    """All or none, behind people's own writes."""
+def add_all(tx: Transaction, caller: Caller, models: Models, notes: Sequence[Note]) -> list[Memory]:
+    """Stores all or none, behind people's own writes and without a check for duplicates."""
     replaced: set[UUID] = set()
     store.lock(tx, [note.supersedes for note in notes if note.supersedes])
     admitted = [(note, _admit(tx, caller, note, replaced)) for note in notes]
-    return [memory for memory, _ in _store(tx, caller, admitted, "bulk")]
+    return [memory for memory, _ in _store(tx, caller, models, admitted, {}, "bulk")]
+
+
+def _or_error(step: Callable[[], T]) -> T | MemoryOpsError:
+    """So that one item of a batch fails alone."""
+    try:
+        return step()
+    except MemoryOpsError as error:
+        return error
+
+
+def _embed(tx: Transaction, caller: Caller, models: Models, notes: Sequence[Note]) -> dict[str, list[Vector]]:
+    """Embeds the notes that are to be checked, and may be sent to the model."""
+    may_be_sent, token_counts = governing.embeddable(models), {}
+    for note in notes:
+        with suppress(Forbidden):  # It is refused later.
+            namespace = caller.confine(note.reach).namespace
+            governing.read_ahead(tx, namespace)
+            is_withheld = may_be_sent != "true" and governing.would_withhold(
+                tx, governing.for_new(tx, namespace, None, note.governance), may_be_sent
+            )
+            if note.check_duplicates and not is_withheld:
+                token_counts[note.content] = tx.count_tokens(note.content)
+    if may_be_sent != "true":
+        tx.commit()
+    return near_duplicates.embed_in_time(models.embedder, token_counts) if token_counts else {}
 
 
 def _admit(tx: Transaction, caller: Caller, note: Note, replaced: set[UUID]) -> NewMemory:
@@ -161,18 +222,35 @@ def _admit(tx: Transaction, caller: Caller, note: Note, replaced: set[UUID]) -> 
 
 
 def _store(
-    tx: Transaction, caller: Caller, admitted: Sequence[tuple[Note, NewMemory]], priority: Priority
+    tx: Transaction,
+    caller: Caller,
+    models: Models,
+    admitted: Sequence[tuple[Note, NewMemory]],
+    embedded: Mapping[str, list[Vector]],
+    priority: Priority,
 ) -> list[tuple[Memory, Advice]]:
-    memories = store.add(tx, [new for _, new in admitted], by=caller.actor, priority=priority)
-    pairs = [(note, memory) for (note, _), memory in zip(admitted, memories, strict=True)]
-    for note, memory in pairs:
+    new = [
+        replace(each, embedding_id=new_id()) if note.check_duplicates and note.content in embedded else each
+        for note, each in admitted
+    ]
+    memories = store.add(tx, new, by=caller.actor, priority=priority)
+    for (note, _), memory in zip(admitted, memories, strict=True):
         if note.supersedes is not None:
             store.update(tx, note.supersedes, superseded_by=memory.id, superseded_at=memory.occurred_at)
-    found = find_near_duplicates(tx, [memory for note, memory in pairs if note.check_duplicates])
+    checked = [memory for memory in memories if memory.embedding_id]
+    found = near_duplicates.save_and_compare(tx, models, checked, embedded)
+    # The job that would have embedded them also starts their summaries and their extraction.
+    later = {each.id: each.token_count for each in checked if enrichment.may_apply_to(each, caller.config)}
+    store.request_embedding(tx, later, priority)
+    memories = [
+        each if each.id in found else each.model_copy(update={"embedding_id": None}) for each in memories
+    ]
     return [(memory, _advice(memory, found.get(memory.id))) for memory in memories]
 
 
 def _advice(memory: Memory, near: list[NearDuplicate] | None) -> Advice:
     if not near:
         return Advice(duplicates_checked=near is not None)
-    return Advice(near_duplicates=near, advice=way_out(memory, near[0]), duplicates_checked=True)
+    return Advice(
+        near_duplicates=near, advice=near_duplicates.way_out(memory, near[0]), duplicates_checked=True
+    )

@@ -8,14 +8,15 @@ from pydantic import Field
 
 from memoryops.core import strict_json
 from memoryops.core.caller import Caller
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import Kind
+from memoryops.domain.visibility import Visibility
 from memoryops.memories import store
 from memoryops.memories.models import PREVIEW_CHARACTERS, Cause, Memory
 from memoryops.memories.reads import GetRequest
 from memoryops.platform.session import ours
-from memoryops.search.visibility import Kind, Visibility
 
 _MOST_SHOWN = 200
 
@@ -63,7 +64,7 @@ class Provenance(Reply):
 
 
 @operation("memory.provenance", "RETRIEVE", role="reader", bucket="memory")
-def provenance(tx: Transaction, caller: Caller, request: ProvenanceRequest) -> Provenance:
+def provenance(tx: Transaction, caller: Caller, request: ProvenanceRequest) -> Audited[Provenance]:
     """Follow a memory back through merges, derivations and corrections, to its raw events."""
     if request.include_payloads:
         caller.require("admin", "include_payloads")
@@ -77,8 +78,7 @@ def provenance(tx: Transaction, caller: Caller, request: ProvenanceRequest) -> P
         ids=event_ids[:_MOST_SHOWN],
         whole=request.include_payloads,
     )
-    tx.subject = memory.as_subject()
-    return Provenance(
+    reply = Provenance(
         memory_id=memory.id,
         chain=chain[:_MOST_SHOWN],
         events=[
@@ -87,6 +87,7 @@ def provenance(tx: Transaction, caller: Caller, request: ProvenanceRequest) -> P
         ],
         truncated=max(len(chain), len(event_ids)) > _MOST_SHOWN,
     )
+    return reply, memory.as_subject()
 
 
 def _chain(tx: Transaction, memory: Memory, visibility: Visibility) -> list[Origin]:

@@ -6,13 +6,14 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.fields import Id, Label, Moment, Share
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Direction, Order, Page, PageRequest, fetch_page
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import PLAIN_KINDS
+from memoryops.domain.visibility import BY_INDEX_OF_TIMES, Filters, Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories import scrubbing, store
 from memoryops.memories.models import Memory, MemoryRead, ScopedRead, versions_of
-from memoryops.search.visibility import BY_INDEX_OF_TIMES, PLAIN_KINDS, Filters, Visibility
 
 
 class GetRequest(MemoryRead):
@@ -31,15 +32,14 @@ class ListRequest(PageRequest, Filters, ScopedRead):
 
 
 @operation("memory.get", "RETRIEVE", role="reader", bucket="memory")
-def get(tx: Transaction, caller: Caller, request: GetRequest) -> Memory:
+def get(tx: Transaction, caller: Caller, request: GetRequest) -> Audited[Memory]:
     """Get one memory. A superseded one is still here, and names what replaced it."""
     memory = store.get(tx, request.id, request.visibility(caller))
-    tx.subject = memory.as_subject()
-    return memory
+    return memory, memory.as_subject()
 
 
 @operation("memory.list", "SEARCH", role="reader", bucket="memory")
-def list_memories(tx: Transaction, caller: Caller, request: ListRequest) -> Page[Memory]:
+def list_memories(tx: Transaction, caller: Caller, request: ListRequest) -> Audited[Page[Memory]]:
     """List a namespace's memories."""
     if request.deleted:
         caller.require("writer", "Listing deleted memories")
@@ -56,5 +56,5 @@ def list_memories(tx: Transaction, caller: Caller, request: ListRequest) -> Page
         select += f" AND {BY_INDEX_OF_TIMES}"
     rows, cursor = fetch_page(tx, request, order, select, thread=request.thread, **visibility.values)
     memories = [scrubbing.as_shown(store.to_memory(row)) for row in rows]
-    tx.subject = Subject("memory", None, versions_of(memories), reach.namespace, reach.user_id)
-    return Page[Memory](items=memories, next_cursor=cursor)
+    subject = Subject("memory", None, versions_of(memories), reach.namespace, reach.user_id)
+    return Page[Memory](items=memories, next_cursor=cursor), subject

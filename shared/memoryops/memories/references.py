@@ -2,21 +2,20 @@
 
 import re
 
+from memoryops.domain.entities import entity_key
 from memoryops.memories.models import Memory
 from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH
 from memoryops.search.mentions import Mentions
-from memoryops.search.visibility import entity_key
 
 _SLACK_LINK = re.compile(r"/archives/(\w{1,30})/p(\d{10})(\d{6})(?:\?thread_ts=([\d.]{17}))?")
 _MAX_KEYS = 100
 
 
 def mentions_of(memory: Memory) -> Mentions:
-    if memory.kind == "fact":  # A ticket's facts would crowd out whatever else mentions it.
+    if not memory.traits.joins_its_thread:
         return Mentions(memory.id, memory.namespace, [], [])
     tickets = [entity.value for entity in memory.entities if entity.entity_type == "ticket"]
-    # An event's text ends with its own address.
-    text = memory.content.removesuffix(memory.url or "")
+    text = memory.own_text
     threads = [
         f"{channel}/{root or f'{second}.{part}'}" for channel, second, part, root in _SLACK_LINK.findall(text)
     ]
@@ -30,6 +29,4 @@ def mentions_of(memory: Memory) -> Mentions:
 def _subjects(memory: Memory) -> list[str]:
     thread = (memory.thread or "").partition(":")[2]
     # The pushes to a branch share a thread, but not a topic.
-    return list(
-        filter(None, ["" if "@" in thread else thread, memory.metadata.get("commit", "")[:SHORT_HASH]])
-    )
+    return list(filter(None, ["" if "@" in thread else thread, memory.as_event.commit[:SHORT_HASH]]))

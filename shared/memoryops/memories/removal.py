@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import MEMORIES_BY_IDS, memory_by_id
 from memoryops.memories import store
 from memoryops.memories.models import Cause, Memory
 from memoryops.memories.store import THESE_MEMORIES, THIS_MEMORY
@@ -11,10 +12,6 @@ from memoryops.pipeline.outbox import enqueue
 from memoryops.platform.queue import Priority
 from memoryops.search import keywords
 from memoryops.search.opensearch.sync import request_sync
-from memoryops.search.visibility import PLAIN_KINDS, Kind, memory_by_id
-
-# A chunk goes with its document, and a fact is invalidated.
-DELETABLE: list[Kind] = [*PLAIN_KINDS, "entity", "cognitive"]
 
 _PREDECESSORS = "memories m WHERE workspace_id = %(workspace_id)s AND superseded_by = ANY(%(ids)s)"
 
@@ -50,31 +47,20 @@ def soft_delete(tx: Transaction, ids: Sequence[UUID], cause: Cause) -> None:
 def revive(tx: Transaction, ids: Sequence[UUID], causes: Sequence[Cause]) -> list[Memory]:
     """Restores those that were deleted for one of these causes, and locks them first.
 
-    A member of a merge comes back as that merge, and a chunk with its whole document. An expiry still holds.
+    A member of a merge comes back as that merge. An expiry still holds.
     """
     due = tx.column(
         f"""WITH RECURSIVE wholes (id) AS (
                 SELECT unnest(%(ids)s::uuid[])
                 UNION SELECT l.source_id FROM wholes w, links l, {memory_by_id("w.id")}
-                WHERE l.target_id = w.id AND l.relation = 'merged_from' AND m.deleted_because = 'merged'),
-            parts (id) AS (
-                TABLE wholes UNION SELECT memory_id FROM chunks WHERE document_id IN (
-                    SELECT document_id FROM chunks WHERE memory_id = ANY(%(ids)s)))
-            SELECT m.id FROM parts, {memory_by_id("parts.id")}
-            WHERE m.deleted_because = ANY(%(causes)s) AND NOT EXISTS (
-                SELECT FROM chunks c JOIN documents d ON d.id = c.document_id
-                WHERE c.memory_id = m.id AND starts_with(d.path, '/'))""",
+                WHERE l.target_id = w.id AND l.relation = 'merged_from' AND m.deleted_because = 'merged')
+            SELECT m.id FROM wholes, {memory_by_id("wholes.id")} WHERE m.deleted_because = ANY(%(causes)s)""",
         ids=list(ids),
         causes=list(causes),
     )
     if not due:
         return []
     lock_with_predecessors(tx, due)
-    tx.execute(
-        """UPDATE documents SET deleted_at = NULL
-           WHERE id IN (SELECT document_id FROM chunks WHERE memory_id = ANY(%(ids)s))""",
-        ids=due,
-    )
     revived = restore(tx, due, keeps_expiry=True, priority="bulk")
     enqueue(tx, "refresh_facts", [each.id for each in revived if each.kind == "fact"], "bulk")
     return revived
@@ -103,6 +89,18 @@ def restore(
     # The workspace may have changed its model meanwhile.
     store.request_embedding(tx, {memory.id: memory.token_count for memory in restored}, priority)
     return restored
+
+
+def destroy(tx: Transaction, ids: Sequence[UUID]) -> None:
+    """Removes soft-deleted memories for good, with all the rows that hang on them."""
+    # The members of a merge that went with its namespace may be imported again, as the merge could be.
+    tx.send(
+        f"""UPDATE memories SET deleted_because = 'namespace' WHERE deleted_because = 'merged' AND id IN (
+                SELECT target_id FROM {MEMORIES_BY_IDS} JOIN links ON source_id = m.id
+                WHERE relation = 'merged_from' AND m.deleted_because = 'namespace')""",
+        ids=list(ids),
+    )
+    tx.send(f"DELETE FROM memories m WHERE {THESE_MEMORIES}", ids=list(ids))
 
 
 def _release_predecessors(tx: Transaction, correction: UUID) -> None:

@@ -1,37 +1,70 @@
 """The SQL of memories. Every write keeps the keyword index in step and leaves a job for the vectors."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import fields
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
-from psycopg.types.json import Json, Jsonb
+from pydantic_core import to_json
 
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.transaction import Transaction
-from memoryops.memories.entities import Entity, entities_of, filter_keys
-from memoryops.memories.governing import Governor, as_stored
+from memoryops.domain.entities import Mention, entities_of, filter_keys
+from memoryops.domain.kinds import PLAIN_KINDS, Kind
+from memoryops.domain.visibility import VISIBLE, Visibility, memory_by_id
+from memoryops.memories import governing
 from memoryops.memories.models import UAL_PREFIX, Memory, NewMemory, Scope
 from memoryops.memories.references import mentions_of
 from memoryops.pipeline.outbox import enqueue_groups
 from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.ids import new_id
+from memoryops.platform.queries import Insert, Query
 from memoryops.platform.queue import Priority
-from memoryops.platform.session import IDS, Prepared, Row, id_array, ours
+from memoryops.platform.session import Result, Row, as_json, id_array, ours
 from memoryops.search import keywords, mentions, vectors
 from memoryops.search.opensearch.sync import request_sync
-from memoryops.search.visibility import MEMORIES_BY_IDS, PLAIN_KINDS, Kind, Visibility
+
+T = TypeVar("T")
 
 THIS_MEMORY = f"m.id = %(id)s AND {ours('m')}"
-THESE_MEMORIES = f"m.id = ANY({IDS}) AND {ours('m')}"
-_LOCKED = f"SELECT id FROM memories m WHERE {THESE_MEMORIES} ORDER BY id FOR NO KEY UPDATE"
+THESE_MEMORIES = f"m.id = ANY(%(ids)s::uuid[]) AND {ours('m')}"
+
 # For upkeep, which no key's reach confines.
 UNDELETED = Visibility(Reach(), drafts=True, superseded=True)
 ANY_STATE = Visibility(Reach(), rejected=True, deleted=None)
 
-# By name, since a prepared statement fails once a migration adds to what its * meant.
 _FIELDS = {name for name, field in Memory.model_fields.items() if field.is_required()} - {"scope"}
-_COLUMNS = ", ".join([*sorted(_FIELDS), *Scope.model_fields, "asset"])
+COLUMNS = ", ".join(f"m.{name}" for name in [*sorted(_FIELDS), *Scope.model_fields, "asset"])
+"""What `to_memory` needs."""
+# What the table's defaults give a new row.
+_AT_FIRST = dict.fromkeys([*_FIELDS, "asset"]) | {
+    "version": 1,
+    "access_count": 0,
+    "importance_overridden": False,
+}
+
+_ADD = Insert(
+    "memories",
+    [
+        *(each.name for each in fields(NewMemory) if each.name != "place"),
+        *Reach().columns,
+        *("id", "entity_keys", "token_count", "decay_score", "edited_by", "created_at", "updated_at"),
+    ],
+)
+_LOAD = Query(
+    "load_memories",
+    f"""SELECT {COLUMNS} FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (id, place), {memory_by_id("wanted.id")}
+        WHERE {VISIBLE} ORDER BY place""",
+)
+_LOCK = Query(
+    "lock_memories", f"SELECT id FROM memories m WHERE {THESE_MEMORIES} ORDER BY id FOR NO KEY UPDATE"
+)
+_RECORD_ACCESS = Query(
+    "record_access",
+    f"""UPDATE memories SET access_count = access_count + 1, last_accessed_at = %(now)s
+        WHERE id = ANY(ARRAY(SELECT * FROM {_LOCK.call()}))""",
+)
 
 # Under half a second's work, so that a person's write does not wait long behind a back-fill.
 _GROUP_TOKENS = 2000
@@ -44,28 +77,23 @@ def to_memory(row: Row) -> Memory:
 
 
 def add(tx: Transaction, new: Sequence[NewMemory], *, by: str, priority: Priority) -> list[Memory]:
-    if not new:
-        return []
-    namespaces = {memory.place.namespace for memory in new}
-    open_namespaces(tx, namespaces)
-    governor = Governor(tx, namespaces, {memory.source for memory in new})
-    rows = [_new_row(tx, memory, by, governor) for memory in new]
-    tx.insert("memories", *rows)
-    added = _load(tx, [row["id"] for row in rows], "m.workspace_id = %(workspace_id)s")
+    """Queues the rows, their keywords and links, and a job for their vectors."""
+    open_namespaces(tx, governing.unknown_among(tx, {memory.place.namespace for memory in new}))
+    rows = [_new_row(tx, memory, by) for memory in new]
+    tx.insert(_ADD, *rows)
+    added = [to_memory(_AT_FIRST | row) for row in rows]
     _index(tx, added)
-    request_embedding(tx, {memory.id: memory.token_count for memory in added}, priority)
+    request_embedding(tx, {each.id: each.token_count for each in added if not each.embedding_id}, priority)
     return added
 
 
 def open_namespaces(tx: Transaction, names: Set[str]) -> None:
     # In one order for all writers, so that two batches cannot deadlock over new namespaces.
-    tx.execute(
-        Prepared(
-            """INSERT INTO namespaces SELECT %(workspace_id)s, unnest(%(names)s::text[]), %(now)s
-               ON CONFLICT DO NOTHING"""
-        ),
-        names=sorted(names),
-    )
+    if names:
+        tx.send(
+            "INSERT INTO namespaces SELECT %(workspace_id)s, unnest(%(names)s::text[]), %(now)s ON CONFLICT DO NOTHING",
+            names=sorted(names),
+        )
 
 
 def index_again(tx: Transaction, memories: Sequence[Memory]) -> None:
@@ -77,25 +105,38 @@ def index_again(tx: Transaction, memories: Sequence[Memory]) -> None:
 
 
 def request_embedding(tx: Transaction, token_counts: Mapping[UUID, int], priority: Priority) -> None:
-    enqueue_groups(tx, "embed_memory", embedding_groups(token_counts), priority)
+    """All that a transaction asks for is embedded together, in as few jobs as possible."""
+    tx.once(_embed_at_commit, priority).update(token_counts)
 
 
-def embedding_groups(token_counts: Mapping[UUID, int]) -> list[list[UUID]]:
-    """Memories to embed together, in the order given."""
-    groups: list[list[UUID]] = []
+def _embed_at_commit(tx: Transaction, priority: Priority) -> dict[UUID, int]:
+    wanted: dict[UUID, int] = {}
+    tx.before_commit.append(lambda: enqueue_groups(tx, "embed_memory", embedding_groups(wanted), priority))
+    return wanted
+
+
+def embedding_groups(token_counts: Mapping[T, int]) -> list[list[T]]:
+    """Splits texts or memories into groups to embed together, in the order given."""
+    groups: list[list[T]] = []
     room = -1
-    for memory_id, tokens in token_counts.items():
+    for each, tokens in token_counts.items():
         if tokens > room or len(groups[-1]) == _GROUP_SIZE:
             groups.append([])
             room = _GROUP_TOKENS
-        groups[-1].append(memory_id)
+        groups[-1].append(each)
         room -= tokens
     return groups
 
 
 def load(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) -> list[Memory]:
     """The visible ones among these memories, in the order given."""
-    return _load(tx, ids, visibility.where, **visibility.values)
+    return list(load_lazily(tx, ids, visibility)) if ids else []
+
+
+def load_lazily(tx: Transaction, ids: Sequence[UUID], visibility: Visibility) -> Iterator[Memory]:
+    """Queues the read, and builds each memory only when it is reached."""
+    result = tx.send(_LOAD, ids=id_array(ids), **visibility.values)
+    return map(to_memory, result)
 
 
 def next_ids(tx: Transaction, after: UUID | None, limit: int) -> list[UUID]:
@@ -118,7 +159,7 @@ def page(
 ) -> list[Memory]:
     """The next visible memories in the order of their ids, for work that goes through them all."""
     rows = tx.rows(
-        f"""SELECT {_COLUMNS} FROM (
+        f"""SELECT {COLUMNS} FROM (
                 SELECT * FROM memories WHERE workspace_id = %(workspace_id)s AND id > %(after)s
                 ORDER BY id OFFSET 0) m
             WHERE {visibility.where} AND {condition} LIMIT %(limit)s""",
@@ -147,12 +188,11 @@ def check_changeable(caller: Caller, memory: Memory, kinds: Sequence[Kind] = PLA
 
 
 def get(tx: Transaction, memory_id: UUID, visibility: Visibility, *, for_update: bool = False) -> Memory:
-    locking = "FOR NO KEY UPDATE" if for_update else ""
-    query = f"SELECT {_COLUMNS} FROM memories m WHERE id = %(id)s AND ({visibility.where}) IS TRUE {locking}"
-    row = tx.first(Prepared(query), id=memory_id, **visibility.values)
-    if row is None:
-        raise NotFound("memory")
-    return to_memory(row)
+    if for_update:
+        lock(tx, [memory_id])
+    for memory in load(tx, [memory_id], visibility):
+        return memory
+    raise NotFound("memory")
 
 
 def revise(
@@ -162,7 +202,7 @@ def revise(
 
     `at` is when the edit was made, if that was at a source and not now.
     """
-    tx.execute(
+    tx.send(
         f"""INSERT INTO memory_versions
             SELECT workspace_id, id, version, content, tags, importance_score, pinned,
                    edited_by, updated_at, %(at)s
@@ -175,9 +215,7 @@ def revise(
         stated = changes.get("entities", memory.stated_entities)
         columns |= derived_from_text(tx, changes["content"], stated, memory.scope.repo)
         columns |= {"embedding_id": None, "summary": None, "summary_by": None, "extracted": False}
-    if "governance" in changes:
-        columns["governance"] = as_stored(changes["governance"])
-    revised = update(tx, memory.id, **columns)
+    revised = updated(tx, memory.id, **columns)
     if changes.keys() & {"content", "tags"}:
         index_again(tx, [revised])
     if "content" in changes:
@@ -191,31 +229,40 @@ def revise(
 def lock(tx: Transaction, ids: Sequence[UUID]) -> None:
     """Whatever changes several memories locks them first, in this one order, so that nothing deadlocks."""
     if ids:
-        tx.execute(Prepared(_LOCKED), ids=id_array(ids))
+        tx.send(_LOCK, ids=id_array(ids))
 
 
-def update(tx: Transaction, memory_id: UUID, **columns: Any) -> Memory:
-    """Sets columns without making a version: for bookkeeping, not for edits."""
+def update(tx: Transaction, *ids: UUID, **columns: Any) -> Result:
+    """Queues new values for columns, without making a version: for bookkeeping, not for edits."""
     request_sync(tx)
-    assignments = ", ".join(f"{column} = %({column})s" for column in columns)
-    return to_memory(
-        tx.one(
-            f"UPDATE memories m SET {assignments} WHERE {THIS_MEMORY} RETURNING *", id=memory_id, **columns
-        )
+    names = ", ".join(columns)
+    return tx.send(
+        f"""UPDATE memories m SET ({names}) = (SELECT {names} FROM json_populate_recordset(NULL::memories, %(row)s))
+            WHERE {THESE_MEMORIES} RETURNING {COLUMNS}""",
+        ids=id_array(ids),
+        row=as_json([columns]),
     )
 
 
-def record_access(tx: Transaction, memories: Sequence[Memory]) -> list[Memory]:
-    # Locked in one order, so that two reads with hits in common cannot deadlock.
-    rows = tx.rows(
-        Prepared(
-            f"""UPDATE memories SET access_count = access_count + 1, last_accessed_at = %(now)s
-                WHERE id = ANY(ARRAY({_LOCKED})) RETURNING id, access_count, last_accessed_at"""
-        ),
-        ids=id_array(memory.id for memory in memories),
+def updated(tx: Transaction, memory_id: UUID, **columns: Any) -> Memory:
+    return to_memory(update(tx, memory_id, **columns).one)
+
+
+def update_each(tx: Transaction, column: str, values: Mapping[UUID, object]) -> None:
+    """Gives each of these locked memories its own value for one column, a number or a time."""
+    tx.send(
+        f"""UPDATE memories m SET {column} = (
+                jsonb_populate_record(NULL::memories, %(values)s::jsonb -> m.id::text)).{column}
+            WHERE {THESE_MEMORIES}""",
+        ids=id_array(values),
+        values=to_json({each: {column: value} for each, value in values.items()}).decode(),
     )
-    accessed = {row["id"]: row for row in rows}
-    return [memory.model_copy(update=accessed.get(memory.id)) for memory in memories]
+
+
+def record_access(tx: Transaction, memories: Sequence[Memory]) -> None:
+    """It locks them in one order, so that two reads with hits in common cannot deadlock."""
+    if memories:
+        tx.send(_RECORD_ACCESS, ids=id_array(memory.id for memory in memories))
 
 
 def _index(tx: Transaction, memories: Sequence[Memory]) -> None:
@@ -224,15 +271,7 @@ def _index(tx: Transaction, memories: Sequence[Memory]) -> None:
     mentions.add(tx, [mentions_of(memory) for memory in live])
 
 
-def _load(tx: Transaction, ids: Sequence[UUID], where: str, **values: Any) -> list[Memory]:
-    rows = tx.rows(
-        Prepared(f"SELECT {_COLUMNS} FROM {MEMORIES_BY_IDS} WHERE {where}"), ids=id_array(ids), **values
-    )
-    found = {row["id"]: row for row in rows}
-    return [to_memory(found[memory_id]) for memory_id in ids if memory_id in found]
-
-
-def _new_row(tx: Transaction, memory: NewMemory, by: str, governor: Governor) -> Row:
+def _new_row(tx: Transaction, memory: NewMemory, by: str) -> Row:
     integration = memory.source if memory.source_events else None
     given = {name: value for name, value in vars(memory).items() if name != "place"}
     return {
@@ -241,10 +280,7 @@ def _new_row(tx: Transaction, memory: NewMemory, by: str, governor: Governor) ->
         **derived_from_text(tx, memory.content, memory.stated_entities, memory.place.repo),
         "id": new_id(),
         "workspace_id": tx.workspace_id,
-        "tags": list(memory.tags),
-        "metadata": Json(memory.metadata),
-        "source_events": list(memory.source_events),
-        "governance": as_stored(governor.block(memory.place.namespace, integration, memory.governance)),
+        "governance": governing.for_new(tx, memory.place.namespace, integration, memory.governance),
         "decay_score": memory.importance_score,
         "edited_by": by,
         "created_at": tx.now,
@@ -252,15 +288,15 @@ def _new_row(tx: Transaction, memory: NewMemory, by: str, governor: Governor) ->
     }
 
 
-def derived_from_text(tx: Transaction, content: str, stated: Sequence[Entity], repo: str | None) -> Row:
+def derived_from_text(tx: Transaction, content: str, stated: Sequence[Mention], repo: str | None) -> Row:
     entities = entities_of(content, stated, repo)
     return {
-        "entities": Jsonb([entity.model_dump() for entity in entities]),
+        "entities": entities,
         "entity_keys": filter_keys(entities),
-        "token_count": tx.services.count_tokens(content),
+        "token_count": tx.count_tokens(content),
     }
 
 
-def _document(memory: Memory) -> keywords.Document:
+def _document(memory: Memory) -> keywords.IndexedText:
     text = "\n".join([memory.content, memory.actor or "", *memory.tags])
-    return keywords.Document(memory.id, memory.namespace, text)
+    return keywords.IndexedText(memory.id, memory.namespace, text)

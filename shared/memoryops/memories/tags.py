@@ -6,14 +6,15 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.fields import Label, Text
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import EntityType, entity_key
+from memoryops.domain.kinds import PLAIN_KINDS
+from memoryops.domain.visibility import Filters, Visibility
 from memoryops.ledger.entries import Subject
-from memoryops.memories.entities import EntityType
 from memoryops.memories.models import ScopedRead
-from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility, entity_key
 
 TagType = Literal["tag", EntityType]
 
@@ -36,7 +37,7 @@ class TagCount(Reply):
 
 
 @operation("tag.list", "SEARCH", role="reader")
-def list_tags(tx: Transaction, caller: Caller, request: TagsRequest) -> Page[TagCount]:
+def list_tags(tx: Transaction, caller: Caller, request: TagsRequest) -> Audited[Page[TagCount]]:
     """List a namespace's tags and entities, the most used first."""
     reach = caller.confine(request.reach)
     visibility = Visibility(reach, request.model_copy(update={"kinds": request.kinds or PLAIN_KINDS}))
@@ -59,5 +60,5 @@ def list_tags(tx: Transaction, caller: Caller, request: TagsRequest) -> Page[Tag
         folded=entity_key(request.prefix or ""),
         **visibility.values,
     )
-    tx.subject = Subject("namespace", namespace=reach.namespace, user_id=reach.user_id)
-    return Page[TagCount](items=[TagCount(**row) for row in rows], next_cursor=cursor)
+    subject = Subject("namespace", namespace=reach.namespace, user_id=reach.user_id)
+    return Page[TagCount](items=[TagCount(**row) for row in rows], next_cursor=cursor), subject

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from memoryops.core.caller import Caller
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Order, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.entities import entities_of
 from memoryops.memories import store
-from memoryops.memories.entities import entities_of
 from memoryops.memories.models import Memory
 from memoryops.memories.reads import GetRequest
 
@@ -44,12 +44,12 @@ class Version(Reply):
     edited_at: datetime
 
 
-class HistoryRequest(PageRequest, GetRequest):
+class VersionsRequest(PageRequest, GetRequest):
     pass
 
 
 @operation("memory.history", "RETRIEVE", role="reader", bucket="memory")
-def history(tx: Transaction, caller: Caller, request: HistoryRequest) -> Page[Version]:
+def history(tx: Transaction, caller: Caller, request: VersionsRequest) -> Audited[Page[Version]]:
     """List a memory's versions, the current one first. What its source no longer shows is left out."""
     memory = store.get(tx, request.id, request.visibility(caller))
     rows, cursor = fetch_page(
@@ -64,16 +64,13 @@ def history(tx: Transaction, caller: Caller, request: HistoryRequest) -> Page[Ve
         id=memory.id,
         first=_first_shown(tx, memory),
     )
-    tx.subject = memory.as_subject()
-    return Page[Version](items=[Version(**row) for row in rows], next_cursor=cursor)
+    return Page[Version](items=[Version(**row) for row in rows], next_cursor=cursor), memory.as_subject()
 
 
 def hides_old_text(memory: Memory) -> bool:
     """The earlier versions of an app's repeats are other messages, which the source still shows."""
     is_one_record = memory.kind == "event" and "repeats" not in memory.metadata
-    return is_one_record and bool(
-        _WITHOUT_HISTORY.fullmatch(f"{memory.source}:{memory.metadata.get('event')}")
-    )
+    return is_one_record and bool(_WITHOUT_HISTORY.fullmatch(f"{memory.source}:{memory.event_type}"))
 
 
 def as_they_were(tx: Transaction, memories: Sequence[Memory], moment: datetime) -> list[Memory]:
@@ -93,7 +90,7 @@ def as_they_were(tx: Transaction, memories: Sequence[Memory], moment: datetime) 
     def rewind(memory: Memory) -> Memory:
         content = earlier[memory.id]["content"]
         derived: dict[str, Any] = {
-            "token_count": tx.services.count_tokens(content),
+            "token_count": tx.count_tokens(content),
             "entities": entities_of(content, memory.stated_entities, memory.scope.repo),
         }
         if content != memory.content:

@@ -17,6 +17,8 @@ _ARTICLES = frozenset({"a", "an", "the", "our"})
 _LINKING = frozenset({"is", "are", "was", "were", "because", "so", "made", "makes", "again", "also", "still"})
 _SPELLINGS = {"each": "every", "cannot": "can not", "can't": "can not", "won't": "will not"}
 _PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
+# Longer than any word above, and than "shouldn".
+_LONG_WORD = re.compile(r"[a-z]{8,}")
 # A sentence that can be turned round: "On Fridays, we rest" and "Asha is the owner".
 _TURNS = [
     (re.compile(pattern, re.IGNORECASE), turned)
@@ -30,6 +32,11 @@ _TURNS = [
 def say_the_same(one: str, other: str) -> bool:
     """The same words in the same order, so that a reader needs only one of the two."""
     return _words(one) == _words(other)
+
+
+def long_words(text: str) -> frozenset[str]:
+    """Quick to work out, and equal for any two texts that say the same."""
+    return frozenset(_LONG_WORD.findall(text.casefold()))
 
 
 def report_the_same(one: str, other: str) -> bool:

@@ -5,9 +5,8 @@ from uuid import UUID
 
 from pydantic import Field
 
-from memoryops.core.caller import Caller
 from memoryops.core.fields import Id
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
@@ -39,7 +38,7 @@ class Requeued(Reply):
 
 
 @operation("dlq.list", "SEARCH", role="admin")
-def list_dead_letters(tx: Transaction, caller: Caller, request: PageRequest) -> Page[DeadLetter]:
+def list_dead_letters(tx: Transaction, request: PageRequest) -> Page[DeadLetter]:
     """List the jobs that failed for good."""
     rows, cursor = fetch_page(
         tx,
@@ -53,7 +52,7 @@ def list_dead_letters(tx: Transaction, caller: Caller, request: PageRequest) -> 
 
 
 @operation("dlq.retry", "UPDATE", role="admin")
-def retry(tx: Transaction, caller: Caller, request: DeadLetterRequest) -> Requeued:
+def retry(tx: Transaction, request: DeadLetterRequest) -> Audited[Requeued]:
     """Run a dead letter's job again, with its retries restored."""
     job = tx.first(
         f"""UPDATE jobs SET failed_at = NULL, attempts = 0, error = NULL, resend_at = %(now)s + %(lease)s
@@ -64,16 +63,15 @@ def retry(tx: Transaction, caller: Caller, request: DeadLetterRequest) -> Requeu
     if job is None:
         raise NotFound("dead letter")
     outbox.send(tx, request.job_id, job["priority"])
-    tx.subject = Subject("job", request.job_id)
-    return Requeued(job_id=request.job_id)
+    return Requeued(job_id=request.job_id), Subject("job", request.job_id)
 
 
 @operation("dlq.discard", "DELETE", role="admin")
-def discard(tx: Transaction, caller: Caller, request: DeadLetterRequest) -> None:
+def discard(tx: Transaction, request: DeadLetterRequest) -> Audited[None]:
     """Discard a dead letter. Its memory or raw event stays."""
     if not tx.execute(f"DELETE FROM jobs WHERE {THIS_JOB} AND failed_at IS NOT NULL", job_id=request.job_id):
         raise NotFound("dead letter")
-    tx.subject = Subject("job", request.job_id)
+    return None, Subject("job", request.job_id)
 
 
 def expire(tx: Transaction) -> None:

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from pydantic import Field
 
-from memoryops.core.caller import Caller
 from memoryops.core.operation import operation
 from memoryops.core.paging import OLDEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
@@ -34,7 +33,7 @@ class ListedJob(Reply):
 
 
 @operation("job.list", "SEARCH", role="admin")
-def list_jobs(tx: Transaction, caller: Caller, request: JobsRequest) -> Page[ListedJob]:
+def list_jobs(tx: Transaction, request: JobsRequest) -> Page[ListedJob]:
     """List the unfinished jobs, the oldest first."""
     rows, cursor = fetch_page(
         tx,

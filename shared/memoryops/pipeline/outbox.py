@@ -8,8 +8,9 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from memoryops.core.transaction import Transaction
+from memoryops.core.transaction import Outgoing, Transaction
 from memoryops.platform.ids import new_id
+from memoryops.platform.queries import Insert, Query
 from memoryops.platform.queue import Priority
 from memoryops.platform.session import ours
 
@@ -48,6 +49,27 @@ _EVENTS_AT_ONCE = 20
 THIS_JOB = f"id = %(job_id)s AND {ours('jobs')}"
 
 
+_ADD = Insert(
+    "jobs", ["id", "kind", "priority", "attempts", "created_at", "resend_at", "target_id", "further_targets"]
+)
+_PENDING = """SELECT id FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = %(kind)s
+              AND kind <> 'embed_memory' AND failed_at IS NULL LIMIT 1"""
+
+
+def conditional_job(name: str, condition: str) -> Query:
+    """A query for `enqueue_where`, which stores a job only if this SQL is true."""
+    return Query(
+        name,
+        f"""INSERT INTO jobs (id, workspace_id, kind, priority, created_at, resend_at)
+            SELECT %(id)s::uuid, %(workspace_id)s::uuid, %(kind)s::text, %(priority)s::text,
+                   %(now)s::timestamptz, %(now)s + %(lease)s::interval
+            WHERE {condition} RETURNING id""",
+    )
+
+
+_UNLESS_PENDING = conditional_job("ensure_job", f"NOT EXISTS ({_PENDING})")
+
+
 class JobMessage(BaseModel):
     """All that a queue holds: no content, and nothing that the table does not."""
 
@@ -83,21 +105,38 @@ def store_claimed(tx: Transaction, kind: JobKind, target: UUID, priority: Priori
 
 
 def is_pending(tx: Transaction, kind: JobKind) -> bool:
-    query = (
-        "SELECT id FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = %(kind)s AND failed_at IS NULL"
-    )
-    return tx.first(f"{query} LIMIT 1", kind=kind) is not None
+    return tx.first(_PENDING, kind=kind) is not None
 
 
 def ensure_job(tx: Transaction, kind: JobKind, priority: Priority) -> None:
     """For a job that finds its own work. No writer waits on another for it, so now and then there are two."""
-    if not is_pending(tx, kind):
-        enqueue(tx, kind, [None], priority)
+    enqueue_where(tx, _UNLESS_PENDING, kind, priority)
+
+
+def enqueue_where(tx: Transaction, query: Query, kind: JobKind, priority: Priority) -> None:
+    """The database decides whether the job is needed, so that costs no round trip."""
+    job_id = new_id()
+    stored = tx.send(query, id=job_id, kind=kind, priority=priority, lease=LEASE)
+    tx.outbox.append(Outgoing(message_for(tx, job_id), priority, if_stored=stored))
 
 
 def send(tx: Transaction, job_id: UUID, priority: Priority, delay_seconds: int = 0, hops: int = 0) -> None:
-    message = JobMessage(workspace_id=tx.workspace_id, job_id=job_id, hops=hops)
-    tx.outbox[priority, delay_seconds].append(message.model_dump_json())
+    tx.outbox.append(Outgoing(message_for(tx, job_id, hops), priority, delay_seconds))
+
+
+def message_for(tx: Transaction, job_id: UUID, hops: int = 0) -> str:
+    return JobMessage(workspace_id=tx.workspace_id, job_id=job_id, hops=hops).model_dump_json()
+
+
+def cancel(tx: Transaction, kind: JobKind | None = None, *, only_dead: bool = False) -> None:
+    """Deletes the workspace's jobs of this kind, or all of them. One that is running is left to finish."""
+    tx.execute(
+        """DELETE FROM jobs WHERE id IN (
+               SELECT id FROM jobs WHERE workspace_id = %(workspace_id)s AND kind = coalesce(%(kind)s, kind)
+                 AND (failed_at IS NOT NULL OR NOT %(only_dead)s) FOR UPDATE SKIP LOCKED)""",
+        kind=kind,
+        only_dead=only_dead,
+    )
 
 
 def resend_overdue(tx: Transaction, *, queue_was_lost: bool) -> int:
@@ -140,7 +179,6 @@ def _store(
     attempts: int = 0,
 ) -> list[UUID]:
     shared = {
-        "workspace_id": tx.workspace_id,
         "kind": kind,
         "priority": priority,
         "attempts": attempts,
@@ -148,5 +186,5 @@ def _store(
         "resend_at": tx.now + timedelta(seconds=delay) + LEASE,
     }
     jobs = {new_id(): {"target_id": first, "further_targets": further} for first, *further in groups}
-    tx.insert("jobs", *(shared | targets | {"id": job_id} for job_id, targets in jobs.items()))
+    tx.insert(_ADD, *(shared | targets | {"id": job_id} for job_id, targets in jobs.items()))
     return list(jobs)

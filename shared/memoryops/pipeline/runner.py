@@ -1,17 +1,20 @@
 """Runs one job. A message may come twice, late, or never: the job's row decides what happens."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from memoryops.core.transaction import Transaction, transaction
+from memoryops.core.models import JOB_SECONDS, SETUP, Models, Setup
+from memoryops.core.transaction import Transaction
 from memoryops.pipeline.outbox import LEASE, THIS_JOB, JobKind, JobMessage, enqueue, send
 from memoryops.platform import telemetry
 from memoryops.platform.errors import ProviderError
+from memoryops.platform.queries import Query
 from memoryops.platform.services import Services
-from memoryops.platform.session import LockMode, Prepared
+from memoryops.platform.session import LockMode, Row
 
 RETRY_DELAYS_SECONDS = (1, 4, 16)
 MAX_ATTEMPTS = len(RETRY_DELAYS_SECONDS) + 1
@@ -19,12 +22,32 @@ _MOST_HOPS = 10
 _WRITE_LOCKS: dict[JobKind, LockMode] = {"sift_events": "exclusive"}
 
 
+_CLAIM = Query(
+    "claim_job",
+    f"""UPDATE jobs SET attempts = attempts + 1, resend_at = %(now)s::timestamptz + %(lease)s::interval
+        WHERE {THIS_JOB} AND failed_at IS NULL
+        RETURNING id, kind, priority, attempts, target_id, further_targets""",
+)
+_LOCK = Query("lock_job", f"SELECT id FROM jobs WHERE {THIS_JOB} FOR UPDATE")
+_FINISH = Query("finish_job", f"DELETE FROM jobs WHERE {THIS_JOB}")
+
+
 @dataclass(frozen=True)
 class Job:
+    """What a handler is given, beside its transaction."""
+
     id: UUID
-    kind: JobKind
     target_id: UUID | None
-    further_targets: Sequence[UUID] = ()
+    further_targets: Sequence[UUID]
+    models: Models
+
+    @property
+    def targets(self) -> list[UUID]:
+        return [each for each in (self.target_id, *self.further_targets) if each]
+
+    @property
+    def services(self) -> Services:
+        return self.models.services
 
 
 @dataclass(frozen=True)
@@ -52,35 +75,39 @@ def run_job(
     has_time: Callable[[], bool],
 ) -> None:
     """Raises if the job should be delivered again."""
-    if job := _claim(services, message):
-        run_claimed(services, message, job, handlers[job.kind], has_time)
+    if (row := _claim(services, message)) is None:
+        return
+    with noting_failure(services, message), telemetry.timed("JobDuration"):
+        while progress := _step(services, message, row, handlers[row["kind"]]):
+            if not has_time():
+                send_on(services, message)
+                return
+            row["target_id"] = progress.after
 
 
-def run_claimed(
-    services: Services, message: JobMessage, job: Job, handler: JobHandler, has_time: Callable[[], bool]
-) -> None:
-    """For a job whose attempt has been counted."""
+@contextmanager
+def noting_failure(services: Services, message: JobMessage) -> Iterator[None]:
+    """Stores an attempt's error with its job, and raises it again."""
     try:
-        with telemetry.timed("JobDuration"):
-            while progress := _step(services, message, job, handler):
-                if not has_time():
-                    send_on(services, message)
-                    return
-                job = replace(job, target_id=progress.after)
+        yield
     except Exception as error:
-        with transaction(services, message.workspace_id) as tx:
-            tx.execute(
+        with Transaction(services, message.workspace_id) as tx:
+            tx.send(
                 f"UPDATE jobs SET error = %(error)s, resend_at = resend_at + %(wait)s WHERE {THIS_JOB}",
-                job_id=job.id,
+                job_id=message.job_id,
                 wait=timedelta(seconds=wait_asked_for(error)),
                 error=telemetry.describe(error),
             )
         raise
 
 
+def finish(tx: Transaction, job_id: UUID) -> None:
+    tx.send(_FINISH, job_id=job_id)
+
+
 def give_up(services: Services, message: JobMessage) -> None:
     """Handles a message that the queue stopped delivering."""
-    with transaction(services, message.workspace_id) as tx:
+    with Transaction(services, message.workspace_id) as tx:
         job = tx.first(
             f"SELECT attempts FROM jobs WHERE {THIS_JOB} AND failed_at IS NULL FOR UPDATE",
             job_id=message.job_id,
@@ -97,54 +124,46 @@ def give_up(services: Services, message: JobMessage) -> None:
 def send_on(services: Services, message: JobMessage) -> None:
     """Lambda halts a chain of 16 invocations, so now and then the sweep must start a new one."""
     if message.hops < _MOST_HOPS:
-        with transaction(services, message.workspace_id, durable=False) as tx:
+        with Transaction(services, message.workspace_id, durable=False) as tx:
             lease = f"UPDATE jobs SET resend_at = %(now)s + %(lease)s WHERE {THIS_JOB} RETURNING priority"
             for priority in tx.column(lease, job_id=message.job_id, lease=LEASE):
                 send(tx, message.job_id, priority, hops=message.hops + 1)
 
 
-def _claim(services: Services, message: JobMessage) -> Job | None:
-    # Committed before the work, so that a job which kills its worker still runs out of attempts.
-    with transaction(services, message.workspace_id, durable=False) as tx:
-        job = tx.first(
-            Prepared(
-                f"""SELECT id, kind, priority, attempts, target_id, further_targets FROM jobs
-                    WHERE {THIS_JOB} AND failed_at IS NULL FOR UPDATE"""
-            ),
-            job_id=message.job_id,
-        )
-        if job is None:
+def _claim(services: Services, message: JobMessage) -> Row | None:
+    """Counts an attempt. That is committed first, so a job that kills its worker still runs out of them."""
+    with Transaction(services, message.workspace_id, durable=False) as tx:
+        claimed = tx.send(_CLAIM, job_id=message.job_id, lease=LEASE)
+        tx.commit()
+        if (job := claimed.first) is None:
             return None
-        if job["attempts"] and job["further_targets"]:
+        if job["attempts"] > 1 and job["further_targets"]:
             # A group that failed is broken up, so that a bad target fails alone.
             enqueue(tx, job["kind"], [job["target_id"], *job["further_targets"]], job["priority"])
-            tx.execute(f"DELETE FROM jobs WHERE {THIS_JOB}", job_id=message.job_id)
+            finish(tx, job["id"])
             return None
-        if job["attempts"] >= MAX_ATTEMPTS:
-            _bury(tx, message.job_id)
+        if job["attempts"] > MAX_ATTEMPTS:
+            _bury(tx, job["id"])
             return None
-        tx.execute(
-            Prepared(f"UPDATE jobs SET attempts = attempts + 1, resend_at = %(until)s WHERE {THIS_JOB}"),
-            job_id=message.job_id,
-            until=tx.now + LEASE,
-        )
-        return Job(job["id"], job["kind"], job["target_id"], job["further_targets"])
+        return job
 
 
-def _step(services: Services, message: JobMessage, job: Job, handler: JobHandler) -> Continue | None:
-    # The result and the job's end commit together. If a crash loses both, the job runs again.
-    mode = _WRITE_LOCKS.get(job.kind, "shared")
-    with transaction(services, message.workspace_id, durable=False, write_lock=mode) as tx:
-        if tx.first(Prepared(f"SELECT id FROM jobs WHERE {THIS_JOB} FOR UPDATE"), job_id=job.id) is None:
+def _step(services: Services, message: JobMessage, row: Row, handler: JobHandler) -> Continue | None:
+    """Runs one batch. Its result and the job's end commit together, so a crash loses both or neither."""
+    mode = _WRITE_LOCKS.get(row["kind"], "shared")
+    with Transaction(services, message.workspace_id, durable=False, write_lock=mode) as tx:
+        locked, setup = tx.send(_LOCK, job_id=row["id"]), tx.send(SETUP)
+        if locked.first is None:
             return None
-        progress = handler(tx, job)
+        models = Models(services, Setup.of(setup.first), JOB_SECONDS)
+        progress = handler(tx, Job(row["id"], row["target_id"], row["further_targets"], models))
         if progress is None:
-            tx.execute(Prepared(f"DELETE FROM jobs WHERE {THIS_JOB}"), job_id=job.id)
+            finish(tx, row["id"])
         else:
-            tx.execute(
+            tx.send(
                 f"""UPDATE jobs SET target_id = %(after)s, attempts = 1, error = NULL, resend_at = %(now)s
                     WHERE {THIS_JOB}""",
-                job_id=job.id,
+                job_id=row["id"],
                 after=progress.after,
             )
         return progress
@@ -152,7 +171,8 @@ def _step(services: Services, message: JobMessage, job: Job, handler: JobHandler
 
 def _bury(tx: Transaction, job_id: UUID) -> None:
     tx.execute(
-        f"UPDATE jobs SET failed_at = %(now)s, error = coalesce(error, %(silent)s) WHERE {THIS_JOB}",
+        f"""UPDATE jobs SET failed_at = %(now)s, error = coalesce(error, %(silent)s),
+                   attempts = least(attempts, {MAX_ATTEMPTS}) WHERE {THIS_JOB}""",
         job_id=job_id,
         silent="The worker died or ran out of time.",
     )

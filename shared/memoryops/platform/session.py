@@ -1,123 +1,250 @@
-"""Running SQL in an open transaction."""
+"""A database transaction in one workspace, which batches its statements.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cache, lru_cache
-from typing import Any, Literal
+`send` only queues a statement. The queue goes out, in one round trip, when any result is read or at the
+commit. So reads that do not depend on each other cost one trip, and writes ride along with the commit.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any, Literal, Self
 from uuid import UUID
 
 import psycopg
-from psycopg import sql
-from psycopg.rows import RowFactory, dict_row, tuple_row
+from psycopg.adapt import Transformer
+from psycopg.pq.abc import PGresult
+from pydantic_core import to_json
+
+from memoryops.platform.connection import Statement
+from memoryops.platform.database import Database
+from memoryops.platform.errors import Unavailable
+from memoryops.platform.queries import Query, insertion
 
 Row = dict[str, Any]
-Settings = tuple[tuple[str, str], ...]
-"""The server's, by name."""
-
-STATEMENT_TIMEOUT = "25s"
-# Keeps a statement's text under 16 KB, past which RDS Proxy pins the connection.
-MAX_PARAMETERS = 2000
-_CURSORS_KEPT = 100
-
-# The number of this workspace's advisory lock with a given name.
-LOCK_ID = "hashtextextended(current_workspace() || {}, 0)"
-LOCK = f"SELECT pg_advisory_xact_lock({LOCK_ID.format('%(lock)s')})"
-
-WRITE_LOCK = "writes"
-"""Every write holds this lock shared. An erasure holds it exclusively, so that no write overlaps it."""
 LockMode = Literal["shared", "exclusive"]
 
-# Hides the array's length from the planner, which would else plan a prepared statement anew each time.
-IDS = "(SELECT %(ids)s::uuid[])::uuid[]"
+STATEMENT_TIMEOUT_SECONDS = 25
+WRITE_LOCK = "writes"
+"""Every write holds this lock shared. An erasure holds it exclusively, so that no write overlaps it."""
+
+_BEGIN_AS = "SELECT begin_as(%(workspace_id)s, %(durable)s)"
+_LOCK_ID = "hashtextextended(current_workspace() || name, 0)"
+_LOCK = Query(
+    "lock",
+    f"""SELECT true AS is_held FROM unnest(%(names)s::text[]) name
+        WHERE CASE WHEN %(shared)s THEN pg_advisory_xact_lock_shared({_LOCK_ID})
+                   ELSE pg_advisory_xact_lock({_LOCK_ID}) END IS NOT NULL""",
+)
 
 
-class Prepared(str):
-    """A statement of a hot path, which the server parses and plans once, where the connection allows that.
+class Result:
+    """The answer to a statement. Reading it sends the statement, if that is still queued."""
 
-    Its plan must be good whatever the values are, and however the tables grow.
-    """
+    def __init__(self, session: "Session", statement: Statement) -> None:
+        self._session = session
+        self._statement = statement
 
+    def __iter__(self) -> Iterator[Row]:
+        """Decodes each row only when it is reached."""
+        answer, loader = self._answer, self._loader()
+        names = [(answer.fname(column) or b"").decode() for column in range(answer.nfields)]
+        for at in range(answer.ntuples):
+            yield dict(zip(names, loader.load_row(at, tuple), strict=True))
 
-class Connection(psycopg.Connection[Row]):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self.cursor_for = lru_cache(_CURSORS_KEPT)(self._cursor_for)
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(self)
 
-    def _cursor_for(self, query: Prepared) -> tuple[psycopg.Cursor[Any], Prepared]:
-        """A cursor that is given the very same string again keeps its adapters, which are slow to set up."""
-        return self.cursor(binary=True), query
+    @property
+    def first(self) -> Row | None:
+        return next(iter(self.rows), None)
+
+    @property
+    def one(self) -> Row:
+        (row,) = self.rows
+        return row
+
+    @property
+    def tuples(self) -> list[Any]:
+        return self._loader().load_rows(0, self._answer.ntuples, tuple)
+
+    @property
+    def column(self) -> list[Any]:
+        return [row[0] for row in self.tuples]
+
+    @property
+    def count(self) -> int:
+        """How many rows it touched. For a named query, how many it returned."""
+        return self._answer.command_tuples or 0
+
+    @property
+    def _answer(self) -> PGresult:
+        if self._statement.answer is None:
+            self._session.flush()
+        assert self._statement.answer is not None, "the statement was rolled back before it ran"
+        return self._statement.answer
+
+    def _loader(self) -> psycopg.abc.Transformer:
+        loader = Transformer()  # Without a connection, it gives times in UTC.
+        loader.set_pgresult(self._answer)
+        return loader
 
 
 class Session:
-    """Values are always bound, by name: `%(name)s`."""
+    """Use it in a `with` block, which commits unless it raises. With no workspace, no rows are visible.
 
-    def __init__(self, connection: Connection, **always_bound: Any) -> None:
-        self._connection = connection
-        self._always_bound = always_bound
+    Values are bound by name, as in `%(name)s`, and `%(workspace_id)s` always is. Without `durable` the
+    commit does not wait for the disk: that is for work which is done again if it is lost.
+    """
 
-    def execute(self, query: str, /, **values: Any) -> int:
-        """Returns the number of rows touched."""
-        return self._run(query, values).rowcount
+    def __init__(
+        self,
+        database: Database,
+        workspace_id: UUID | None,
+        *,
+        durable: bool = True,
+        write_lock: LockMode | None = None,
+    ) -> None:
+        self._database = database
+        self._bound: Row = {"workspace_id": workspace_id}
+        self._durable = durable
+        self._write_lock = write_lock
+        self._queue: list[Statement] = []
+        self._opening: Statement | None = None
+        """The last of the statements that begin the transaction, once they are queued."""
+        self._is_open = False
+        """On the server, which has not seen what is still queued."""
+        self._failure: Exception | None = None
 
-    def rows(self, query: str, /, **values: Any) -> list[Row]:
-        return self._run(query, values).fetchall()
+    def __enter__(self) -> Self:
+        return self
 
-    def first(self, query: str, /, **values: Any) -> Row | None:
-        return self._run(query, values).fetchone()
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        try:
+            if error is None:
+                self.commit()
+        except BaseException as failure:
+            error = failure
+            raise
+        finally:
+            if error is not None:
+                self._roll_back(error)
 
-    def tuples(self, query: str, /, **values: Any) -> list[Any]:
-        """Quicker than `rows`, for a hot path."""
-        return self._run(query, values, tuple_row).fetchall()
+    def send(self, query: Query | str, /, **values: Any) -> Result:
+        """Queues a statement."""
+        self._begin()
+        self._queue.append(statement := Statement(query, self._bound | values))
+        return Result(self, statement)
 
-    def one(self, query: str, /, **values: Any) -> Row:
-        (row,) = self.rows(query, **values)
-        return row
+    def execute(self, query: Query | str, /, **values: Any) -> int:
+        return self.send(query, **values).count
 
-    def column(self, query: str, /, **values: Any) -> list[Any]:
-        return [next(iter(row.values())) for row in self.rows(query, **values)]
+    def rows(self, query: Query | str, /, **values: Any) -> list[Row]:
+        return self.send(query, **values).rows
 
-    def insert(self, table: str, *rows: Mapping[str, Any]) -> None:
-        """Inserts rows that share their columns."""
-        if not rows:
-            return
-        columns = tuple(rows[0])
-        for batch in _batches(rows, MAX_PARAMETERS // len(columns)):
-            statement = _insert_statement(table, columns, len(batch))
-            self._run(statement, [row[column] for row in batch for column in columns])
+    def first(self, query: Query | str, /, **values: Any) -> Row | None:
+        return self.send(query, **values).first
 
-    def lock(self, name: str) -> None:
-        """Waits for a named lock in this workspace, and holds it until the transaction ends."""
-        self.execute(Prepared(LOCK), lock=name)
+    def one(self, query: Query | str, /, **values: Any) -> Row:
+        return self.send(query, **values).one
 
-    def lock_shared(self, name: str) -> None:
-        self.execute(Prepared(LOCK.replace("xact_lock", "xact_lock_shared")), lock=name)
+    def tuples(self, query: Query | str, /, **values: Any) -> list[Any]:
+        return self.send(query, **values).tuples
+
+    def column(self, query: Query | str, /, **values: Any) -> list[Any]:
+        return self.send(query, **values).column
+
+    def insert(self, into: Query | str, *rows: Mapping[str, Any]) -> None:
+        """Queues rows that share their columns, for a table or its `Insert` query."""
+        if rows:
+            self.send(insertion(into, rows[0]) if isinstance(into, str) else into, rows=as_json(rows))
+
+    def lock(self, *names: str, shared: bool = False) -> None:
+        """Queues a wait for these locks of the workspace. They are held until the transaction ends.
+
+        Later statements run under them. For anything else to do so, call `flush` first.
+        """
+        if names:
+            self.send(_LOCK, names=sorted(names), shared=shared)
+
+    def flush(self) -> None:
+        """Sends what is queued, and waits for it."""
+        if self._failure is not None:  # Or a swallowed error would end in a commit that is really a rollback.
+            raise self._failure
+        batch, self._queue = self._queue, []
+        if batch:
+            send, self._is_open = self._database.send if self._is_open else self._database.start, True
+            try:
+                send(batch)
+            except Exception as error:
+                self._failure = error
+                raise
+            self._is_open = self._opening is not None
+
+    def wait_until_begun(self) -> None:
+        """From then on the write lock is held."""
+        if self._begin().answer is None:
+            self.flush()
+
+    def commit(self, *, wait: bool = True) -> None:
+        """Ends the transaction. A further statement begins another."""
+        if self._opening is not None:
+            self._queue.append(Statement("COMMIT", {}))
+            self._opening = None
+        if wait:
+            self.flush()
 
     @contextmanager
-    def attempt(self, timeout: str = STATEMENT_TIMEOUT, settings: Settings = ()) -> Iterator[None]:
+    def attempt(self, timeout_seconds: float = STATEMENT_TIMEOUT_SECONDS) -> Iterator[None]:
         """A step that may fail, or run out of time, without spoiling the transaction."""
-        enter, leave = _around_attempt(timeout, settings)
-        self._connection.execute(enter, prepare=False)
+        self.send("SAVEPOINT attempt")
+        savepoint = self._queue[-1]
+        self.send(f"SET LOCAL statement_timeout = '{timeout_seconds}s'")
         try:
             yield
+            self.flush()
         except Exception:
-            self._connection.execute("ROLLBACK TO attempt; RELEASE attempt", prepare=False)
+            if savepoint in self._queue:
+                del self._queue[self._queue.index(savepoint) :]
+            elif savepoint.answer is not None:
+                self._failure = None
+                self._queue = [Statement(each, {}) for each in ("ROLLBACK TO attempt", "RELEASE attempt")]
             raise
-        self._connection.execute(leave, prepare=False)
+        self.send("RELEASE attempt")
+        self.send(f"SET LOCAL statement_timeout = '{STATEMENT_TIMEOUT_SECONDS}s'")
 
-    def _run(
-        self, query: str, values: Row | list[Any], row_factory: RowFactory[Any] = dict_row
-    ) -> psycopg.Cursor[Any]:
-        is_prepared = isinstance(query, Prepared)
-        cursor, query = (
-            self._connection.cursor_for(query) if is_prepared else (self._connection.cursor(), query)
-        )
-        cursor.row_factory = row_factory
-        bound = self._always_bound | values if isinstance(values, dict) else values
-        return cursor.execute(query, bound, prepare=is_prepared)
+    def _begin(self) -> Statement:
+        if self._opening is None:
+            self._queue += [
+                Statement("BEGIN READ WRITE", {}),  # It fails on a server that a failover has made a replica.
+                Statement(_BEGIN_AS, self._bound | {"durable": self._durable}),
+            ]
+            if self._write_lock:
+                is_shared = self._write_lock == "shared"
+                self._queue.append(Statement(_LOCK, {"names": [WRITE_LOCK], "shared": is_shared}))
+            self._opening = self._queue[-1]
+        return self._opening
+
+    def _roll_back(self, error: BaseException) -> None:
+        if self._is_open:
+            with suppress(Unavailable, psycopg.Error):
+                self._database.send([Statement("ROLLBACK", {})])
+        if isinstance(error, psycopg.OperationalError):
+            raise Unavailable("The database could not finish this. Try again shortly.") from error
+
+
+def as_json(rows: Iterable[Mapping[str, Any]]) -> str:
+    """Rows as `json_populate_recordset` reads them."""
+    return to_json(
+        [
+            {name: f"\\x{value.hex()}" if isinstance(value, bytes) else value for name, value in row.items()}
+            for row in rows
+        ]
+    ).decode()
 
 
 def ours(table: str) -> str:
-    """That a row is this workspace's, beside a look-up by its key.
+    """SQL for "this row is the workspace's", to go beside a look-up by key.
 
     No index can serve it. The planner takes a young workspace for empty, and would read all of it instead.
     """
@@ -125,31 +252,5 @@ def ours(table: str) -> str:
 
 
 def id_array(ids: Iterable[UUID]) -> str:
-    """For `::uuid[]`. The driver takes ten times as long over a list."""
+    """A value for `::uuid[]`. The driver takes ten times as long over a list."""
     return f"{{{','.join([each.hex for each in ids])}}}"
-
-
-@lru_cache(maxsize=100)
-def _insert_statement(table: str, columns: tuple[str, ...], rows: int) -> str:
-    head = sql.SQL("INSERT INTO {} ({}) VALUES ").format(
-        sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns))
-    )
-    statement = head.as_string() + ", ".join([f"({', '.join(['%s'] * len(columns))})"] * rows)
-    return Prepared(statement) if rows == 1 else statement
-
-
-@cache
-def _around_attempt(timeout: str, settings: Settings) -> tuple[str, str]:
-    chosen = (
-        f"SET LOCAL {name} = {sql.quote(value)}"
-        for name, value in (("statement_timeout", timeout), *settings)
-    )
-    usual = (f"SET LOCAL {name} TO DEFAULT" for name, _ in settings)
-    return (
-        "; ".join(["SAVEPOINT attempt", *chosen]),
-        "; ".join(["RELEASE attempt", f"SET LOCAL statement_timeout = '{STATEMENT_TIMEOUT}'", *usual]),
-    )
-
-
-def _batches(rows: Sequence[Mapping[str, Any]], size: int) -> Iterator[Sequence[Mapping[str, Any]]]:
-    return (rows[start : start + size] for start in range(0, len(rows), size))

@@ -18,7 +18,7 @@ from memoryops.platform.errors import MemoryOpsError
 SERVICE = os.environ.get("POWERTOOLS_SERVICE_NAME", "memoryops")
 NAMESPACE = "MemoryOps"
 
-Count = Literal[
+CountMetric = Literal[
     "EventsIngested",
     "EventsSpooled",
     "EventsQuarantined",
@@ -38,7 +38,7 @@ logger = Logger(service=SERVICE, stream=sys.stderr, utc=True, use_rfc3339=True)
 metrics = Metrics(service=SERVICE, namespace=NAMESPACE)
 
 
-def count(name: Count, value: int = 1) -> None:
+def count(name: CountMetric, value: int = 1) -> None:
     metrics.add_metric(name, MetricUnit.Count, value)
 
 
@@ -49,7 +49,11 @@ def timed(name: Duration) -> Iterator[None]:
         with span(name):
             yield
     finally:
-        metrics.add_metric(name, MetricUnit.Milliseconds, watch.elapsed_ms)
+        took(name, watch)
+
+
+def took(name: Duration, watch: "Stopwatch") -> None:
+    metrics.add_metric(name, MetricUnit.Milliseconds, watch.elapsed_ms)
 
 
 def warm_up() -> None:

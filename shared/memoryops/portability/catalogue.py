@@ -2,43 +2,19 @@
 
 from typing import Any
 
+from memoryops.core.lines import ExportLine
 from memoryops.core.schema import validate
 from memoryops.core.strict_json import check_storable
+from memoryops.erasure.owners import TABLES
 from memoryops.memories.notes import Note
 from memoryops.platform.errors import InvalidRequest
-from memoryops.portability import document_lines, knowledge_lines, memory_lines, source_lines
-from memoryops.portability.line import Line
 
-TYPES: dict[str, type[Line]] = {
-    "erasure_mark": memory_lines.ErasureMark,
-    "namespace": memory_lines.NamespaceLine,
-    "memory": memory_lines.MemoryLine,
-    "succession": memory_lines.Succession,
-    "version": memory_lines.Version,
-    "link": memory_lines.Link,
-    "review": memory_lines.Review,
-    "asset": memory_lines.Asset,
-    "anchor": memory_lines.Anchor,
-    "source_record": source_lines.SourceRecord,
-    "record_name": source_lines.RecordName,
-    "deleted_record": source_lines.DeletedRecord,
-    "deleted_thread": source_lines.DeletedThread,
-    "tombstone": source_lines.Tombstone,
-    "reaction": source_lines.Reaction,
-    "listing": source_lines.Listing,
-    "document": document_lines.Document,
-    "document_version": document_lines.DocumentVersion,
-    "document_removal": document_lines.DocumentRemoval,
-    "artifact": document_lines.Artifact,
-    "chunk": document_lines.Chunk,
-    "fact": knowledge_lines.Fact,
-    "claim": knowledge_lines.Claim,
-    "fact_span": knowledge_lines.FactSpan,
-    "entity_name": knowledge_lines.EntityName,
+TYPES: dict[str, type[ExportLine]] = {
+    name: line for table in TABLES if not isinstance(table.export, str) for name, line in table.export.items()
 }
 
 
-def read_line(given: dict[str, Any], number: int) -> Line | Note:
+def read_line(given: dict[str, Any], number: int) -> ExportLine | Note:
     """One without a `type` is a new note, as `POST /v1/memory` takes it."""
     fields = dict(given)
     try:

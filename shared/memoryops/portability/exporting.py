@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple, get_type_hints
 from pydantic import Field
 from pydantic_core import to_json
 
-from memoryops.core.caller import Caller
 from memoryops.core.fields import Text
-from memoryops.core.operation import operation
+from memoryops.core.lines import ExportLine
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Cursor, Lines, Order, cursor_after, read_cursor
 from memoryops.core.schema import Request
 from memoryops.core.strict_json import MAX_LINES
@@ -19,7 +19,6 @@ from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import Conflict
 from memoryops.platform.session import Row
 from memoryops.portability.catalogue import TYPES
-from memoryops.portability.line import Line
 
 # So that any page can be sent back as it is, through whatever limits a body to 2 MB.
 MAX_BYTES = 1_900_000
@@ -39,7 +38,7 @@ class _Found(NamedTuple):
 
 
 @operation("workspace.export", "SEARCH", role="admin", write_lock="shared")
-def export(tx: Transaction, caller: Caller, request: ExportRequest) -> Lines:
+def export(tx: Transaction, request: ExportRequest) -> Audited[Lines]:
     """Get the workspace as JSONL, without raw payloads, vectors, keys or secrets."""
     erasures = _erasures_so_far(tx, request)
     lines: list[str] = []
@@ -54,8 +53,8 @@ def export(tx: Transaction, caller: Caller, request: ExportRequest) -> Lines:
         lines.append(line.decode())
         last = found.place
     asked = request.model_dump(include={"part", "include_drafts", "include_deleted"})
-    tx.subject = Subject("workspace", tx.workspace_id, diff=asked | {"lines": len(lines)})
-    return Lines(lines=lines, next_cursor=cursor)
+    subject = Subject("workspace", tx.workspace_id, diff=asked | {"lines": len(lines)})
+    return Lines(lines=lines, next_cursor=cursor), subject
 
 
 def _erasures_so_far(tx: Transaction, request: ExportRequest) -> int:
@@ -101,12 +100,14 @@ def _records(tx: Transaction, request: ExportRequest) -> Iterator[_Found]:
         after = None
 
 
-def _order(kind: type[Line]) -> Order:
+def _order(kind: type[ExportLine]) -> Order:
     types: dict[str, Any] = get_type_hints(kind, include_extras=True)
     return Order({column: Text if types[column] is str else types[column] for column in kind.order}, "asc")
 
 
-def _rows(tx: Transaction, request: ExportRequest, kind: type[Line], after: Row | None) -> Iterator[Row]:
+def _rows(
+    tx: Transaction, request: ExportRequest, kind: type[ExportLine], after: Row | None
+) -> Iterator[Row]:
     order = ", ".join(kind.order)
     beyond = f"({order}) > ({', '.join(f'%({column})s' for column in kind.order)})"
     while True:

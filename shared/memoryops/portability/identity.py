@@ -8,17 +8,18 @@ from uuid import UUID
 
 from pydantic_core import from_json, to_json
 
+from memoryops.core.lines import ExportLine
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import KINDS
+from memoryops.memories.lines import MemoryLine
 from memoryops.platform.session import id_array
-from memoryops.portability.line import Line
-from memoryops.portability.memory_lines import MemoryLine
 
 _ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Where the metadata of our own records names other records.
 _REFERENCES = ("merged_from", "same_person")
 
 
-def with_free_ids(tx: Transaction, lines: Sequence[Line]) -> list[Line]:
+def with_free_ids(tx: Transaction, lines: Sequence[ExportLine]) -> list[ExportLine]:
     """A stand-in depends on the id and the workspace alone, so every page and every retry agrees on it."""
     stand_ins = {each: _stand_in(tx.workspace_id, each) for line in lines for each in _ids_in(line)}
     is_ours = owners(tx, [*stand_ins, *stand_ins.values()])
@@ -40,7 +41,7 @@ def _stand_in(workspace_id: UUID, own: UUID) -> UUID:
     return UUID(int=own.int ^ int.from_bytes(hashlib.sha256(workspace_id.bytes).digest()[:4]))
 
 
-def _ids_in(line: Line) -> Iterator[UUID]:
+def _ids_in(line: ExportLine) -> Iterator[UUID]:
     for _, value in line:
         yield from (
             each for each in (value if isinstance(value, list) else [value]) if isinstance(each, UUID)
@@ -48,13 +49,13 @@ def _ids_in(line: Line) -> Iterator[UUID]:
     yield from map(UUID, _ID.findall(_references(line)))
 
 
-def _references(line: Line) -> str:
-    if not isinstance(line, MemoryLine) or line.kind in ("note", "event"):
+def _references(line: ExportLine) -> str:
+    if not isinstance(line, MemoryLine) or KINDS[line.kind].has_foreign_metadata:
         return "{}"
     return to_json({name: line.metadata[name] for name in _REFERENCES if name in line.metadata}).decode()
 
 
-def _changed(line: Line, changes: dict[UUID, UUID]) -> Line:
+def _changed(line: ExportLine, changes: dict[UUID, UUID]) -> ExportLine:
     def swapped(value: Any) -> Any:
         if isinstance(value, list):
             return [swapped(each) for each in value]

@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
+from memoryops.core.lines import ExportLine
 from memoryops.core.transaction import Transaction
+from memoryops.knowledge.lines import ClaimLine
 from memoryops.memories import phrases
+from memoryops.memories.lines import MemoryLine, VersionLine
 from memoryops.memories.scrubbing import with_swaps
-from memoryops.portability.knowledge_lines import Claim
-from memoryops.portability.line import Line
-from memoryops.portability.memory_lines import MemoryLine, Version
 
 _TEXTS = ("content", "summary", "excerpt")
 
 
-def without_erased_text(tx: Transaction, lines: Sequence[Line]) -> list[Line]:
+def without_erased_text(tx: Transaction, lines: Sequence[ExportLine]) -> list[ExportLine]:
     """Marks that came with an archive do not count: its lines were exported after that erasure."""
     if not (lines and tx.first("SELECT id FROM erasures WHERE workspace_id = %(workspace_id)s LIMIT 1")):
         return list(lines)
     return [_cut(tx, line) for line in lines]
 
 
-def _cut(tx: Transaction, line: Line) -> Line:
-    if not isinstance(line, MemoryLine | Version | Claim):
+def _cut(tx: Transaction, line: ExportLine) -> ExportLine:
+    if not isinstance(line, MemoryLine | VersionLine | ClaimLine):
         return line
     texts = {name: text for name in _TEXTS if (text := getattr(line, name, None))}
     metadata = line.metadata if isinstance(line, MemoryLine) else {}

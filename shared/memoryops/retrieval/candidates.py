@@ -1,22 +1,26 @@
-"""Gathers candidates: each leg nominates, and PostgreSQL supplies both legs' evidence for all of them."""
+"""Gathers candidates in two round trips: the indexes nominate, and PostgreSQL gives the evidence for all."""
 
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
-from uuid import UUID
+from typing import NamedTuple
 
+from memoryops.core.models import Models
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import Visibility
 from memoryops.platform import telemetry
+from memoryops.platform.database import DatabaseDown
 from memoryops.platform.errors import Unavailable
-from memoryops.platform.models.embedder import Vector
+from memoryops.retrieval.contest import Candidate
 from memoryops.retrieval.cues import Cues
-from memoryops.retrieval.evidence import Evidence, EvidenceReader
-from memoryops.retrieval.models import Leg, SearchRequest
-from memoryops.search import keywords, mentions, vectors
-from memoryops.search.index import SEARCH_SETTINGS, index_for
-from memoryops.search.visibility import Visibility
+from memoryops.retrieval.evidence import EvidenceReader
+from memoryops.retrieval.models import Leg, Mode, SearchRequest
+from memoryops.search import index, mentions, vectors
+from memoryops.search.analyser import analyse
+from memoryops.search.bm25 import KeywordQuery
+from memoryops.search.index import Search
+from memoryops.search.vectors import Meaning
 
 LEG_DEADLINE_SECONDS = 3.0
 
@@ -28,73 +32,81 @@ _DEPTH_PER_SEED = 5
 # A long query opens with its subject and trails off into detail, such as a stack trace.
 _PASSAGE_FADE = 0.5
 
-# Embeds the query while the database does the keyword leg. Spare threads outlast a call that hangs.
+# So that a provider which hangs can be given up on. Spare threads outlast such a call.
 _background = ThreadPoolExecutor(4)
+# The legs to try for each mode, until some work.
+_FALLBACKS: dict[Mode, list[set[Leg]]] = {
+    "hybrid": [{"keyword", "vector"}, {"keyword"}, {"vector"}],
+    "vector": [{"vector"}, {"keyword"}],
+    "keyword": [{"keyword"}],
+}
 
 
-class _LegFailed(Exception):
-    def __init__(self, leg: Leg) -> None:
-        self.leg = leg
+class Gathered(NamedTuple):
+    candidates: list[Candidate]
+    keyword_query: KeywordQuery | None
+    lost_legs: set[Leg]
 
 
 @dataclass(frozen=True)
 class Gathering:
     tx: Transaction
+    models: Models
     request: SearchRequest
     visibility: Visibility
-    cues: Cues
     timings: telemetry.Timings
 
-    def run(self) -> tuple[Evidence, list[Leg]]:
-        """A leg that fails or is too slow is dropped and named, and the search goes on without it."""
-        mode, embed = self.request.mode, self.tx.models.embedder.embed_query
-        embedding = _background.submit(embed, self.request.query) if mode != "keyword" else None
-        degraded: list[Leg] = []
-        while True:
-            by_meaning = None if "vector" in degraded else embedding
-            by_keyword = "keyword" not in degraded and (mode != "vector" or by_meaning is None)
-            if not (by_meaning or by_keyword):
-                raise Unavailable("The search could not run. Try again shortly.")
-            try:
-                with self.tx.attempt(f"{LEG_DEADLINE_SECONDS}s", SEARCH_SETTINGS):
-                    return self._search(by_keyword, by_meaning), degraded
-            except _LegFailed as failure:
-                telemetry.log_failure("A search leg was dropped", failure, leg=failure.leg)
-                telemetry.count("DegradedSearches")
-                degraded.append(failure.leg)
-                if failure.leg == "vector" and embedding is not None:
-                    embedding.cancel()  # If it is still waiting behind calls that hang.
-
-    def _search(self, by_keyword: bool, embedding: Future[list[Vector]] | None) -> Evidence:
-        index = index_for(self.tx, self.visibility)
-        depth = max(_MIN_DEPTH, self.request.limit)
-        searches = [(index, depth)]
-        if (period := self.cues.period) is not None:
-            # Or what happened then would never be seen among better matches from other times.
-            searches.append((index.within(period.start, period.end), _PERIOD_DEPTH))
-        rankings: list[list[UUID]] = []
-        query = vector = None
-        if by_keyword:
-            with self._leg("keyword"):
-                query = keywords.weigh(self.tx, self.visibility.values["namespace"], self.cues.topic)
-                rankings += [each.by_keyword(query, limit) for each, limit in searches]
-                # Or look-alikes that match the other words would crowd out what holds the identifier.
-                identifiers = self.cues.identifiers[:_MAX_IDENTIFIERS]
-                rankings += [index.by_keyword(query.only(terms), depth) for terms in identifiers]
-        if embedding is not None:
-            with self._leg("vector"):
-                vector = vectors.mean(embedding.result(LEG_DEADLINE_SECONDS), _PASSAGE_FADE)
-                rankings += [each.by_meaning(vector, limit) for each, limit in searches]
-        seeds = set(chain(*(ranking[: depth // _DEPTH_PER_SEED] for ranking in rankings)))
-        with self.timings.of("evidence"):
-            links = mentions.linked(self.tx, self.cues.link_keys, self.visibility)
-            reader = EvidenceReader(self.tx, self.visibility, self.cues, query, vector)
-            return reader.read(set(chain(*rankings)), seeds, links)
-
-    @contextmanager
-    def _leg(self, leg: Leg) -> Iterator[None]:
+    def embed(self) -> Meaning | None:
+        """The query's vector, or None if it is not needed or cannot be had. Call it before any SQL."""
+        if self.request.mode == "keyword":
+            return None
+        embedder = self.models.embedder
+        embedding = _background.submit(embedder.embed_query, self.request.query)
         try:
-            with self.timings.of(leg):
-                yield
+            with self.timings.of("embed"):
+                return Meaning(
+                    embedder.model, vectors.mean(embedding.result(LEG_DEADLINE_SECONDS), _PASSAGE_FADE)
+                )
         except Exception as error:
-            raise _LegFailed(leg) from error
+            embedding.cancel()  # If it is still waiting behind calls that hang.
+            telemetry.log_failure("A search leg was dropped", error, leg="vector")
+            return None
+
+    def run(self, cues: Cues, meaning: Meaning | None) -> Gathered:
+        """If a leg fails or is too slow, the search goes on without it."""
+        fallbacks = _FALLBACKS[self.request.mode]
+        for legs in (each for each in fallbacks if meaning or "vector" not in each):
+            try:
+                with self.tx.attempt(LEG_DEADLINE_SECONDS):
+                    found = self._search(cues, "keyword" in legs, meaning if "vector" in legs else None)
+                return Gathered(*found, lost_legs=fallbacks[0] - legs)
+            except DatabaseDown:
+                raise
+            except Exception as error:
+                telemetry.log_failure(
+                    "A search failed, and is tried with other legs", error, legs=sorted(legs)
+                )
+        raise Unavailable("The search could not run. Try again shortly.")
+
+    def _search(
+        self, cues: Cues, by_keyword: bool, meaning: Meaning | None
+    ) -> tuple[list[Candidate], KeywordQuery | None]:
+        tx, visibility, depth = self.tx, self.visibility, max(_MIN_DEPTH, self.request.limit)
+        legs: list[Collection[str] | Meaning] = [analyse(cues.topic)] if by_keyword else []
+        legs += [meaning] if meaning else []
+        searches = [Search(by, visibility, depth) for by in legs]
+        if cues.period is not None:
+            # Or what happened then would never be seen among better matches from other times.
+            then = visibility.within(cues.period.start, cues.period.end)
+            searches += [Search(by, then, _PERIOD_DEPTH) for by in legs]
+        if by_keyword:
+            # Or look-alikes that match the other words would crowd out what holds the identifier.
+            searches += [Search(terms, visibility, depth) for terms in cues.identifiers[:_MAX_IDENTIFIERS]]
+
+        with self.timings.of("nominate"):
+            linked = mentions.linked(tx, cues.link_keys, visibility) if cues.link_keys else None
+            rankings, query = index.nominate(tx, self.models, searches)
+        with self.timings.of("evidence"):
+            seeds = set(chain(*(ranking[: depth // _DEPTH_PER_SEED] for ranking in rankings)))
+            reader = EvidenceReader(tx, visibility, cues, query, meaning)
+            return reader.read(set(chain(*rankings)), seeds, dict(linked.tuples) if linked else {})

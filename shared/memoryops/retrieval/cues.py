@@ -8,10 +8,10 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
 
+from memoryops.domain.entities import entity_key
 from memoryops.knowledge.predicates import asked_for
 from memoryops.retrieval.periods import Period, take_period
 from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH, analyse, spaced_words, without_accents
-from memoryops.search.visibility import entity_key
 
 _WORD = re.compile(r"\w+")
 _NAME = re.compile(r"#?\w+(?:[-./#]\w+)*")

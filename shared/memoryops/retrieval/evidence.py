@@ -1,55 +1,89 @@
-"""Reads from PostgreSQL all that the scorer needs to know of some memories, whichever index named them."""
+"""Reads all that the scorer needs to know of the candidates, whichever index named them."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.platform.models.embedder import Vector
-from memoryops.platform.session import Prepared, id_array
-from memoryops.retrieval import relations
+from memoryops.domain.visibility import CURRENT, MOMENT, Visibility, memory_by_id, visible
+from memoryops.knowledge.contradictions import IN_DISPUTE
+from memoryops.platform.queries import Query
+from memoryops.platform.session import id_array
+from memoryops.retrieval.contest import Candidate
 from memoryops.retrieval.cues import Cues
-from memoryops.retrieval.relations import Relations
-from memoryops.retrieval.scoring import Candidate
-from memoryops.retrieval.threads import FACTS_OF_SEEDS, neighbours_of_seeds
-from memoryops.search import keywords, vectors
+from memoryops.search import vectors
 from memoryops.search.bm25 import KeywordQuery
-from memoryops.search.visibility import Visibility, memory_by_id
+from memoryops.search.vectors import Meaning
 
-# 1 for a fact that the query asks for. -1 for another that a source gave, and for an account.
-_FACT_OF_M = """CASE WHEN m.kind NOT IN ('fact', 'entity') THEN 0
-                     WHEN m.metadata ->> 'predicate' = ANY(%(predicates)s::text[]) THEN 1
-                     WHEN m.source_events <> '{}' THEN -1 ELSE 0 END"""
+_MOST_RELATIONS = 50
 
 
-class Evidence(NamedTuple):
-    candidates: list[Candidate]
-    adjacent: list[tuple[UUID, UUID]]
-    """The pairs of them that follow one another in a thread."""
-    keyword_query: KeywordQuery | None
-    """As it was focused on them."""
-    relations: Mapping[UUID, Relations]
+def _neighbour(comparison: str, direction: str) -> str:
+    return f"""SELECT m.id FROM memories m
+               WHERE m.namespace = seed.namespace AND m.thread = seed.thread AND m.kind <> 'fact' AND {CURRENT}
+                 AND (m.occurred_at, m.id) {comparison} (seed.occurred_at, seed.id)
+               ORDER BY m.occurred_at {direction}, m.id {direction} LIMIT 1"""
 
 
-class _Finding(NamedTuple):
-    frequencies: dict[str, int]
-    length: int
-    earlier: UUID | None
-    later: UUID | None
-    id: UUID
-    cosine: float | None
-    details: list[Any]
-    has_links: bool
+NEIGHBOURS = Query(
+    "thread_neighbours",
+    f"""SELECT seed.id, ({_neighbour("<", "DESC")}) AS earlier, ({_neighbour(">", "ASC")}) AS later
+        FROM (SELECT m.* FROM unnest(%(seeds)s::uuid[]) wanted, {memory_by_id("wanted")}
+              WHERE workspace_id = %(workspace_id)s AND kind <> 'fact' AND thread IS NOT NULL) seed""",
+)
+"""The visible memories just before and after each seed in its thread."""
 
-    def weighed(
-        self, query: KeywordQuery | None, links_away: int | None, related: Relations | None
-    ) -> Candidate:
-        keyword = query.score(self.frequencies, self.length) if query else None
-        backing = related.backing if related else 0
-        return Candidate._make(
-            (keyword, self.frequencies, self.id, self.cosine, *self.details, links_away, backing)
-        )
+# What other memories say of one. A search's filters do not hide them, but its scope and its time do.
+_RELATIONS = Query(
+    "relations_of_memory",
+    f"""SELECT array_agg(other) FILTER (WHERE relation = 'supports') AS supported_by,
+               array_agg(other) FILTER (WHERE relation = 'contradicts') AS contradicted_by,
+               array_agg(other) FILTER (WHERE relation = 'derived_from') AS ended_facts
+        FROM (SELECT relation, other FROM (
+                  SELECT relation, source_id AS other, resolved_at FROM links WHERE target_id = %(id)s
+                  UNION ALL
+                  SELECT relation, target_id, resolved_at FROM links
+                  WHERE source_id = %(id)s AND relation = 'contradicts') l, {memory_by_id("other")}
+              WHERE {visible(filtered=False, drafts=False, rejected=False, superseded=True, deleted=False)}
+                AND CASE relation
+                    WHEN 'supports' THEN (m.superseded_at <= {MOMENT}) IS NOT TRUE
+                    WHEN 'contradicts' THEN resolved_at IS NULL AND {IN_DISPUTE}
+                    WHEN 'derived_from' THEN m.kind = 'fact' AND m.superseded_at <= {MOMENT} END
+              LIMIT {_MOST_RELATIONS}) found""",
+)
+
+# The nominated memories, the seeds' neighbours, and the facts asked for in the seeds' threads.
+_EVIDENCE = Query(
+    "evidence",
+    f"""WITH threaded AS MATERIALIZED (SELECT * FROM {NEIGHBOURS.call()}),
+        wanted (id) AS (
+            SELECT unnest(%(ids)s::uuid[])
+            UNION SELECT unnest(ARRAY[earlier, later]) FROM threaded
+            UNION SELECT f.id FROM unnest(%(seeds)s) seed, {memory_by_id("seed")}, LATERAL (
+                      SELECT id, metadata FROM memories
+                      WHERE thread = m.thread AND workspace_id = m.workspace_id AND kind = 'fact' OFFSET 0) f
+                  WHERE %(predicates)s::text[] <> '{{}}' AND f.metadata ->> 'predicate' = ANY(%(predicates)s))
+        SELECT m.id, m.decay_score AS importance_score, m.occurred_at, m.source, m.memory_type, m.kind,
+               m.actor, m.thread, earlier, later, m.feedback AS ratings,
+               m.agent_id IS NOT NULL AS has_agent, m.user_id IS NOT NULL AS has_user,
+               m.repo IS NOT NULL AS has_repo,
+               array_remove(m.entity_keys, lower(m.actor)) && %(entities_named)s::text[] AS has_entity_named,
+               CASE WHEN m.kind NOT IN ('fact', 'entity') THEN 0
+                    WHEN m.metadata ->> 'predicate' = ANY(%(predicates)s) THEN 1
+                    WHEN m.source_events <> '{{}}' THEN -1 ELSE 0 END AS as_fact,
+               CASE WHEN %(query)s::halfvec IS NOT NULL THEN {vectors.COSINE_OF_M} END AS cosine,
+               (SELECT length || ARRAY(SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term)
+                FROM keyword_documents WHERE memory_id = m.id) AS counts,
+               coalesce(supported_by, '{{}}') AS supported_by, coalesce(contradicted_by, '{{}}') AS contradicted_by,
+               coalesce(ended_facts, '{{}}') AS ended_facts
+        FROM wanted LEFT JOIN threaded USING (id), {memory_by_id("wanted.id")}
+             LEFT JOIN LATERAL (
+                 SELECT * FROM {_RELATIONS.call(id="m.id")}
+                 WHERE EXISTS (SELECT FROM links WHERE target_id = m.id)
+                    OR EXISTS (SELECT FROM links WHERE source_id = m.id AND relation = 'contradicts')
+                 OFFSET 0) related ON true
+        WHERE {CURRENT}""",
+)
 
 
 @dataclass(frozen=True)
@@ -60,57 +94,48 @@ class EvidenceReader:
     visibility: Visibility
     cues: Cues
     keyword_query: KeywordQuery | None
-    vector: Vector | None
+    meaning: Meaning | None
 
     def read(
         self, nominated: Collection[UUID], seeds: Collection[UUID], links: Mapping[UUID, int]
-    ) -> Evidence:
-        """Of the nominated, the linked, and the seeds' neighbours in their threads."""
-        found = self._find([*nominated, *links], seeds)
-        query = self.keyword_query and self.keyword_query.focused(
-            [(f.frequencies, f.cosine) for f in found if f.cosine is not None and f.id in nominated]
-        )
-        related = relations.of(self.tx, [f.id for f in found if f.has_links], self.visibility)
-        # An index may nominate what does not match at all: a stale document, or an unconfirmed row.
-        candidates = [
-            f.weighed(query, links.get(f.id), related.get(f.id))
-            for f in found
-            if f.frequencies or f.cosine is not None or f.id in links
-        ]
-        if query and not self.visibility.filters.kinds:
-            # Something is always nearest in meaning, and a source's records would pad every short answer.
-            candidates = [each for each in candidates if each.as_fact >= 0 or each.matched_terms]
-        before = [(f.earlier, f.id) for f in found if f.earlier]
-        return Evidence(candidates, before + [(f.id, f.later) for f in found if f.later], query, related)
-
-    def _find(self, nominated: Collection[UUID], seeds: Collection[UUID]) -> list[_Finding]:
+    ) -> tuple[list[Candidate], KeywordQuery | None]:
+        """Returns the candidates, and the keyword query as it was focused on them."""
         terms = list(self.keyword_query.weights) if self.keyword_query else []
-        rows = self.tx.tuples(
-            Prepared(
-                f"""WITH threaded AS MATERIALIZED ({neighbours_of_seeds(self.visibility)})
-                    SELECT {keywords.COUNTS_OF_M}, earlier, later, m.id,
-                           {vectors.COSINE_OF_M if self.vector else "NULL"},
-                           m.decay_score, m.occurred_at, m.source, m.memory_type, m.actor, m.thread,
-                           m.agent_id IS NOT NULL, m.user_id IS NOT NULL, m.repo IS NOT NULL,
-                           array_remove(m.entity_keys, lower(m.actor)) && %(entities_named)s::text[],
-                           m.feedback, {_FACT_OF_M}, {relations.HAS_LINKS}
-                    FROM (SELECT unnest(%(ids)s::uuid[])
-                          UNION SELECT unnest(ARRAY[earlier, later]) FROM threaded
-                          UNION {FACTS_OF_SEEDS} AND %(predicates)s::text[] <> '{{}}') AS wanted (id)
-                         LEFT JOIN threaded ON seed = wanted.id, {memory_by_id("wanted.id")}
-                    WHERE {self.visibility.where}"""
-            ),
-            ids=id_array(nominated),
+        rows = self.tx.rows(
+            _EVIDENCE,
+            ids=id_array([*nominated, *links]),
             seeds=id_array(seeds),
             terms=terms,
             predicates=self.cues.predicates,
             entities_named=self.cues.entity_keys,
-            **vectors.bound(self.tx, self.vector or []),
+            **self.meaning.values if self.meaning else {"query": None, "model": None},
             **self.visibility.values,
         )
-        findings = []
-        for counts, earlier, later, memory_id, cosine, *details, has_links in rows:
-            length, *frequencies = counts or [0]
-            held = {term: count for term, count in zip(terms, frequencies, strict=False) if count}
-            findings.append(_Finding(held, length, earlier, later, memory_id, cosine, details, has_links))
-        return findings
+        lengths = []
+        for row in rows:
+            length, *counts = row.pop("counts") or [0]
+            lengths.append(length)
+            row["matched_terms"] = {term: count for term, count in zip(terms, counts, strict=False) if count}
+        query = self.keyword_query and self.keyword_query.focused(
+            [
+                (row["matched_terms"], row["cosine"])
+                for row in rows
+                if row["cosine"] is not None and row["id"] in nominated
+            ]
+        )
+        candidates = (
+            Candidate(
+                keyword=query.score(row["matched_terms"], length) if query else None,
+                links_away=links.get(row["id"]) if links else None,
+                **row,
+            )
+            for row, length in zip(rows, lengths, strict=True)
+        )
+        return list(filter(self._matches, candidates)), query
+
+    def _matches(self, each: Candidate) -> bool:
+        # Something is always nearest in meaning, and a source's records would pad every short answer.
+        if each.as_fact < 0 and self.keyword_query and not self.visibility.filters.kinds:
+            return bool(each.matched_terms)
+        # An index may nominate what does not match at all: a stale document, or an unconfirmed row.
+        return bool(each.matched_terms) or each.cosine is not None or each.links_away is not None

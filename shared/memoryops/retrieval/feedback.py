@@ -6,14 +6,14 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.fields import Id
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import Visibility
 from memoryops.memories import store
 from memoryops.memories.models import MemoryRequest
 from memoryops.retrieval import traces
-from memoryops.retrieval.scoring import tally
-from memoryops.search.visibility import Visibility
+from memoryops.retrieval.signals import tally
 
 
 class Feedback(MemoryRequest):
@@ -29,7 +29,7 @@ class Rated(Reply):
 
 
 @operation("memory.feedback", "UPDATE", role="reader", bucket="memory")
-def rate(tx: Transaction, caller: Caller, request: Feedback) -> Rated:
+def rate(tx: Transaction, caller: Caller, request: Feedback) -> Audited[Rated]:
     """Say whether a memory helped with a query of the last 30 days."""
     memory = store.get(tx, request.id, Visibility(caller.reach, superseded=True), for_update=True)
     traces.find(tx, caller, request.query_id)
@@ -38,15 +38,12 @@ def rate(tx: Transaction, caller: Caller, request: Feedback) -> Rated:
            ON CONFLICT (memory_id, query_id) DO UPDATE SET rating = excluded.rating""",
         **request.model_dump(include={"id", "query_id", "rating"}),
     )
-    (total,) = tx.column(
-        f"""UPDATE memories m SET feedback = (SELECT sum(rating) FROM ratings WHERE memory_id = m.id)
-            WHERE {store.THIS_MEMORY} RETURNING feedback""",
-        id=memory.id,
-    )
-    tx.subject = memory.as_subject({"query_id": str(request.query_id), "rating": request.rating})
-    return Rated(
+    (total,) = tx.column("SELECT sum(rating) FROM ratings WHERE memory_id = %(id)s", id=memory.id)
+    store.update_each(tx, "feedback", {memory.id: total})
+    reply = Rated(
         memory_id=memory.id,
         query_id=request.query_id,
         rating=request.rating,
         feedback=round(tally(total), 4),
     )
+    return reply, memory.as_subject({"query_id": str(request.query_id), "rating": request.rating})

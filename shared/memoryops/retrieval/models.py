@@ -1,19 +1,20 @@
 """What search and retrieve take, and the explanations that they give."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, create_model
 
-from memoryops.core.fields import Moment, Query, Share, UpperMoment
+from memoryops.core.fields import Moment, QueryText, Share, UpperMoment
 from memoryops.core.schema import Reply
+from memoryops.domain.visibility import AllUsers, Filters
 from memoryops.memories.models import ScopedRead
-from memoryops.search.visibility import AllUsers, Filters
+from memoryops.retrieval.contest import Fusion
+from memoryops.retrieval.signals import SIGNALS
 
 Mode = Literal["hybrid", "keyword", "vector"]
-Fusion = Literal["weighted", "rrf"]
 Leg = Literal["keyword", "vector"]
 Step = Leg | Literal["rerank"]
 Exclusion = Literal["below_min_score", "duplicate", "token_budget", "limit", "no_longer_visible"]
@@ -23,7 +24,7 @@ POINTS = 10_000
 
 
 class SearchRequest(ScopedRead):
-    query: Query
+    query: QueryText
     all_users: AllUsers = False
     mode: Mode = "hybrid"
     fusion: Fusion = "weighted"
@@ -45,35 +46,28 @@ class RetrieveRequest(SearchRequest):
     include_trace: bool = False
 
 
-class ScoreBreakdown(Reply):
-    """From 0 to 1, unless stated. `relevance` fuses the first two, and the last five settle ties."""
+class _Breakdown(Reply):
+    # A stored trace has the signals of the version that made it.
+    model_config = ConfigDict(extra="allow")
 
-    semantic_similarity: float
-    keyword: float
-    relevance: float
-    thread: float
-    exact: float
-    link: float = 0
-    answer: float = 0
-    actor: float
-    entity: float = 0
-    time: float
-    rerank: float = 0
-    feedback: float = Field(0, description="From -1 to 1.")
-    support: float = Field(0, description="From -1 to 1.")
-    aside: float = 0
-    confidence: float = Field(
-        1, description="That the query is about something stored. It scales every score."
+
+if TYPE_CHECKING:
+    ScoreBreakdown = _Breakdown
+else:
+    ScoreBreakdown = create_model(
+        "ScoreBreakdown",
+        __base__=_Breakdown,
+        __doc__="The signals behind a score. Each is from 0 to 1, unless stated.",
+        **{name: (float, Field(0, description=signal.description)) for name, signal in SIGNALS.items()},
     )
-    importance: float
-    recency: float
-    source_authority: float
-    memory_type_weight: float
-    scope: float
 
-    @classmethod
-    def of(cls, names: Sequence[str], points: Sequence[int]) -> Self:
-        return cls(**{name: value / POINTS for name, value in zip(names, points, strict=True)})
+
+def in_points(values: Iterable[float]) -> list[int]:
+    return [round(value * POINTS) for value in values]
+
+
+def breakdown(names: Iterable[str], points: Iterable[int]) -> ScoreBreakdown:
+    return ScoreBreakdown(**{name: value / POINTS for name, value in zip(names, points, strict=True)})
 
 
 class TracedCandidate(Reply):

@@ -6,11 +6,14 @@ from pydantic import Field
 
 from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import Share
-from memoryops.core.operation import operation
+from memoryops.core.models import Models
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import OLDEST_FIRST, Page, PageRequest, cursor_after, read_cursor
 from memoryops.core.policy import PurposeRequest
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import PLAIN_KINDS
+from memoryops.domain.visibility import Filters, Visibility, as_querying
 from memoryops.ledger.entries import Subject
 from memoryops.memories import governing, namespaces, neighbours, store
 from memoryops.memories.merges import MAX_MEMBERS
@@ -25,9 +28,9 @@ from memoryops.memories.namespaces import NamespaceRequest
 from memoryops.memories.near_duplicates import THRESHOLD
 from memoryops.platform import telemetry
 from memoryops.platform.errors import Forbidden
-from memoryops.search import vectors
-from memoryops.search.index import SEARCH_SETTINGS, index_for
-from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility, as_querying
+from memoryops.search import index, vectors
+from memoryops.search.index import Search
+from memoryops.search.vectors import Meaning
 
 SCAN_BUDGET_MS = 8000
 
@@ -70,40 +73,41 @@ class Group(Reply):
     )
 
 
-@operation("memory.similar", "SEARCH", role="reader", bucket="memory")
-def similar(tx: Transaction, caller: Caller, request: SimilarRequest) -> Similar:
+@operation("memory.similar", "SEARCH", role="reader", bucket="memory", policed="everyone")
+def similar(tx: Transaction, caller: Caller, request: SimilarRequest, models: Models) -> Audited[Similar]:
     """Find the memories of its namespace that are closest to this one. It counts as no use of them."""
-    tx.police(caller.config.policy(request.purpose, request.jurisdiction))
     memory = store.get(tx, request.id, Visibility(caller.reach, superseded=True))
-    if governing.withheld(tx, [memory.id], governing.embeddable(tx)) and not vectors.stored(tx, memory.id):
+    passages = vectors.stored(tx, memory.id, models.embedder.model)
+    if not passages and governing.withheld(tx, [memory.id], governing.embeddable(models)):
         raise Forbidden(
             "Strict mode keeps this memory from the cloud embedding model, for want of an approval."
         )
     user_id = None if request.all_users else memory.scope.user_id
     querying = as_querying(caller, user_id, request.all_users)
     visibility = Visibility(querying.confine(Reach(memory.namespace, user_id=user_id)))
-    vector = vectors.mean(vectors.stored(tx, memory.id) or tx.models.embedder.embed_query(memory.content))
-    with tx.attempt(settings=SEARCH_SETTINGS):
-        nominated = index_for(tx, visibility).by_meaning(vector, request.limit + 1)
+    if not passages:
+        tx.commit()
+        passages = models.embedder.embed_query(memory.content)
+    meaning = Meaning(models.embedder.model, vectors.mean(passages))
+    (nominated,) = index.nominate(tx, models, [Search(meaning, visibility, request.limit + 1)]).rankings
     others = [each for each in nominated if each != memory.id]
-    found = neighbours.ranked(tx, vector, others, request.min_similarity or -1, visibility)[: request.limit]
-    tx.subject = Subject("memory", memory.id, versions_of([each for each, _ in found]), memory.namespace)
-    return Similar(items=[SimilarMemory(**dict(each), similarity=cosine) for each, cosine in found])
+    found = neighbours.ranked(tx, meaning, others, request.min_similarity or -1, visibility)[: request.limit]
+    subject = Subject("memory", memory.id, versions_of([each for each, _ in found]), memory.namespace)
+    return Similar(items=[SimilarMemory(**dict(each), similarity=cosine) for each, cosine in found]), subject
 
 
 @operation("namespace.duplicates", "SEARCH", role="reader")
-def duplicates(tx: Transaction, caller: Caller, request: ScanRequest) -> Page[Group]:
+def duplicates(tx: Transaction, caller: Caller, request: ScanRequest, models: Models) -> Audited[Page[Group]]:
     """Scan a namespace for groups of near-duplicates. A page ends after 8 s, even if it has found none."""
     namespaces.find(tx, caller, request.name)
     visibility = Visibility(caller.confine(Reach(request.name)), Filters(kinds=PLAIN_KINDS))
-    scan = _Scan(tx, visibility, request.threshold)
+    scan = _Scan(tx, models.embedder.model, visibility, request.threshold)
     after = read_cursor(request.after, OLDEST_FIRST)["id"] if request.after else UUID(int=0)
-    with tx.attempt(settings=SEARCH_SETTINGS):
-        stopped_at = scan.run(after, request.limit)
-    tx.subject = Subject("namespace", namespace=request.name)
-    return Page[Group](
+    stopped_at = scan.run(after, request.limit)
+    reply = Page[Group](
         items=scan.groups, next_cursor=stopped_at and cursor_after({"id": stopped_at}, OLDEST_FIRST)
     )
+    return reply, Subject("namespace", namespace=request.name)
 
 
 class _Scan:
@@ -112,7 +116,8 @@ class _Scan:
     So each memory is in one group as a copy, at most, wherever a page ends.
     """
 
-    def __init__(self, tx: Transaction, visibility: Visibility, threshold: float) -> None:
+    def __init__(self, tx: Transaction, model: str, visibility: Visibility, threshold: float) -> None:
+        self._model = model
         self.groups: list[Group] = []
         self._tx = tx
         self._visibility = visibility
@@ -148,6 +153,6 @@ class _Scan:
         return self._originals[memory.id]
 
     def _close_to(self, memory: Memory) -> list[tuple[Memory, float]]:
-        close = neighbours.close_to(self._tx, memory, self._threshold, self._visibility)
+        close = neighbours.close_to(self._tx, self._model, memory, self._threshold, self._visibility)
         self._originals[memory.id] = min([memory.id, *(each.id for each, _ in close)])
         return close

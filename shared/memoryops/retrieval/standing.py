@@ -1,20 +1,23 @@
 """What a reader must know of a hit besides its text: a fact's dates and evidence, and any doubt about it."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import cached_property
 from uuid import UUID
 
 from pydantic import Field
 
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.knowledge import cognitive, evidence, facts
+from memoryops.domain.entities import entity_key
+from memoryops.domain.visibility import Visibility, memory_by_id, visible
+from memoryops.knowledge import evidence, facts, records
 from memoryops.knowledge.facts import Fact
 from memoryops.memories.models import Memory
-from memoryops.retrieval.relations import Relations
-from memoryops.search.visibility import Filters, Visibility, entity_key, memory_by_id
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Row
+from memoryops.retrieval.contest import Candidate
 
 _MOST_NAMED = 3
 
@@ -55,69 +58,62 @@ class Standing(Reply):
 SOUND = Standing()
 
 
-def standings(
-    tx: Transaction, memories: Sequence[Memory], relations: Mapping[UUID, Relations], visibility: Visibility
-) -> dict[UUID, Standing]:
-    """For those of which there is something to say."""
-    related = {each.id: relations.get(each.id, Relations()) for each in memories}
-    fact_ids = {each.id for each in memories if each.kind == "fact"}.union(
-        *(each.ended_facts for each in related.values())
-    )
-    known = (
-        {fact.id: fact for fact in facts.as_believed(tx, list(fact_ids), visibility.reach)}
-        if fact_ids
-        else {}
-    )
-    beliefs = [each.id for each in memories if each.kind == "cognitive"]
-    records = [*known.values(), *(cognitive.views(tx, beliefs, visibility.reach) if beliefs else [])]
-    withdrawn = {record.id for record in records if record.evidence_withdrawn}
-    ended = {
-        each.id: [known[fact] for fact in related[each.id].ended_facts if _states(each, known[fact])]
-        for each in memories
-    }
-    current = _in_place_of(tx, {fact.id for stated in ended.values() for fact in stated}, visibility)
-    return {
-        each.id: Standing(
-            fact=known.get(each.id),
-            outdated=[
-                Outdated(
-                    fact_id=fact.id,
-                    stated=fact.content,
-                    until=fact.valid_to,
-                    now=list(current[fact.id].values()),
+# For each of these facts, those of its subject and predicate that hold.
+_IN_PLACE_OF = Query(
+    "facts_in_place_of",
+    f"""SELECT old.memory_id AS ended, f.object_key, m.content
+        FROM unnest(%(ids)s::uuid[]) wanted, LATERAL (SELECT * FROM facts WHERE memory_id = wanted OFFSET 0) old,
+             LATERAL (SELECT * FROM facts WHERE (topic, predicate) = (old.topic, old.predicate) OFFSET 0) f,
+             {memory_by_id("f.memory_id")}
+        WHERE {visible(filtered=False)} ORDER BY m.occurred_at DESC""",
+)
+
+
+class Standings:
+    """Queues the reads that the standings of these candidates need. Most need none."""
+
+    def __init__(self, tx: Transaction, candidates: Sequence[Candidate], visibility: Visibility) -> None:
+        self._candidates = {each.id: each for each in candidates}
+        ended = {fact for each in candidates for fact in each.ended_facts}
+        fact_ids = ended.union(each.id for each in candidates if each.kind == "fact")
+        beliefs = [each.id for each in candidates if each.kind == "cognitive"]
+        self._fact_rows = records.read(tx, facts.AS_BELIEVED, fact_ids, visibility.reach)
+        self._belief_rows = records.read(tx, records.RECORDS, beliefs, visibility.reach)
+        self._in_place = tx.send(_IN_PLACE_OF, ids=list(ended), **visibility.values) if ended else None
+        self._known: dict[UUID, Standing] = {}
+
+    def of(self, memory: Memory) -> Standing:
+        candidate = self._candidates[memory.id]
+        if not (memory.traits.is_knowledge or candidate.ended_facts or candidate.contradicted_by):
+            return SOUND
+        if memory.id not in self._known:
+            row = self._records.get(memory.id)
+            self._known[memory.id] = Standing(
+                fact=Fact(**row) if row and memory.kind == "fact" else None,
+                outdated=list(self._outdated(memory, candidate.ended_facts)),
+                contradicted_by=list(candidate.contradicted_by),
+                evidence_withdrawn=bool(row and row["evidence_withdrawn"]),
+            )
+        return self._known[memory.id]
+
+    @cached_property
+    def _records(self) -> dict[UUID, Row]:
+        return {row["id"]: row for row in (*self._fact_rows, *self._belief_rows)}
+
+    def _outdated(self, memory: Memory, ended: Sequence[UUID]) -> Iterator[Outdated]:
+        for fact in (Fact(**self._records[each]) for each in ended if each in self._records):
+            rows = self._in_place.rows if self._in_place else []
+            now = {row["object_key"]: row["content"] for row in rows if row["ended"] == fact.id}
+            # A value may have come back.
+            if fact.valid_to and _states(memory, fact) and entity_key(fact.object) not in now:
+                yield Outdated(
+                    fact_id=fact.id, stated=fact.content, until=fact.valid_to, now=list(now.values())
                 )
-                for fact in ended[each.id]
-                # A value may have come back.
-                if fact.valid_to and entity_key(fact.object) not in current[fact.id]
-            ],
-            contradicted_by=related[each.id].contradicted_by,
-            evidence_withdrawn=each.id in withdrawn,
-        )
-        for each in memories
-        if each.id in relations or each.id in known or each.id in withdrawn
-    }
 
 
 def _states(memory: Memory, fact: Fact) -> bool:
     """An event has fields that its text does not mention. What a person cited is taken at their word."""
     return not fact.source_events or evidence.holds(memory.content, fact.object)
-
-
-def _in_place_of(tx: Transaction, ended: set[UUID], searched: Visibility) -> dict[UUID, dict[str, str]]:
-    """For each, the facts of its subject and predicate that hold, by their objects."""
-    current: dict[UUID, dict[str, str]] = {each: {} for each in ended}
-    if ended:
-        visibility = replace(searched, filters=Filters())
-        for old, key, content in tx.tuples(
-            f"""SELECT old.memory_id, f.object_key, m.content FROM facts old
-                JOIN facts f USING (topic, predicate, workspace_id),
-                     {memory_by_id("f.memory_id")}
-                WHERE old.memory_id = ANY(%(ids)s) AND {visibility.where} ORDER BY m.occurred_at DESC""",
-            ids=list(ended),
-            **visibility.values,
-        ):
-            current[old][key] = content
-    return current
 
 
 def _some(ids: Sequence[UUID]) -> str:

@@ -1,26 +1,30 @@
 """Stored traces: what a query considered, and what became of each candidate."""
 
-from collections.abc import Iterable, Mapping
+import struct
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Self
+from typing import NamedTuple, Self
 from uuid import UUID
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from memoryops.core.caller import Caller, NamespacedReach
 from memoryops.core.fields import Id
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import PERMITTED, PurposeRequest
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import MEMORIES_BY_IDS, Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.models import PREVIEW_CHARACTERS, versions_of
 from memoryops.platform.errors import NotFound
-from memoryops.platform.session import Prepared, Row
-from memoryops.retrieval.models import Exclusion, ScoreBreakdown, Trace, TracedCandidate, TraceSummary
-from memoryops.retrieval.scoring import Scored, Signals, in_points
-from memoryops.search.visibility import MEMORIES_BY_IDS, Visibility
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Row
+from memoryops.retrieval.models import Exclusion, Trace, TracedCandidate, TraceSummary, breakdown, in_points
+from memoryops.retrieval.scoring import Scored
+from memoryops.retrieval.signals import SIGNALS
 
 KEPT_FOR = timedelta(days=30)
 
@@ -30,54 +34,124 @@ class TraceRequest(PurposeRequest):
     include_content: bool = False
 
 
+_EXCLUSIONS: tuple[Exclusion | None, ...] = (
+    None,
+    "below_min_score",
+    "duplicate",
+    "token_budget",
+    "limit",
+    "no_longer_visible",
+)
+_MILLIONTHS = 1_000_000
+_KEEP = Query(
+    "keep_trace",
+    """INSERT INTO retrieval_traces (query_id, workspace_id, namespace, agent_id, user_id, trace, expires_at, packed)
+       VALUES (%(query_id)s, %(workspace_id)s, %(namespace)s, %(agent_id)s, %(user_id)s, %(summary)s,
+               %(expires_at)s, %(packed)s)""",
+)
+
+
+class _Traced(NamedTuple):
+    id: UUID
+    score: float
+    points: Sequence[int]
+    exclusion: Exclusion | None
+    duplicate_of: UUID | None
+
+
 @dataclass(frozen=True)
 class StoredTrace:
     summary: TraceSummary
-    candidates: str
-    """JSON: the signals' names, and a row for each candidate. Few traces are ever read, so it is terse."""
+    signals: Sequence[str]
+    candidates: Sequence[_Traced]
 
     @classmethod
     def of(
         cls,
         summary: TraceSummary,
-        hits: Iterable[Scored],
+        hits: Sequence[Scored],
         excluded: Mapping[UUID, Exclusion],
         duplicate_of: Mapping[UUID, UUID],
     ) -> Self:
-        rows = [
-            (hit.id, hit.score, in_points(hit.signals), excluded.get(hit.id), duplicate_of.get(hit.id))
+        traced = [
+            _Traced(
+                hit.id,
+                hit.score,
+                in_points(hit.values),
+                excluded.get(hit.id),
+                duplicate_of.get(hit.id) if duplicate_of else None,
+            )
             for hit in hits
         ]
-        return cls(summary, to_json([Signals._fields, rows]).decode())
+        return cls(summary, list(SIGNALS), traced)
+
+    @classmethod
+    def read(cls, row: Row) -> Self:
+        summary = TraceSummary.model_validate_json(row["trace"])
+        if row["packed"] is None:
+            names, listed = from_json(row["candidates"])
+            return cls(summary, names, [_Traced(*each) for each in listed])
+        heading, _, planes = zlib.decompress(row["packed"]).partition(b"\n")
+        layout = _layout(names := heading.decode().split())
+        records = list(layout.iter_unpack(_transposed(planes, len(planes) // layout.size)))
+        ids = [None, *(UUID(bytes=record[0]) for record in records)]
+        traced = [
+            _Traced(UUID(bytes=its_id), score / _MILLIONTHS, points, _EXCLUSIONS[exclusion], ids[twin])
+            for its_id, score, exclusion, twin, *points in records
+        ]
+        return cls(summary, names, traced)
+
+    def packed(self) -> bytes:
+        """The signals' names, and a record for each candidate. Few traces are ever read, so they are small.
+
+        Like bytes of all records stand together, which lets most of them compress to nothing.
+        """
+        layout = _layout(self.signals)
+        places = {each.id: place for place, each in enumerate(self.candidates, start=1)}
+        records = b"".join(
+            layout.pack(
+                its_id.bytes,
+                round(score * _MILLIONTHS),
+                _EXCLUSIONS.index(exclusion),
+                places[twin] if twin else 0,
+                *points,
+            )
+            for its_id, score, points, exclusion, twin in self.candidates
+        )
+        return zlib.compress(" ".join(self.signals).encode() + b"\n" + _transposed(records, layout.size))
 
     def in_full(self) -> Trace:
-        names, rows = from_json(self.candidates)
         candidates = [
             TracedCandidate(
-                memory_id=memory_id,
-                score=score,
-                score_breakdown=ScoreBreakdown.of(names, points),
-                included=exclusion is None,
-                exclusion_reason=exclusion,
-                duplicate_of=duplicate_of,
+                memory_id=each.id,
+                score=each.score,
+                score_breakdown=breakdown(self.signals, each.points),
+                included=each.exclusion is None,
+                exclusion_reason=each.exclusion,
+                duplicate_of=each.duplicate_of,
             )
-            for memory_id, score, points, exclusion, duplicate_of in rows
+            for each in self.candidates
         ]
         return Trace(**dict(self.summary), candidates=candidates)
 
 
+def _layout(signals: Sequence[str]) -> struct.Struct:
+    """A candidate's id, score, exclusion, the place of its duplicate, and its signals."""
+    return struct.Struct(f"!16siBH{len(signals)}h")
+
+
+def _transposed(matrix: bytes, width: int) -> bytes:
+    return b"".join(matrix[column::width] for column in range(width))
+
+
 def keep(tx: Transaction, trace: StoredTrace, reach: NamespacedReach) -> None:
-    tx.execute(
-        Prepared(
-            """INSERT INTO retrieval_traces
-               VALUES (%(query_id)s, %(workspace_id)s, %(namespace)s, %(agent_id)s, %(user_id)s, %(summary)s,
-                       %(expires_at)s, %(candidates)s)"""
-        ),
+    tx.send(
+        _KEEP,
         **reach.columns,
         query_id=trace.summary.query_id,
         summary=trace.summary.model_dump_json(),
         expires_at=tx.now + KEPT_FOR,
-        candidates=trace.candidates,
+        packed=trace.packed(),
     )
 
 
@@ -94,14 +168,13 @@ def find(tx: Transaction, caller: Caller, query_id: UUID) -> Row:
 
 
 @operation("retrieval.trace", "RETRIEVE", role="reader")
-def get(tx: Transaction, caller: Caller, request: TraceRequest) -> Trace:
+def get(tx: Transaction, caller: Caller, request: TraceRequest) -> Audited[Trace]:
     """Get the trace of a search or retrieval of the last 30 days."""
     row = find(tx, caller, request.query_id)
-    tx.subject = Subject("query", request.query_id, namespace=row["namespace"])
-    if row["candidates"] is None:  # Before schema version 4, they were inside it.
-        trace = Trace.model_validate_json(row["trace"])
-    else:
-        trace = StoredTrace(TraceSummary.model_validate_json(row["trace"]), row["candidates"]).in_full()
+    trace, subject = (
+        StoredTrace.read(row).in_full(),
+        Subject("query", request.query_id, namespace=row["namespace"]),
+    )
     ids = [each.memory_id for each in trace.candidates]
     denied = set(tx.column(f"SELECT id FROM {MEMORIES_BY_IDS} WHERE NOT {PERMITTED}", ids=ids))
     candidates = [each for each in trace.candidates if each.memory_id not in denied]
@@ -109,8 +182,8 @@ def get(tx: Transaction, caller: Caller, request: TraceRequest) -> Trace:
         memories = store.load(tx, ids, Visibility(caller.reach, superseded=True))
         texts = {each.id: each.content[:PREVIEW_CHARACTERS] for each in memories}
         candidates = [each.model_copy(update={"content": texts.get(each.memory_id)}) for each in candidates]
-        tx.subject = replace(tx.subject, versions=versions_of(memories))
-    return trace.model_copy(update={"candidates": candidates})
+        subject = replace(subject, versions=versions_of(memories))
+    return trace.model_copy(update={"candidates": candidates}), subject
 
 
 def expire(tx: Transaction) -> None:

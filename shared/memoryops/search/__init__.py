@@ -1,1 +1,1 @@
-"""The keyword and vector indexes, and the one rule for which memories a read may see."""
+"""The keyword, vector and link indexes. They nominate candidates, and PostgreSQL decides which are visible."""

@@ -4,16 +4,12 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Self
+from typing import Any, Self
 
 K1 = 1.2
 B = 0.75
 
 _LEAST_FOCUS = 0.01
-
-
-def rarity(documents: int, holding_term: int) -> float:
-    return math.log(1 + (max(documents - holding_term, 0) + 0.5) / (holding_term + 0.5))
 
 
 @dataclass(frozen=True)
@@ -25,8 +21,13 @@ class KeywordQuery:
     total_weight: float
     """The same summed over all the query's terms, those that no memory holds included."""
     mean_length: float
-    common: Collection[str] = ()
-    """The terms that so many memories hold that they cost much to search by, and add little."""
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> Self:
+        """From a row of `keywords.WEIGH`."""
+        return cls(
+            dict(zip(row["terms"], row["weights"], strict=True)), row["total_weight"], row["mean_length"]
+        )
 
     def score(self, frequencies: Mapping[str, int], length: int) -> float:
         """From 0 to 1, and alike from query to query: it grows with the share of the query that matched."""
@@ -36,9 +37,6 @@ class KeywordQuery:
         bm25 = sum(self.weights[term] * n * (K1 + 1) / (n + damping) for term, n in frequencies.items())
         # Holding each term once, at the mean length, makes the ratio 1 and the score 0.86.
         return 1 - math.exp(-2 * bm25 / self.total_weight)
-
-    def only(self, terms: Collection[str]) -> Self:
-        return replace(self, weights={term: weight for term, weight in self.weights.items() if term in terms})
 
     def focused(self, matches: Sequence[tuple[Collection[str], float]]) -> Self:
         """Moves weight to the terms whose holders mean what the query means. A match is its terms and cosine.

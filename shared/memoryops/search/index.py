@@ -1,56 +1,76 @@
-"""Indexes nominate candidates. PostgreSQL then decides which are visible, so a stale index leaks nothing."""
+"""Asks the index that serves a workspace for candidates: OpenSearch if it is up to date, else PostgreSQL."""
 
-from datetime import datetime
-from typing import Protocol
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 from uuid import UUID
 
+from memoryops.core.models import Models
 from memoryops.core.transaction import Transaction
-from memoryops.platform.models.embedder import Vector
+from memoryops.domain.visibility import CURRENT, Visibility
+from memoryops.platform import telemetry
+from memoryops.platform.opensearch import IndexUnavailable
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result
 from memoryops.search import keywords, vectors
 from memoryops.search.bm25 import KeywordQuery
-from memoryops.search.opensearch import queries, sync
-from memoryops.search.visibility import Visibility
+from memoryops.search.opensearch import sync
+from memoryops.search.opensearch.queries import OpenSearchIndex
+from memoryops.search.vectors import Meaning
 
 # Up to this many memories that OpenSearch has not confirmed are simply all scored.
 MAX_UNCONFIRMED = 200
 
-# For `Session.attempt`, around a search. Its statements are written so that one plan suits all values.
-SEARCH_SETTINGS = (("plan_cache_mode", "force_generic_plan"), *vectors.GRAPH_SETTINGS)
+_UNCONFIRMED = Query(
+    "unconfirmed_memories",
+    f"""SELECT ARRAY(SELECT id FROM memories m WHERE m.workspace_id = %(workspace_id)s AND {sync.UNCONFIRMED}
+                       AND ({CURRENT}) IS TRUE LIMIT %(limit)s) AS ids
+        FROM search_indexes WHERE workspace_id = %(workspace_id)s AND live_model = %(model)s""",
+)
 
 
-class SearchIndex(Protocol):
-    """The best `limit` visible memories, best first. Others may be among them, and after them."""
-
-    def by_keyword(self, query: KeywordQuery, limit: int) -> list[UUID]: ...
-
-    def by_meaning(self, query: Vector, limit: int) -> list[UUID]: ...
-
-    def within(self, start: datetime, end: datetime) -> "SearchIndex": ...
+class Search(NamedTuple):
+    by: Collection[str] | Meaning
+    """Terms, or a vector."""
+    visibility: Visibility
+    limit: int
 
 
-class PostgresIndex:
-    def __init__(self, tx: Transaction, visibility: Visibility) -> None:
-        self._tx = tx
-        self._visibility = visibility
-
-    def within(self, start: datetime, end: datetime) -> "PostgresIndex":
-        return PostgresIndex(self._tx, self._visibility.within(start, end))
-
-    def by_keyword(self, query: KeywordQuery, limit: int) -> list[UUID]:
-        return keywords.nominate(self._tx, query, self._visibility, limit)
-
-    def by_meaning(self, query: Vector, limit: int) -> list[UUID]:
-        return vectors.nominate(self._tx, query, self._visibility, limit)
+class Nominations(NamedTuple):
+    rankings: list[list[UUID]]
+    """For each search, its best memories, best first. Others may follow, and some may not be visible."""
+    keyword_query: KeywordQuery | None
+    """The terms of the first search, weighed. None if that search is by a vector."""
 
 
-def index_for(tx: Transaction, visibility: Visibility) -> SearchIndex:
-    """PostgreSQL serves until OpenSearch has the workspace, and whenever OpenSearch is far behind."""
-    if tx.services.search is not None and sync.is_live(tx):
-        unconfirmed = tx.column(
-            f"SELECT id FROM memories m WHERE {sync.UNCONFIRMED} AND {visibility.where} LIMIT %(limit)s",
-            limit=MAX_UNCONFIRMED + 1,
-            **visibility.values,
-        )
-        if len(unconfirmed) <= MAX_UNCONFIRMED:
-            return queries.OpenSearchIndex(tx, tx.services.search, visibility, unconfirmed)
-    return PostgresIndex(tx, visibility)
+def nominate(tx: Transaction, models: Models, searches: Sequence[Search]) -> Nominations:
+    """One round trip. The first search must be the widest."""
+    first = searches[0]
+    if (server := models.services.search) is not None:
+        model = models.embedder.model
+        behind = tx.send(_UNCONFIRMED, model=model, limit=MAX_UNCONFIRMED + 1, **first.visibility.values)
+        weighed = None if isinstance(first.by, Meaning) else keywords.weigh(tx, first.by, first.visibility)
+        if behind.first and len(behind.first["ids"]) <= MAX_UNCONFIRMED:
+            query = KeywordQuery.of(weighed.one) if weighed else None
+            index = OpenSearchIndex(tx, server, behind.first["ids"])
+            return Nominations([_in_opensearch(tx, index, each, query) for each in searches], query)
+    rows = [result.one for result in [_in_postgres(tx, each) for each in searches]]
+    return Nominations([row["ids"] for row in rows], KeywordQuery.of(rows[0]) if "terms" in rows[0] else None)
+
+
+def _in_postgres(tx: Transaction, search: Search) -> Result:
+    if isinstance(search.by, Meaning):
+        return vectors.nominate(tx, search.by, search.visibility, search.limit)
+    return keywords.nominate(tx, search.by, search.visibility, search.limit)
+
+
+def _in_opensearch(
+    tx: Transaction, index: OpenSearchIndex, search: Search, query: KeywordQuery | None
+) -> list[UUID]:
+    if isinstance(search.by, Meaning):
+        return index.by_meaning(search.by.vector, search.visibility, search.limit)
+    known = [term for term in search.by if query and term in query.weights]
+    try:
+        return index.by_keyword(known, search.visibility, search.limit) if known else []
+    except IndexUnavailable as error:
+        telemetry.logger.warning("PostgreSQL stands in for OpenSearch", error=str(error))
+        return list(_in_postgres(tx, search).one["ids"])

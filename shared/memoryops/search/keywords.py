@@ -3,17 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from uuid import UUID
 
-from psycopg.types.json import Jsonb
-
 from memoryops.core.transaction import Transaction
-from memoryops.platform.session import IDS, Prepared, id_array
+from memoryops.domain.visibility import CURRENT, Visibility, may_be_in_time, memory_by_id
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result, id_array
 from memoryops.search import bm25
 from memoryops.search.analyser import analyse
-from memoryops.search.bm25 import KeywordQuery
-from memoryops.search.visibility import Visibility, memory_by_id
 
 # Beyond its rarest terms, a long query costs time and changes little.
 _MAX_QUERY_TERMS = 48
@@ -24,109 +21,119 @@ _SPARE = 3
 
 _IN_NAMESPACE = "workspace_id = %(workspace_id)s AND namespace = %(namespace)s"
 
-# For a row of `memories m`: its length, and then how often it holds each of %(terms)s.
-COUNTS_OF_M = """(
-    SELECT length || ARRAY(SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term)
-    FROM keyword_documents WHERE memory_id = m.id)"""
+_ADD = Query(
+    "add_keywords",
+    """WITH added AS (
+           INSERT INTO keyword_documents
+           SELECT memory_id, %(workspace_id)s::uuid, namespace, length, frequencies
+           FROM json_populate_recordset(NULL::keyword_documents, %(rows)s) RETURNING *),
+       posted AS (
+           INSERT INTO postings
+           SELECT workspace_id, memory_id, value::integer, length, namespace, key
+           FROM added, jsonb_each(frequencies) ON CONFLICT DO NOTHING)
+       INSERT INTO corpus_changes
+       SELECT workspace_id, namespace, count(*), sum(length) FROM added GROUP BY 1, 2""",
+)
+# By their places on disk, so that each posting is found through its key whatever the planner believes.
+_REMOVE = Query(
+    "remove_keywords",
+    """WITH removed AS (
+           DELETE FROM keyword_documents
+           WHERE workspace_id = %(workspace_id)s AND memory_id = ANY(%(ids)s::uuid[]) RETURNING *),
+       unposted AS (
+           DELETE FROM postings WHERE ctid = ANY(ARRAY(
+               SELECT (SELECT ctid FROM postings p
+                       WHERE p.workspace_id = r.workspace_id AND p.namespace = r.namespace
+                         AND p.term = held COLLATE "C" AND p.memory_id = r.memory_id)
+               FROM removed r, jsonb_object_keys(frequencies) held)))
+       INSERT INTO corpus_changes
+       SELECT workspace_id, namespace, -count(*), -sum(length) FROM removed GROUP BY 1, 2""",
+)
+
+# The terms that some memory holds, the rarest first, each with BM25's weight. The first `rare` nominate.
+# An unknown term weighs as the rarest known one could, or it would drown the rest in a small store.
+WEIGH = Query(
+    "weigh_terms",
+    f"""WITH corpus AS (
+            SELECT coalesce(sum(documents), 0)::float8 AS documents, sum(length)::float8 AS length
+            FROM corpus_changes WHERE {_IN_NAMESPACE}),
+        counted AS MATERIALIZED (
+            SELECT asked, place, (SELECT count(*) FROM postings WHERE {_IN_NAMESPACE} AND term = asked) AS holding
+            FROM unnest(%(terms)s::text[]) WITH ORDINALITY given (asked, place)),
+        weighed AS (
+            SELECT asked, ln(1 + (greatest(documents - held, 0) + 0.5) / (held + 0.5)) AS rarity,
+                   count(*) FILTER (WHERE holding > 0) OVER rarest AS rank, sum(holding) OVER rarest AS postings
+            FROM corpus, counted, greatest(holding, 1) held WINDOW rarest AS (ORDER BY holding, place))
+        SELECT coalesce(array_agg(asked ORDER BY rank) FILTER (WHERE rank > 0), '{{}}') AS terms,
+               coalesce(array_agg(rarity ORDER BY rank) FILTER (WHERE rank > 0), '{{}}') AS weights,
+               count(*) FILTER (WHERE rank = 1 OR rank > 1 AND postings <= %(most_postings)s::bigint)::integer AS rare,
+               coalesce(sum(rarity), 0) AS total_weight,
+               (SELECT greatest(length, 1) / greatest(documents, 1) FROM corpus) AS mean_length
+        FROM weighed WHERE rank <= {_MAX_QUERY_TERMS}""",
+)
+_DAMPING = f"{bm25.K1} * (1 - {bm25.B} + {bm25.B} * p.length / %(mean_length)s::float8)"
+_BEST = Query(
+    "best_by_keyword",
+    f"""SELECT ARRAY(
+            SELECT ranked.memory_id
+            FROM (SELECT p.memory_id, sum(q.weight * p.frequency / (p.frequency + {_DAMPING})) AS score
+                  FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS q (asked, weight),
+                       LATERAL (SELECT * FROM postings WHERE {_IN_NAMESPACE} AND term = asked OFFSET 0) p
+                  WHERE {may_be_in_time("p.memory_id")}
+                  GROUP BY p.memory_id ORDER BY score DESC, p.memory_id DESC) ranked,
+                 {memory_by_id("ranked.memory_id")}
+            WHERE {CURRENT} ORDER BY ranked.score DESC LIMIT %(limit)s::integer) AS ids""",
+)
+_BY_RARE_TERMS = _BEST.call(
+    terms="terms[:rare]", weights="weights[:rare]", mean_length="mean_length", limit=f"{_SPARE} * %(limit)s"
+)
+_NOMINATE = Query(
+    "nominate_by_keyword",
+    f"""SELECT w.*, coalesce(
+            (SELECT ids FROM {_BY_RARE_TERMS}
+             WHERE rare < cardinality(terms) AND cardinality(ids) >= %(limit)s::integer),
+            (SELECT ids FROM {_BEST.call(terms="terms", weights="weights", mean_length="mean_length")})) AS ids
+        FROM {WEIGH.call()} w""",
+)
 
 
 @dataclass(frozen=True)
-class Document:
+class IndexedText:
     memory_id: UUID
     namespace: str
     text: str
 
 
-def add(tx: Transaction, documents: Sequence[Document]) -> None:
-    analysed = [(document, analyse(document.text)) for document in documents]
-    tx.execute(
-        Prepared("""WITH added AS (
-               INSERT INTO keyword_documents
-               SELECT memory_id, %(workspace_id)s, namespace, length, frequencies
-               FROM jsonb_to_recordset(%(documents)s)
-                    AS given (memory_id uuid, namespace text, length integer, frequencies jsonb)
-               RETURNING *),
-           posted AS (
-               INSERT INTO postings
-               SELECT workspace_id, memory_id, value::integer, length, namespace, key
-               FROM added, jsonb_each(frequencies) ON CONFLICT DO NOTHING)
-           INSERT INTO corpus_changes
-           SELECT workspace_id, namespace, count(*), sum(length) FROM added GROUP BY 1, 2"""),
-        documents=Jsonb([_record(document, terms) for document, terms in analysed]),
-    )
+def add(tx: Transaction, documents: Sequence[IndexedText]) -> None:
+    tx.insert(_ADD, *(_record(document, analyse(document.text)) for document in documents))
 
 
 def remove(tx: Transaction, ids: Collection[UUID]) -> None:
-    # By their places on disk, so that each posting is found through its key whatever the planner believes.
-    tx.execute(
-        Prepared(f"""WITH removed AS (
-               DELETE FROM keyword_documents
-               WHERE workspace_id = %(workspace_id)s AND memory_id = ANY({IDS}) RETURNING *),
-           unposted AS (
-               DELETE FROM postings WHERE ctid = ANY(ARRAY(
-                   SELECT (SELECT ctid FROM postings p
-                           WHERE p.workspace_id = r.workspace_id AND p.namespace = r.namespace
-                             AND p.term = held COLLATE "C" AND p.memory_id = r.memory_id)
-                   FROM removed r, jsonb_object_keys(frequencies) held)))
-           INSERT INTO corpus_changes
-           SELECT workspace_id, namespace, -count(*), -sum(length) FROM removed GROUP BY 1, 2"""),
-        ids=id_array(ids),
+    tx.send(_REMOVE, ids=id_array(ids))
+
+
+def weigh(tx: Transaction, terms: Collection[str], visibility: Visibility) -> Result:
+    """Asks for a row from which a KeywordQuery is made."""
+    return tx.send(WEIGH, terms=list(terms), most_postings=_MAX_POSTINGS, **visibility.values)
+
+
+def nominate(tx: Transaction, terms: Collection[str], visibility: Visibility, limit: int) -> Result:
+    """Asks for the same row with `ids`: the visible memories with the highest BM25."""
+    return tx.send(
+        _NOMINATE, terms=list(terms), most_postings=_MAX_POSTINGS, limit=limit, **visibility.values
     )
 
 
-def weigh(tx: Transaction, namespace: str, query: str) -> KeywordQuery:
-    terms = list(analyse(query))
-    corpus = tx.one(
-        Prepared(f"""SELECT coalesce(sum(documents), 0)::bigint AS documents,
-                   coalesce(sum(length), 0)::bigint AS length,
-                   ARRAY(SELECT (SELECT count(*) FROM postings WHERE {_IN_NAMESPACE} AND term = asked)
-                         FROM unnest(%(terms)s::text[]) AS asked) AS holding
-            FROM corpus_changes WHERE {_IN_NAMESPACE}"""),
-        namespace=namespace,
-        terms=terms,
-    )
-    holding = dict(zip(terms, corpus["holding"], strict=True))
-    # An unknown term weighs as the rarest known one could, or it would drown the rest in a small store.
-    rarity = {term: bm25.rarity(corpus["documents"], max(count, 1)) for term, count in holding.items()}
-    known = sorted((term for term in terms if holding[term]), key=holding.__getitem__)
-    left_out = sum(rarity[term] for term in known[_MAX_QUERY_TERMS:])
-    used = known[:_MAX_QUERY_TERMS]
-    postings = dict(zip(used, accumulate(holding[term] for term in used), strict=True))
-    return KeywordQuery(
-        weights={term: rarity[term] for term in used},
-        common={term for term in used[1:] if postings[term] > _MAX_POSTINGS},
-        total_weight=sum(rarity.values()) - left_out,
-        mean_length=max(corpus["length"], 1) / max(corpus["documents"], 1),
-    )
-
-
-def nominate(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit: int) -> list[UUID]:
-    """The visible memories with the highest BM25."""
-    if query.common:
-        found = _best(tx, query.only(query.weights.keys() - query.common), visibility, _SPARE * limit)
-        if len(found) >= limit:
-            return found
-    return _best(tx, query, visibility, limit)
-
-
-def _best(tx: Transaction, query: KeywordQuery, visibility: Visibility, limit: int) -> list[UUID]:
-    damping = "%(fixed)s + %(per_term)s * p.length"
-    return tx.column(
-        Prepared(f"""SELECT ranked.memory_id
-            FROM (SELECT p.memory_id, sum(q.weight * p.frequency / (p.frequency + {damping})) AS score
-                  FROM unnest(%(terms)s::text[], %(weights)s::float8[]) AS q (asked, weight),
-                       LATERAL (SELECT * FROM postings WHERE {_IN_NAMESPACE} AND term = asked OFFSET 0) p
-                  WHERE {visibility.shortcut("p.memory_id")}
-                  GROUP BY p.memory_id ORDER BY score DESC, p.memory_id DESC) ranked,
-                 {memory_by_id("ranked.memory_id")}
-            WHERE {visibility.where} ORDER BY ranked.score DESC LIMIT %(limit)s"""),
-        terms=list(query.weights),
-        weights=list(query.weights.values()),
-        fixed=bm25.K1 * (1 - bm25.B),
-        per_term=bm25.K1 * bm25.B / query.mean_length,
-        limit=limit,
-        **visibility.values,
-    )
+def holders(tx: Transaction, terms: Collection[str], most: int) -> dict[str, list[UUID]]:
+    """For each term, up to this many memories that hold it, in any namespace."""
+    query = """SELECT asked, ARRAY(
+                   SELECT memory_id FROM namespaces n, LATERAL (
+                       SELECT memory_id FROM postings
+                       WHERE workspace_id = n.workspace_id AND namespace = n.name AND term = asked COLLATE "C"
+                       LIMIT %(most)s) held
+                   WHERE n.workspace_id = %(workspace_id)s LIMIT %(most)s)
+               FROM unnest(%(terms)s::text[]) asked"""
+    return dict(tx.tuples(query, terms=list(terms), most=most)) if terms else {}
 
 
 def recount_corpus(tx: Transaction) -> None:
@@ -152,9 +159,9 @@ def fold_corpus_changes(tx: Transaction) -> None:
     )
 
 
-def _record(document: Document, terms: Counter[str]) -> dict[str, object]:
+def _record(document: IndexedText, terms: Counter[str]) -> dict[str, object]:
     return {
-        "memory_id": str(document.memory_id),
+        "memory_id": document.memory_id,
         "namespace": document.namespace,
         "length": terms.total(),
         "frequencies": terms,

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.platform.session import IDS, Prepared, ours
-from memoryops.search.visibility import Visibility, memory_by_id
+from memoryops.domain.visibility import CURRENT, Visibility, memory_by_id
+from memoryops.platform.queries import Insert, Query
+from memoryops.platform.session import Result, id_array, ours
 
 # Of each key, this many members and this many that mention it. The earliest say most about a thing.
 _PER_KEY = 12
@@ -27,12 +28,47 @@ class Mentions:
     others: Collection[str]
 
 
-@dataclass(frozen=True)
-class _Holder:
-    id: UUID
-    is_member: bool
-    subjects: list[str]
-    others: list[str]
+_ADD = Insert("mentions", ["memory_id", "namespace", "key", "is_subject"])
+_REMOVE = Query(
+    "remove_mentions", f"DELETE FROM mentions WHERE memory_id = ANY(%(ids)s::uuid[]) AND {ours('mentions')}"
+)
+# The visible memories that are part of these keys or mention them, and the keys that lead on from each.
+# A bare #12 leads nowhere, since it could be of any repository.
+_HOLDERS = Query(
+    "holders_of_keys",
+    f"""SELECT found.id, is_member, ARRAY(
+                   SELECT key FROM mentions WHERE memory_id = found.id AND is_subject <> is_member
+                     AND left(key, 1) <> '#' AND {_MOST_KEYS_OF_A_LINK} >= (
+                         SELECT count(*) FROM mentions WHERE memory_id = found.id AND NOT is_subject)) AS onward
+        FROM unnest((%(keys)s::text[])[:{_KEYS_FOLLOWED}]) asked, unnest(ARRAY[true, false]) is_member, LATERAL (
+            SELECT m.id FROM (
+                SELECT memory_id FROM mentions
+                WHERE key = asked AND workspace_id = %(workspace_id)s AND namespace = %(namespace)s
+                  AND is_subject = is_member ORDER BY memory_id OFFSET 0) holding,
+                {memory_by_id("holding.memory_id")}
+            WHERE {CURRENT} LIMIT {_PER_KEY}) found""",
+)
+
+
+def _onward(holders: str, followed: str) -> str:
+    return f"""SELECT ARRAY(SELECT key FROM {holders}, unnest(onward) WITH ORDINALITY next (key, place)
+                            WHERE key <> ALL({followed})
+                            GROUP BY key ORDER BY min(ARRAY[ordinality, place])) AS keys"""
+
+
+# From a ticket: what its own comments point to, and whatever points to it. Then the rest of each thread
+# that pointed to one of those.
+_LINKED = Query(
+    "linked_memories",
+    f"""WITH direct AS (SELECT * FROM {_HOLDERS.call()} WITH ORDINALITY),
+        second AS MATERIALIZED ({_onward("direct", "%(keys)s")}),
+        near AS (SELECT h.* FROM second, {_HOLDERS.call(keys="second.keys")} WITH ORDINALITY h),
+        third AS ({_onward("second, (SELECT * FROM near WHERE NOT is_member) h", "%(keys)s || second.keys")})
+        SELECT id, min(links_away) AS links_away FROM (
+            SELECT id, 0 FROM direct UNION ALL SELECT id, 1 FROM near
+            UNION ALL SELECT id, 2 FROM third, {_HOLDERS.call(keys="third.keys")} WHERE is_member
+        ) reached (id, links_away) GROUP BY id""",
+)
 
 
 def add(tx: Transaction, memories: Sequence[Mentions]) -> None:
@@ -46,53 +82,13 @@ def add(tx: Transaction, memories: Sequence[Mentions]) -> None:
         for each in memories
         for key in {*each.subjects, *each.others}
     )
-    tx.insert("mentions", *({"workspace_id": tx.workspace_id} | row for row in rows))
+    tx.insert(_ADD, *rows)
 
 
 def remove(tx: Transaction, ids: Collection[UUID]) -> None:
-    tx.execute(
-        Prepared(f"DELETE FROM mentions WHERE memory_id = ANY({IDS}) AND {ours('mentions')}"),
-        ids=list(ids),
-    )
+    tx.send(_REMOVE, ids=id_array(ids))
 
 
-def linked(tx: Transaction, keys: Sequence[str], visibility: Visibility) -> dict[UUID, int]:
-    """How many links away from these keys each memory is, up to two. None leads through a hidden one."""
-    direct = _holders(tx, keys, visibility)
-    # From a ticket: what its own comments point to, and whatever points to it.
-    onward = [
-        key for each in direct for key in _onward(each, each.others if each.is_member else each.subjects)
-    ]
-    near = _holders(tx, [key for key in onward if key not in keys], visibility)
-    # The rest of each thread that pointed to one of those.
-    threads = [key for each in near if not each.is_member for key in _onward(each, each.subjects)]
-    far = _holders(tx, [key for key in threads if key not in (*keys, *onward)], visibility)
-    distances = {each.id: 2 for each in far if each.is_member} | {each.id: 1 for each in near}
-    return distances | {each.id: 0 for each in direct}
-
-
-def _onward(holder: _Holder, keys: list[str]) -> list[str]:
-    # A bare #12 could be of any repository.
-    return [key for key in keys if key[0] != "#" and len(holder.others) <= _MOST_KEYS_OF_A_LINK]
-
-
-def _holders(tx: Transaction, keys: Sequence[str], visibility: Visibility) -> list[_Holder]:
-    if not keys:
-        return []
-    rows = tx.tuples(
-        Prepared(
-            f"""SELECT id, member,
-                       ARRAY(SELECT key FROM mentions WHERE memory_id = found.id AND is_subject),
-                       ARRAY(SELECT key FROM mentions WHERE memory_id = found.id AND NOT is_subject)
-                FROM unnest(%(keys)s::text[]) asked, unnest(ARRAY[true, false]) member, LATERAL (
-                    SELECT m.id FROM (
-                        SELECT memory_id FROM mentions
-                        WHERE key = asked AND workspace_id = %(workspace_id)s AND namespace = %(namespace)s
-                          AND is_subject = member ORDER BY memory_id OFFSET 0) holding,
-                        {memory_by_id("holding.memory_id")}
-                    WHERE {visibility.where} LIMIT {_PER_KEY}) found"""
-        ),
-        keys=list(dict.fromkeys(keys))[:_KEYS_FOLLOWED],
-        **visibility.values,
-    )
-    return [_Holder(*row) for row in rows]
+def linked(tx: Transaction, keys: Sequence[str], visibility: Visibility) -> Result:
+    """Asks for the memories up to two links away from these keys. No link leads through a hidden memory."""
+    return tx.send(_LINKED, keys=list(dict.fromkeys(keys)), **visibility.values)

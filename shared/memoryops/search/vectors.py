@@ -2,28 +2,31 @@
 
 import operator
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 from uuid import UUID
 
 import psycopg
 from psycopg.adapt import Dumper
 
 from memoryops.core.transaction import Transaction
+from memoryops.domain.visibility import CURRENT, IN_TIME, Visibility, may_be_in_time, memory_by_id
 from memoryops.platform.models.embedder import GRAPH_DIMENSIONS, Vector
-from memoryops.platform.session import IDS, Prepared, Settings, id_array, ours
-from memoryops.search.visibility import Visibility, memory_by_id
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Result, id_array, ours
 
 # A namespace's first passages are scanned, which is exact and costs a write nothing. The rest go in a graph.
 SCANNED_PASSAGES = 2000
 # Until a namespace has at least this many in the graph, scanning them is quicker than finding them.
 MIN_GRAPHED_PASSAGES = 2000
-GRAPH_SETTINGS: Settings = (("hnsw.iterative_scan", "relaxed_order"), ("hnsw.ef_search", "100"))
 # How many passages the graph is asked for, for each memory wanted: at first, and if too few were visible.
 _BEAMS = (3, 20)
 _FIRST_RING = 10
 
 _IN_NAMESPACE = "workspace_id = %(workspace_id)s AND model = %(model)s AND namespace = %(namespace)s"
-_OF_THESE = f"memory_id = ANY({IDS}) AND {ours('passages')}"
+_OF_THESE = f"memory_id = ANY(%(ids)s::uuid[]) AND {ours('passages')}"
 _IN_GRAPH = f"FROM passages WHERE {_IN_NAMESPACE} AND sign(graph) = 1"
 _DISTANCE = "memory_id, embedding <#> %(query)s::halfvec AS distance"
 
@@ -35,151 +38,172 @@ _WHOLE = f"""SELECT memory_id, avg(embedding) AS embedding FROM passages
 COSINE_OF_M = """(
     SELECT max(1 - (embedding <=> %(query)s::halfvec)) FILTER (WHERE model = %(model)s)
     FROM passages WHERE memory_id = m.id)"""
-
 # For a row of `memories m`. It is true of a live one that has no vectors of %(model)s.
 UNEMBEDDED = """m.deleted_at IS NULL AND NOT EXISTS (
     SELECT FROM passages WHERE memory_id = m.id AND (model = %(model)s) IS TRUE OFFSET 0)"""
 
 
-class _HalfVector(tuple[float, ...]):
-    pass
+_ADD = Query(
+    "add_passage",
+    f"""INSERT INTO passages (memory_id, ordinal, workspace_id, namespace, model, embedding, graph)
+        VALUES (%(id)s, %(ordinal)s, %(workspace_id)s, %(namespace)s, %(model)s, %(embedding)s,
+                CASE WHEN EXISTS (SELECT {_IN_GRAPH}) OR EXISTS (
+                         SELECT FROM passages WHERE {_IN_NAMESPACE} AND graph = 0 OFFSET %(scanned)s::integer - 1)
+                     THEN %(graph)s ELSE 0 END)""",
+)
+_REMOVE = Query(
+    "remove_passages",
+    f"""DELETE FROM passages WHERE {_OF_THESE}
+          AND (model = %(model)s) IS NOT FALSE AND model IS DISTINCT FROM %(spared)s""",
+)
+_STORED = Query(
+    "stored_passages",
+    f"""SELECT embedding::vector::real[] FROM passages
+        WHERE memory_id = %(id)s AND {ours("passages")} AND model = %(model)s ORDER BY ordinal""",
+)
+# Each size of vector has a graph of its own, and only the one of the query's size is walked.
+_WALK = Query(
+    "walk_graph",
+    " UNION ALL ".join(
+        f"""(SELECT memory_id, embedding::halfvec({size}) <#> %(query)s::halfvec AS distance FROM passages
+             WHERE {_IN_NAMESPACE} AND graph = {size} AND vector_dims(%(query)s::halfvec) = {size}
+             ORDER BY distance LIMIT %(beam)s::integer)"""
+        for size in GRAPH_DIMENSIONS
+    ),
+)
+# All namespaces share the graph, so a walk costs all passages over one's own, and a scan costs one's own.
+_BREAK_EVEN = """(SELECT sqrt(%(least)s::float8 * greatest(%(least)s, reltuples / 2))::bigint
+                  FROM pg_class WHERE oid = 'passages'::regclass)"""
+
+
+def _passages(condition: str) -> str:
+    """The passages that are `scanned` and the nearest that are `graphed`, each with its distance."""
+    return f"""namespace AS MATERIALIZED (SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {_BREAK_EVEN}) AS is_graphed),
+               scanned AS MATERIALIZED (
+                   SELECT {_DISTANCE} FROM passages WHERE {_IN_NAMESPACE} AND graph = 0 AND {condition}
+                   UNION ALL
+                   SELECT {_DISTANCE} {_IN_GRAPH} AND NOT (SELECT is_graphed FROM namespace)),
+               graphed AS (SELECT * FROM {_WALK.call()} WHERE (SELECT is_graphed FROM namespace))"""
+
+
+_AROUND = Query(
+    "passages_around",
+    f"""WITH {_passages("true")}
+        SELECT memory_id FROM (TABLE scanned UNION ALL TABLE graphed) p
+        WHERE distance <= -%(cosine)s::float8 ORDER BY distance, memory_id LIMIT %(beam)s""",
+)
+# No row if the graph gave too few visible ones. Nothing beyond the farthest that it gave counts, since it
+# may hold nearer ones unseen.
+_BY_INDEX = Query(
+    "nearest_by_index",
+    f"""WITH {_passages(may_be_in_time("memory_id"))},
+        found AS MATERIALIZED (
+            SELECT is_graphed, ARRAY(
+                SELECT ranked.memory_id
+                FROM (SELECT memory_id, min(distance) AS distance FROM (TABLE scanned UNION ALL TABLE graphed) p
+                      WHERE NOT is_graphed OR distance <= (SELECT max(distance) FROM graphed)
+                      GROUP BY memory_id ORDER BY distance, memory_id DESC) ranked,
+                     {memory_by_id("ranked.memory_id")}
+                WHERE {CURRENT} ORDER BY ranked.distance LIMIT %(limit)s::integer) AS ids
+            FROM namespace)
+        SELECT ids FROM found WHERE cardinality(ids) = %(limit)s OR NOT is_graphed""",
+)
+_BY_SCAN = Query(
+    "nearest_by_scan",
+    f"""SELECT id FROM (SELECT id, {COSINE_OF_M} AS cosine FROM memories m
+                        WHERE {IN_TIME} AND ({CURRENT}) IS TRUE OFFSET 0) visible
+        WHERE cosine IS NOT NULL ORDER BY cosine DESC, id DESC LIMIT %(limit)s::integer""",
+)
+_BY_EACH_BEAM = (
+    f"(SELECT ids FROM {_BY_INDEX.call(beam=f'{beam} * %(limit)s::integer')})" for beam in _BEAMS
+)
+NEAREST = Query(
+    "nearest_memories",
+    f"SELECT coalesce({', '.join(_BY_EACH_BEAM)}, ARRAY(SELECT * FROM {_BY_SCAN.call()})) AS ids",
+)
+"""The visible memories with the nearest passages. If a filter starves the graph, they are scanned."""
+
+
+class _HalfVector(bytes):
+    @classmethod
+    def of(cls, vector: Vector) -> Self:
+        return cls(struct.pack(f"!HH{len(vector)}e", len(vector), 0, *vector))
 
 
 class _HalfVectorDumper(Dumper):
+    """It names no type, so the server reads the bytes as the `halfvec` that the statement expects."""
+
     format = psycopg.pq.Format.BINARY
 
     def dump(self, vector: _HalfVector) -> bytes:
-        return struct.pack(f"!HH{len(vector)}e", len(vector), 0, *vector)
+        return bytes(vector)
 
 
 psycopg.adapters.register_dumper(_HalfVector, _HalfVectorDumper)
 
 
-def bound(tx: Transaction, query: Vector) -> dict[str, object]:
-    """What COSINE_OF_M needs."""
-    return {"query": _HalfVector(query), "model": _model(tx)}
+@dataclass(frozen=True)
+class Meaning:
+    """A vector to search by, and the model that made it."""
+
+    model: str
+    vector: Vector
+
+    @cached_property
+    def values(self) -> dict[str, object]:
+        """What this module's SQL needs bound."""
+        return {"query": _HalfVector.of(self.vector), "model": self.model, "least": MIN_GRAPHED_PASSAGES}
 
 
-def replace(tx: Transaction, namespace: str, model: str, embedded: Mapping[UUID, Sequence[Vector]]) -> None:
-    outdated = Prepared(f"DELETE FROM passages WHERE {_OF_THESE} AND model = %(model)s")
-    tx.execute(outdated, model=model, ids=id_array(embedded))
-    shared = {"workspace_id": tx.workspace_id, "namespace": namespace, "model": model}
-    (scanned,) = tx.column(
-        Prepared(f"SELECT count(*) FROM passages WHERE {_IN_NAMESPACE} AND graph = 0"), **shared
-    )
-    graphs = GRAPH_DIMENSIONS if scanned >= SCANNED_PASSAGES else ()
-    rows = (
-        {
-            "memory_id": memory_id,
-            "ordinal": ordinal,
-            "embedding": _HalfVector(vector),
-            "graph": len(vector) if len(vector) in graphs else 0,
-        }
-        for memory_id, passages in embedded.items()
-        for ordinal, vector in enumerate(passages)
-    )
-    tx.insert("passages", *(shared | row for row in rows))
+def add(tx: Transaction, memory_id: UUID, namespace: str, model: str, passages: Sequence[Vector]) -> None:
+    shared = {"id": memory_id, "namespace": namespace, "model": model, "scanned": SCANNED_PASSAGES}
+    for ordinal, vector in enumerate(passages):
+        graph = len(vector) if len(vector) in GRAPH_DIMENSIONS else 0
+        tx.send(_ADD, ordinal=ordinal, embedding=_HalfVector.of(vector), graph=graph, **shared)
 
 
-def remove(tx: Transaction, ids: Sequence[UUID], *, sparing_model: str = "") -> None:
-    statement = Prepared(f"DELETE FROM passages WHERE {_OF_THESE} AND model <> %(spared)s")
-    tx.execute(statement, ids=id_array(ids), spared=sparing_model)
+def remove(
+    tx: Transaction, ids: Collection[UUID], *, of: str | None = None, sparing: str | None = None
+) -> None:
+    """Their vectors of one model, of all but one, or of all."""
+    tx.send(_REMOVE, ids=id_array(ids), model=of, spared=sparing)
 
 
-def stored(tx: Transaction, memory_id: UUID) -> list[Vector]:
-    query = f"""SELECT embedding::vector::real[] FROM passages
-               WHERE memory_id = %(id)s AND {ours("passages")} AND model = %(model)s
-               ORDER BY ordinal"""
-    return tx.column(Prepared(query), id=memory_id, model=_model(tx))
+def stored(tx: Transaction, memory_id: UUID, model: str) -> list[Vector]:
+    return tx.column(_STORED, id=memory_id, model=model)
 
 
-def nominate(tx: Transaction, query: Vector, visibility: Visibility, limit: int) -> list[UUID]:
-    """The visible memories with the nearest passages. If a filter starves the graph, it is left out."""
-    values = bound(tx, query) | visibility.values | {"limit": limit}
-    for beam in _BEAMS:
-        found = tx.one(_nearest(len(query), visibility), beam=beam * limit, **values)
-        if len(found["ids"]) == limit or not found["is_graphed"]:
-            return list(found["ids"])
-    return tx.column(
-        f"""SELECT id FROM (SELECT id, {COSINE_OF_M} AS cosine FROM memories m
-                            WHERE {visibility.where} OFFSET 0) visible
-            WHERE cosine IS NOT NULL ORDER BY cosine DESC, id DESC LIMIT %(limit)s""",
-        **values,
-    )
+def nominate(tx: Transaction, meaning: Meaning, visibility: Visibility, limit: int) -> Result:
+    return tx.send(NEAREST, limit=limit, **meaning.values, **visibility.values)
 
 
-def around(tx: Transaction, query: Vector, namespace: str, cosine: float, limit: int) -> list[UUID]:
+def around(tx: Transaction, meaning: Meaning, namespace: str, cosine: float, limit: int) -> list[UUID]:
     """The memories, visible or not, with a passage at least this close. It looks no farther than that."""
-    statement = Prepared(
-        f"""WITH {_legs(len(query), "true")}
-            SELECT memory_id FROM (TABLE scanned UNION ALL TABLE graphed) p
-            WHERE distance <= -%(cosine)s::float8 ORDER BY distance, memory_id LIMIT %(beam)s"""
-    )
-    values = bound(tx, query) | {"namespace": namespace, "cosine": cosine}
-    found = tx.column(statement, beam=_FIRST_RING, **values)
+    values = meaning.values | {"namespace": namespace, "cosine": cosine}
+    found = tx.column(_AROUND, beam=_FIRST_RING, **values)
     if len(found) == _FIRST_RING:
-        found = tx.column(statement, beam=limit, **values)
+        found = tx.column(_AROUND, beam=limit, **values)
     return list(dict.fromkeys(found))
 
 
-def _legs(dimension: int, shortcut: str) -> str:
-    """The passages that are `scanned` and the nearest that are `graphed`, each with its distance."""
-    return f"""namespace AS MATERIALIZED (
-                   SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {_break_even()}) AS is_graphed),
-               scanned AS MATERIALIZED (
-                   SELECT {_DISTANCE} FROM passages WHERE {_IN_NAMESPACE} AND graph = 0 AND {shortcut}
-                   UNION ALL
-                   SELECT {_DISTANCE} {_IN_GRAPH} AND NOT (SELECT is_graphed FROM namespace)),
-               graphed AS (
-                   SELECT memory_id, embedding::halfvec({dimension}) <#> %(query)s::halfvec AS distance
-                   FROM passages
-                   WHERE {_IN_NAMESPACE} AND graph = {dimension} AND (SELECT is_graphed FROM namespace)
-                   ORDER BY distance LIMIT %(beam)s)"""
+def cosines(tx: Transaction, meaning: Meaning, ids: Sequence[UUID]) -> dict[UUID, float]:
+    """Of the vector with each of these memories, taken whole."""
+    query = f"SELECT memory_id, least(1, 1 - (embedding <=> %(query)s::halfvec)) FROM ({_WHOLE}) whole"
+    return dict(tx.tuples(query, ids=list(ids), **meaning.values))
 
 
-def _break_even() -> str:
-    """All namespaces share the graph, so a walk costs all passages over one's own, and a scan one's own."""
-    least = MIN_GRAPHED_PASSAGES
-    return f"""(SELECT sqrt({least} * greatest({least}, reltuples / 2))::bigint
-                FROM pg_class WHERE oid = 'passages'::regclass)"""
-
-
-def _nearest(dimension: int, visibility: Visibility) -> Prepared:
-    """Gives nothing beyond the farthest that the graph gave, since the graph may hold nearer ones unseen."""
-    return Prepared(
-        f"""WITH {_legs(dimension, visibility.shortcut("memory_id"))}
-            SELECT is_graphed, ARRAY(
-                SELECT ranked.memory_id
-                FROM (SELECT memory_id, min(distance) AS distance
-                      FROM (TABLE scanned UNION ALL TABLE graphed) p
-                      WHERE NOT is_graphed OR distance <= (SELECT max(distance) FROM graphed)
-                      GROUP BY memory_id ORDER BY distance, memory_id DESC) ranked,
-                     {memory_by_id("ranked.memory_id")}
-                WHERE {visibility.where} ORDER BY ranked.distance LIMIT %(limit)s) AS ids
-            FROM namespace"""
-    )
-
-
-def cosines(tx: Transaction, query: Vector, ids: Sequence[UUID]) -> dict[UUID, float]:
-    """Of the query with each of these memories, taken whole."""
-    rows = tx.tuples(
-        f"SELECT memory_id, least(1, 1 - (embedding <=> %(query)s::halfvec)) FROM ({_WHOLE}) whole",
-        ids=list(ids),
-        **bound(tx, query),
-    )
-    return dict(rows)
-
-
-def close_pairs(tx: Transaction, ids: Sequence[UUID], threshold: float) -> dict[frozenset[UUID], float]:
+def close_pairs(
+    tx: Transaction, ids: Sequence[UUID], model: str, threshold: float
+) -> dict[frozenset[UUID], float]:
     """The pairs among these memories whose cosine, taken whole, reaches the threshold."""
     rows = tx.rows(
-        Prepared(
+        (
             f"""WITH whole AS MATERIALIZED ({_WHOLE})
                 SELECT a.memory_id AS a, b.memory_id AS b, 1 - (a.embedding <=> b.embedding) AS cosine
                 FROM whole a JOIN whole b
                   ON a.memory_id < b.memory_id AND 1 - (a.embedding <=> b.embedding) >= %(threshold)s"""
         ),
-        model=_model(tx),
+        model=model,
         ids=id_array(ids),
         threshold=threshold,
     )
@@ -192,7 +216,3 @@ def mean(vectors: Sequence[Vector], fade: float = 1) -> Vector:
         return vectors[0]
     weights = [fade**position for position in range(len(vectors))]
     return [sum(map(operator.mul, components, weights)) for components in zip(*vectors, strict=True)]
-
-
-def _model(tx: Transaction) -> str:
-    return tx.models.embedder.model

@@ -25,13 +25,9 @@ def prefix(key: str) -> str:
     return key[:_SHOWN_CHARACTERS]
 
 
-def digest(key: str) -> bytes:
-    return hashlib.sha256(key.encode()).digest()
-
-
 def lookup(key: str) -> bytes:
     """Finds a key's row without Argon2. Unlike the prefix it is never shown, so it cannot be aimed at."""
-    return digest(key)[:12]
+    return hashlib.sha256(key.encode()).digest()[:12]
 
 
 def hash_key(key: str) -> str:

@@ -12,7 +12,7 @@ from memoryops.platform.services import Services
 from memoryops.platform.session import Session
 from memoryops.search.opensearch import indexes
 
-Outcome = Literal["ok", "failing"]
+CheckResult = Literal["ok", "failing"]
 
 
 class Liveness(Reply):
@@ -21,10 +21,10 @@ class Liveness(Reply):
 
 
 class Checks(Reply):
-    database: Outcome
-    queue: Outcome
-    index: Outcome
-    jobs: Outcome = Field(description="Failing while any job waits for a retry or is a dead letter.")
+    database: CheckResult
+    queue: CheckResult
+    index: CheckResult
+    jobs: CheckResult = Field(description="Failing while any job waits for a retry or is a dead letter.")
 
 
 class Readiness(Reply):
@@ -36,8 +36,8 @@ class Readiness(Reply):
 
 def readiness(services: Services) -> Readiness:
     def ask(query: str) -> object:
-        with services.database.begin(None) as connection:
-            return Session(connection).column(query)
+        with Session(services.database, None) as session:
+            return session.column(query)
 
     def queue_answers() -> bool:
         services.queue.ping()
@@ -61,7 +61,7 @@ def readiness(services: Services) -> Readiness:
     return Readiness(status="ok" if checks.jobs == "ok" else "degraded", checks=checks)
 
 
-def _check(passes: Callable[[], bool]) -> Outcome:
+def _check(passes: Callable[[], bool]) -> CheckResult:
     try:
         return "ok" if passes() else "failing"
     except Exception as error:

@@ -7,9 +7,9 @@ from uuid import UUID
 
 from pydantic import Field, model_validator
 
-from memoryops.core.caller import Caller, Role
+from memoryops.core.caller import Role
 from memoryops.core.fields import Id, Label, Moment, Namespace
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply, Request, check_expiry
 from memoryops.core.transaction import Transaction
@@ -17,6 +17,7 @@ from memoryops.ledger import journal
 from memoryops.ledger.entries import Subject
 from memoryops.platform.errors import NotFound
 from memoryops.platform.ids import new_id
+from memoryops.platform.services import Services
 from memoryops.workspaces import credentials
 from memoryops.workspaces.store import live_workspace
 
@@ -59,21 +60,19 @@ class KeyRequest(Request):
 
 
 @operation("key.create", "ADD", role="admin", reply_holds_key=True)
-def create(tx: Transaction, caller: Caller, request: NewKey) -> IssuedKey:
+def create(tx: Transaction, request: NewKey) -> Audited[IssuedKey]:
     """Issue an API key. The admin token may also do this, to replace a lost admin key."""
     live_workspace(tx)
     check_expiry(request.expires_at, tx.now)
     issued = issue(tx, request)
     granted = request.model_dump(mode="json", exclude={"workspace_id"}, exclude_none=True)
-    tx.subject = Subject("key", issued.id, diff=granted)
-    return issued
+    return issued, Subject("key", issued.id, diff=granted)
 
 
 def issue(tx: Transaction, request: NewKey) -> IssuedKey:
     key = credentials.generate(tx.workspace_id)
-    row = request.model_dump() | {
+    row = request.model_dump(exclude={"workspace_id"}) | {
         "id": new_id(),
-        "workspace_id": tx.workspace_id,
         "prefix": credentials.prefix(key),
         "lookup": credentials.lookup(key),
         "secret_hash": credentials.hash_key(key),
@@ -84,7 +83,7 @@ def issue(tx: Transaction, request: NewKey) -> IssuedKey:
 
 
 @operation("key.list", "SEARCH", role="admin")
-def list_keys(tx: Transaction, caller: Caller, request: PageRequest) -> Page[Key]:
+def list_keys(tx: Transaction, request: PageRequest) -> Page[Key]:
     """List the workspace's keys, revoked ones included."""
     rows, cursor = fetch_page(
         tx,
@@ -96,17 +95,17 @@ def list_keys(tx: Transaction, caller: Caller, request: PageRequest) -> Page[Key
 
 
 @operation("key.revoke", "DELETE", role="admin")
-def revoke(tx: Transaction, caller: Caller, request: KeyRequest) -> None:
+def revoke(tx: Transaction, request: KeyRequest, services: Services) -> Audited[None]:
     """Revoke a key. It is refused from the next request on."""
     if not mark_revoked(tx, request.key_id, tx.now):
         raise NotFound("key")
     # After the commit, so that the key is revoked even while the journal cannot be reached.
     tx.after_commit.append(
         partial(
-            journal.write, tx.services, tx.workspace_id, "revocation", request.key_id, {"revoked_at": tx.now}
+            journal.write, services, tx.workspace_id, "revocation", request.key_id, {"revoked_at": tx.now}
         )
     )
-    tx.subject = Subject("key", request.key_id)
+    return None, Subject("key", request.key_id)
 
 
 def mark_revoked(tx: Transaction, key_id: UUID, at: datetime) -> bool:

@@ -1,4 +1,4 @@
-"""Creating, configuring and deleting a workspace."""
+"""Creating and configuring a workspace."""
 
 import hashlib
 from dataclasses import asdict, replace
@@ -13,17 +13,19 @@ from memoryops.core.caller import Caller, Role
 from memoryops.core.config import Bucket, RateLimits, WorkspaceConfig, read_config
 from memoryops.core.fields import Label
 from memoryops.core.idempotency import SECRET_NOT_KEPT
-from memoryops.core.models import Setup
-from memoryops.core.operation import operation
-from memoryops.core.policy import HELD
+from memoryops.core.models import Models, Setup
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject
-from memoryops.memories.embedding import follow_model_change
-from memoryops.pipeline.outbox import enqueue, ensure_job
+from memoryops.pipeline import outbox
+from memoryops.pipeline.outbox import ensure_job
 from memoryops.platform.errors import Conflict, InvalidRequest
+from memoryops.platform.providers.catalogue import Providers
 from memoryops.platform.providers.embedders import EmbeddingChoice
-from memoryops.workspaces import integrations, keys
+from memoryops.platform.services import Services
+from memoryops.workspaces import keys
+from memoryops.workspaces.model_switch import follow_model_change
 from memoryops.workspaces.store import live_workspace
 
 _DEPENDENTS = {
@@ -69,15 +71,10 @@ class ConfigChange(WorkspaceConfig, Request):
     """Only the fields given are changed, inside `rate_limits` and `importance_weights` too."""
 
 
-class Deletion(Request):
-    name: Label = Field(description="The workspace's name, repeated to confirm.")
-
-
 @operation("workspace.create", "ADD", role="admin", bucket=None, reply_holds_key=True)
-def create(tx: Transaction, caller: Caller, request: NewWorkspace) -> CreatedWorkspace:
+def create(tx: Transaction, request: NewWorkspace, models: Models) -> Audited[CreatedWorkspace]:
     """Create a workspace and its first admin key."""
-    _check_providers(tx, request.config)
-    tx.models = replace(tx.models, setup=Setup(request.config))
+    _check_providers(models.services.providers, request.config)
     config = request.config.model_dump(mode="json", exclude_unset=True)
     once = request.idempotency_key
     if not tx.execute(
@@ -86,25 +83,25 @@ def create(tx: Transaction, caller: Caller, request: NewWorkspace) -> CreatedWor
            ON CONFLICT DO NOTHING""",
         name=request.name,
         config=Jsonb(config),
-        model=tx.models.embedder.model,
+        model=replace(models, setup=Setup(request.config)).embedder.model,
         once=once and hashlib.sha256(once.encode()).digest(),
     ):
         raise Conflict(SECRET_NOT_KEPT)
     first_key = keys.issue(tx, keys.NewKey(name="first key", role="admin"))
-    tx.subject = Subject("workspace", tx.workspace_id, diff={"config": config, "key_id": str(first_key.id)})
-    return CreatedWorkspace(workspace_id=tx.workspace_id, name=request.name, api_key=first_key.key)
+    subject = Subject("workspace", tx.workspace_id, diff={"config": config, "key_id": str(first_key.id)})
+    return CreatedWorkspace(workspace_id=tx.workspace_id, name=request.name, api_key=first_key.key), subject
 
 
 @operation("workspace.get", "RETRIEVE", role="reader")
-def get(tx: Transaction, caller: Caller, request: Request) -> Workspace:
+def get(tx: Transaction, caller: Caller, request: Request, services: Services) -> Audited[Workspace]:
     """Get the key's workspace, with the config in force."""
-    tx.subject = Subject("workspace", tx.workspace_id)
-    return _current(tx, caller)
+    return _current(tx, caller, services), Subject("workspace", tx.workspace_id)
 
 
 @operation("workspace.configure", "UPDATE", role="admin")
-def configure(tx: Transaction, caller: Caller, request: ConfigChange) -> Workspace:
+def configure(tx: Transaction, caller: Caller, request: ConfigChange, models: Models) -> Audited[Workspace]:
     """Change the workspace's config."""
+    services = models.services
     tx.lock("config")
     setup = Setup.of(live_workspace(tx))
     before = setup.config
@@ -113,41 +110,22 @@ def configure(tx: Transaction, caller: Caller, request: ConfigChange) -> Workspa
     stored = _merged(before.model_dump(mode="json", exclude_unset=True), change)
     after = read_config(stored)
     if change.keys() & _ABOUT_MODELS:
-        _check_providers(tx, after)
-    outgoing = _outgoing(tx, setup.serving_embedding, after)
+        _check_providers(services.providers, after)
+    outgoing = _outgoing(services.providers, setup.serving_embedding, after)
     tx.execute(
         """UPDATE workspaces SET config = %(config)s, outgoing_embedding = %(outgoing)s
            WHERE workspace_id = %(workspace_id)s""",
         config=Jsonb(stored),
         outgoing=outgoing and Jsonb(asdict(outgoing)),
     )
-    tx.models = replace(tx.models, setup=Setup(after, outgoing))
     if after.embedding != before.embedding:
-        tx.execute(
-            """DELETE FROM jobs
-               WHERE workspace_id = %(workspace_id)s AND kind = 'switch_model' AND failed_at IS NOT NULL"""
-        )
-        follow_model_change(tx)
+        outbox.cancel(tx, "switch_model", only_dead=True)
+        follow_model_change(tx, replace(models, setup=Setup(after, outgoing)))
     if (before.policy_mode, after.policy_mode) == ("strict", "standard"):
         ensure_job(tx, "reindex", "bulk")  # For what was kept from cloud models.
     old, new = before.model_dump(mode="json"), after.model_dump(mode="json")
     diff = {name: {"from": old[name], "to": new[name]} for name in change if old[name] != new[name]}
-    tx.subject = Subject("workspace", tx.workspace_id, diff=diff)
-    return _current(tx, caller)
-
-
-@operation("workspace.delete", "DELETE", role="admin", write_lock="exclusive")
-def delete(tx: Transaction, caller: Caller, request: Deletion) -> None:
-    """Delete the workspace for good. Its keys, webhooks and jobs stop at once, and its data is removed."""
-    if request.name != live_workspace(tx)["name"]:
-        raise InvalidRequest("name: is not this workspace's name")
-    if tx.first(f"SELECT id FROM memories m WHERE workspace_id = %(workspace_id)s AND {HELD} LIMIT 1"):
-        raise Conflict("This workspace has memories under a legal hold. Release them first.")
-    tx.execute("UPDATE workspaces SET deleted_at = %(now)s WHERE workspace_id = %(workspace_id)s")
-    integrations.delete_all(tx)
-    tx.execute("DELETE FROM jobs WHERE workspace_id = %(workspace_id)s")
-    enqueue(tx, "purge_workspace", [None], "interactive")
-    tx.subject = Subject("workspace", tx.workspace_id)
+    return _current(tx, caller, services), Subject("workspace", tx.workspace_id, diff=diff)
 
 
 def _without_old_models(before: WorkspaceConfig, change: dict[str, Any]) -> dict[str, None]:
@@ -156,32 +134,32 @@ def _without_old_models(before: WorkspaceConfig, change: dict[str, Any]) -> dict
     return {dependent: None for name in changed for dependent in _DEPENDENTS[name]}
 
 
-def _check_providers(tx: Transaction, config: WorkspaceConfig) -> None:
+def _check_providers(providers: Providers, config: WorkspaceConfig) -> None:
     chosen = {
         "embedding": (config.embedding_provider, config.embedding_model),
         "llm": (config.llm_provider, config.llm_model),
     }
     for use, (provider, model) in chosen.items():
-        if objection := tx.services.providers.objection(provider, model, local_only=config.local_models_only):
+        if objection := providers.objection(provider, model, local_only=config.local_models_only):
             raise InvalidRequest(f"{use}_{'model' if provider == 'local' else 'provider'}: {objection}")
     if config.embedding_provider == "local" and config.embedding_dimensions:
         raise InvalidRequest("embedding_dimensions: a local model's vectors have one size")
 
 
-def _outgoing(tx: Transaction, serving: EmbeddingChoice, config: WorkspaceConfig) -> EmbeddingChoice | None:
+def _outgoing(
+    providers: Providers, serving: EmbeddingChoice, config: WorkspaceConfig
+) -> EmbeddingChoice | None:
     """The model that serves goes on until the new one is ready, unless it may no longer be used."""
     if serving == config.embedding:
         return None
-    objection = tx.services.providers.objection(
-        serving.provider, serving.model, local_only=config.local_models_only
-    )
+    objection = providers.objection(serving.provider, serving.model, local_only=config.local_models_only)
     return None if objection else serving
 
 
-def _current(tx: Transaction, caller: Caller) -> Workspace:
+def _current(tx: Transaction, caller: Caller, services: Services) -> Workspace:
     row = live_workspace(tx)
     config = read_config(row["config"])
-    factor = tx.services.settings.rate_limit_factor
+    factor = services.settings.rate_limit_factor
     limits = RateLimits(**{bucket: config.rate_limits.limit(bucket, factor) for bucket in get_args(Bucket)})
     in_force = config.model_copy(update={"rate_limits": limits})
     key = KeyInUse(role=caller.role, namespace=caller.reach.namespace, user_id=caller.reach.user_id)

@@ -6,13 +6,14 @@ from datetime import timedelta
 from pydantic import Field
 
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.operation import operation
+from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
+from memoryops.domain.kinds import PLAIN_KINDS
+from memoryops.domain.visibility import Filters, Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories.namespaces import IN_USE
 from memoryops.pipeline.outbox import count_jobs
-from memoryops.search.visibility import PLAIN_KINDS, Filters, Visibility
 
 _DAYS_SHOWN = 90
 _IN_A_NAMESPACE = f"""m.namespace = ANY(ARRAY(
@@ -33,7 +34,7 @@ class Stats(Reply):
 
 
 @operation("workspace.stats", "RETRIEVE", role="reader")
-def stats(tx: Transaction, caller: Caller, request: Request) -> Stats:
+def stats(tx: Transaction, caller: Caller, request: Request) -> Audited[Stats]:
     """Count the workspace's memories, events and jobs."""
     live = _plain(caller.reach)
     first_day = (tx.now - timedelta(days=_DAYS_SHOWN - 1)).date()
@@ -53,8 +54,7 @@ def stats(tx: Transaction, caller: Caller, request: Request) -> Stats:
                   count(*) AS ignored_events
            FROM event_outcomes WHERE workspace_id = %(workspace_id)s AND NOT remembered"""
     )
-    tx.subject = Subject("workspace", tx.workspace_id)
-    return Stats(
+    reply = Stats(
         memories=by_type.total(),
         deleted=_count(tx, _plain(caller.reach, deleted=True), _IN_A_NAMESPACE),
         drafts=_count(tx, _plain(caller.reach, drafts=True), "m.status = 'draft'"),
@@ -65,6 +65,7 @@ def stats(tx: Transaction, caller: Caller, request: Request) -> Stats:
         by_day=by_day,
         **events,
     )
+    return reply, Subject("workspace", tx.workspace_id)
 
 
 def count_memories(tx: Transaction) -> int:

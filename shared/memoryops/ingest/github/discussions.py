@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from memoryops.domain.entities import Mention
 from memoryops.ingest.effects import Activity, Deletion, Effect, ThreadDeletion, sentence, stated
 from memoryops.ingest.github.common import is_default_branch, login, repository
 from memoryops.ingest.markup.markdown import plain
 from memoryops.ingest.payload import Payload
-from memoryops.memories.entities import Entity
 
 _VERDICTS = {
     "approved": ("approved", "review_approved"),
@@ -39,7 +39,7 @@ class Discussion:
         at: datetime | None,
         detail: str = "",
         text: str = "",
-        entities: Sequence[Entity] = (),
+        entities: Sequence[Mention] = (),
     ) -> Activity:
         """Reads "<actor> <did> pull request <repo>#<number> <detail>: <title>"."""
         item = self.item

@@ -16,7 +16,7 @@ from botocore.exceptions import (
 
 from memoryops.platform.aws.clients import Aws
 from memoryops.platform.errors import ProviderError
-from memoryops.platform.providers.calls import Json, Transient, refusal, timed_out
+from memoryops.platform.providers.calls import ProviderJson, Transient, refusal, timed_out
 
 # A client has one time-out for all its calls, and is slow to make, so there is one for each of these.
 _TIME_OUTS = (1, 3, 10, 25, 45)
@@ -30,7 +30,7 @@ class BedrockTransport:
     def __init__(self) -> None:
         self._aws = Aws()
 
-    def post(self, route: str, body: Json, seconds: float) -> Any:
+    def post(self, route: str, body: ProviderJson, seconds: float) -> Any:
         limit = max(each for each in _TIME_OUTS if each <= math.ceil(seconds))
         try:
             client = self._aws.single_shot_client("bedrock-runtime", limit)

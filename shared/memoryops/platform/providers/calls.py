@@ -12,7 +12,7 @@ from memoryops.platform import telemetry
 from memoryops.platform.errors import ProviderError
 
 T = TypeVar("T")
-Json = dict[str, Any]
+ProviderJson = dict[str, Any]
 
 ATTEMPTS = 3
 _FIRST_BACKOFF_SECONDS = 0.25
@@ -27,25 +27,25 @@ class Transport(Protocol):
     @property
     def name(self) -> str: ...
 
-    def post(self, route: str, body: Json, seconds: float) -> Any:
+    def post(self, route: str, body: ProviderJson, seconds: float) -> Any:
         """One attempt. Raises ProviderError, which never quotes the reply, since that may quote our text."""
 
 
 @dataclass(frozen=True)
-class Line:
+class Channel:
     """A way to a provider that closes at a deadline."""
 
     transport: Transport
     deadline: float
 
-    def ask(self, route: str, body: Json, read: Callable[[Any], T]) -> T:
+    def ask(self, route: str, body: ProviderJson, read: Callable[[Any], T]) -> T:
         """Whatever `read` stumbles over in the reply counts as the provider's fault."""
         try:
             return read(self._post(route, body))
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
             raise ProviderError(f"{self.transport.name} sent a reply that cannot be read.") from error
 
-    def _post(self, route: str, body: Json, attempt: int = 1) -> Any:
+    def _post(self, route: str, body: ProviderJson, attempt: int = 1) -> Any:
         seconds = self.deadline - time.monotonic()
         if seconds <= 0:
             raise timed_out(self.transport.name)

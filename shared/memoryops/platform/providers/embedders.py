@@ -11,7 +11,7 @@ from memoryops.platform.errors import ProviderError
 from memoryops.platform.models.embedder import Vector, padded
 from memoryops.platform.models.passages import split_passages
 from memoryops.platform.models.tokens import TokenCounter
-from memoryops.platform.providers.calls import Json, Line, Transport
+from memoryops.platform.providers.calls import Channel, ProviderJson, Transport
 
 EmbeddingProvider = Literal["local", "ollama", "openai", "bedrock"]
 
@@ -32,12 +32,12 @@ class EmbeddingChoice:
 
 @dataclass(frozen=True)
 class _Call:
-    line: Line
+    line: Channel
     model: str
     dimensions: int | None
     is_query: bool
 
-    def size(self, field: str) -> Json:
+    def size(self, field: str) -> ProviderJson:
         return {field: self.dimensions} if self.dimensions else {}
 
 
@@ -56,7 +56,7 @@ def _openai(call: _Call, texts: Sequence[str]) -> list[Vector]:
 
 
 def _bedrock(call: _Call, texts: Sequence[str]) -> list[Vector]:
-    def invoke(body: Json) -> list[Vector]:
+    def invoke(body: ProviderJson) -> list[Vector]:
         return call.line.ask("invoke", {"modelId": call.model, "body": body}, read)
 
     def read(reply: Any) -> list[Vector]:
@@ -99,7 +99,7 @@ class RemoteEmbedder:
         return self.choice.model or _DIALECTS[self.choice.provider][0]
 
     def _embed(self, texts: Sequence[str], *, is_query: bool) -> list[list[Vector]]:
-        line = Line(self.connect(), time.monotonic() + self.seconds)
+        line = Channel(self.connect(), time.monotonic() + self.seconds)
         call, dialect = (
             _Call(line, self._name, self.choice.dimensions, is_query),
             _DIALECTS[self.choice.provider][1],

@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 
 from memoryops.platform.errors import ProviderError
-from memoryops.platform.providers.calls import Json, Transient, refusal, timed_out
+from memoryops.platform.providers.calls import ProviderJson, Transient, refusal, timed_out
 
 _MAX_REPLY_BYTES = 32_000_000
 _ERROR_CODE = re.compile(rb'"(?:code|type)": ?"([a-z]+(?:_[a-z]+){1,4})"')
@@ -23,7 +23,7 @@ class HttpTransport:
         self._headers = headers
         self._client = httpx.Client(base_url=url, trust_env=proxied)
 
-    def post(self, route: str, body: Json, seconds: float) -> Any:
+    def post(self, route: str, body: ProviderJson, seconds: float) -> Any:
         deadline, content = time.monotonic() + seconds, bytearray()
         try:
             with self._client.stream(

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from memoryops.platform.errors import ProviderError
-from memoryops.platform.providers.calls import Json, Line, Transport
+from memoryops.platform.providers.calls import Channel, ProviderJson, Transport
 
 LlmProvider = Literal["none", "ollama", "openai", "anthropic", "bedrock"]
 
@@ -23,15 +23,15 @@ ShapeT = TypeVar("ShapeT", bound=Shape)
 
 @dataclass(frozen=True)
 class _Call:
-    line: Line
+    line: Channel
     model: str
     instructions: str
     text: str
-    schema: Json
+    schema: ProviderJson
     max_tokens: int
 
     @property
-    def messages(self) -> list[Json]:
+    def messages(self) -> list[ProviderJson]:
         return [{"role": "system", "content": self.instructions}, {"role": "user", "content": self.text}]
 
     def finished(self, reason: str, text: str) -> str:
@@ -99,7 +99,7 @@ def _bedrock(call: _Call) -> str:
     return call.line.ask("converse", body, read)
 
 
-def _text_of(blocks: list[Json]) -> str:
+def _text_of(blocks: list[ProviderJson]) -> str:
     return "".join(block.get("text", "") for block in blocks)
 
 
@@ -124,7 +124,7 @@ class Llm:
         return f"{self.provider}:{self._model}"
 
     def ask(self, instructions: str, text: str, shape: type[ShapeT], max_tokens: int) -> ShapeT:
-        line = Line(self.connect(), time.monotonic() + self.seconds)
+        line = Channel(self.connect(), time.monotonic() + self.seconds)
         call = _Call(line, self._model, instructions, text, shape.model_json_schema(), max_tokens)
         try:
             return shape.model_validate_json(_DIALECTS[self.provider][1](call))

@@ -1,19 +1,16 @@
 """Nominating from OpenSearch: BM25, and k-NN with the filter inside it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
-from memoryops.platform import telemetry
+from memoryops.domain.visibility import Visibility
 from memoryops.platform.models.embedder import Vector
-from memoryops.platform.opensearch import IndexUnavailable, SearchServer
-from memoryops.search import keywords
-from memoryops.search.bm25 import KeywordQuery
+from memoryops.platform.opensearch import SearchServer
 from memoryops.search.opensearch.documents import indexed_value
 from memoryops.search.opensearch.indexes import alias
-from memoryops.search.visibility import Visibility
 
 Clause = dict[str, Any]
 
@@ -22,32 +19,19 @@ _BEAM = 200
 
 
 class OpenSearchIndex:
-    def __init__(
-        self, tx: Transaction, server: SearchServer, visibility: Visibility, unconfirmed: list[UUID]
-    ) -> None:
+    def __init__(self, tx: Transaction, server: SearchServer, unconfirmed: list[UUID]) -> None:
+        """The unconfirmed memories are added to every answer, since the index may lack them."""
         self._tx = tx
         self._server = server
-        self._visibility = visibility
         self._unconfirmed = unconfirmed
 
-    def within(self, start: datetime, end: datetime) -> "OpenSearchIndex":
-        return OpenSearchIndex(self._tx, self._server, self._visibility.within(start, end), self._unconfirmed)
+    def by_keyword(self, terms: Sequence[str], visibility: Visibility, limit: int) -> list[UUID]:
+        any_term = {"should": [{"term": {"terms": term}} for term in terms], "minimum_should_match": 1}
+        return self._search({"bool": any_term | {"filter": self._filter(visibility)}}, limit)
 
-    def by_keyword(self, query: KeywordQuery, limit: int) -> list[UUID]:
-        if not query.weights:
-            return []
-        terms = [{"term": {"terms": term}} for term in query.weights]
-        try:
-            return self._search(
-                {"bool": {"should": terms, "minimum_should_match": 1, "filter": self._filter()}}, limit
-            )
-        except IndexUnavailable as error:
-            telemetry.logger.warning("PostgreSQL stands in for OpenSearch", error=str(error))
-            return keywords.nominate(self._tx, query, self._visibility, limit)
-
-    def by_meaning(self, query: Vector, limit: int) -> list[UUID]:
+    def by_meaning(self, query: Vector, visibility: Visibility, limit: int) -> list[UUID]:
         # A filter outside the knn clause would apply afterwards, and starve the result.
-        nearest = {"vector": query, "k": max(_BEAM, limit), "filter": self._filter()}
+        nearest = {"vector": query, "k": max(_BEAM, limit), "filter": self._filter(visibility)}
         nested = {"path": "passages", "score_mode": "max", "query": {"knn": {"passages.vector": nearest}}}
         return self._search({"nested": nested}, limit)
 
@@ -59,11 +43,11 @@ class OpenSearchIndex:
             )
         return [*(UUID(hit["_id"]) for hit in reply["hits"]["hits"]), *self._unconfirmed]
 
-    def _filter(self) -> Clause:
-        values = self._visibility.values
+    def _filter(self, visibility: Visibility) -> Clause:
+        values = visibility.stated
         clauses = [_CLAUSES[name](indexed_value(name, value)) for name, value in values.items()]
         now = self._tx.now
-        moment = self._visibility.as_of or now
+        moment = visibility.as_of or now
         ended = [_reached("expires_at", max(now, moment)), _reached("superseded_at", moment)]
         if policy := self._tx.policy:
             clauses.append(_equal_or_unset("purposes")(policy.purpose or ""))

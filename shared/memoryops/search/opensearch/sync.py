@@ -4,15 +4,18 @@ The work to do is read from the rows themselves, so an outage of any length lose
 letters: the sweep asks again for as long as a memory is unconfirmed.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from memoryops.core.models import SETUP, Models
 from memoryops.core.transaction import Transaction
 from memoryops.pipeline.outbox import ensure_job
-from memoryops.pipeline.runner import Continue, Job
+from memoryops.pipeline.runner import Continue
 from memoryops.platform import telemetry
+from memoryops.platform.models.embedder import Embedder
 from memoryops.platform.opensearch import IndexUnavailable, SearchServer
 from memoryops.platform.session import Row
 from memoryops.search.opensearch import documents, indexes
@@ -24,140 +27,132 @@ _LOCK = "search index"
 _START = UUID(int=0)
 
 
-def is_live(tx: Transaction) -> bool:
-    return bool(_state(tx).get("live_model") == tx.models.embedder.model)
+Confirm = Callable[[Transaction, Mapping[UUID, int]], None]
+"""Records the revision that the index holds of each memory, or 0 if it holds none."""
 
 
 def is_rebuilding(tx: Transaction) -> bool:
-    return tx.services.search is not None and _state(tx).get("building") is not None
+    return tx.has_search_server and _state(tx).get("building") is not None
 
 
 def request_sync(tx: Transaction) -> None:
-    if tx.services.search is not None:
-        ensure_job(tx, "sync_index", "interactive")
+    if tx.has_search_server:
+        tx.once(ensure_job, "sync_index", "interactive")
 
 
 def start_rebuild(tx: Transaction) -> None:
-    if tx.services.search is not None:
+    if tx.has_search_server:
         tx.lock(_LOCK)
-        _save(
-            tx,
-            building=indexes.new_name(tx.workspace_id),
-            building_model=tx.models.embedder.model,
-            copied_to=None,
-        )
+        _save(tx, building=indexes.new_name(tx.workspace_id), building_model=None, copied_to=None)
         request_sync(tx)
 
 
-def drop(tx: Transaction) -> None:
-    if tx.services.search is not None:
+def drop(tx: Transaction, server: SearchServer | None) -> None:
+    if server is not None:
         tx.lock(_LOCK)
-        indexes.drop(tx.services.search, tx.workspace_id)
+        tx.flush()
+        indexes.drop(server, tx.workspace_id)
 
 
-def catch_up(tx: Transaction) -> None:
-    """The sweep's check."""
-    if (server := tx.services.search) is None:
+def catch_up(tx: Transaction, models: Models) -> None:
+    """Asks for a sync if the index is behind, is being built, or is lost. The sweep calls it."""
+    if (server := models.services.search) is None:
         return
-    state = _state(tx)
+    state, model = _state(tx), models.embedder.model
     behind = f"SELECT id FROM memories m WHERE workspace_id = %(workspace_id)s AND {UNCONFIRMED} LIMIT 1"
     with suppress(IndexUnavailable):
-        if tx.first(behind) or state.get("building") or (state and not _is_sound(tx, server, state)):
+        if tx.first(behind) or state.get("building") or (state and not _is_sound(server, state, model)):
             request_sync(tx)
 
 
-def sync_index(tx: Transaction, job: Job) -> Continue | None:
-    server = tx.services.search
-    if server is None or not tx.first(
-        "SELECT name FROM workspaces WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL"
-    ):
-        return None
-    tx.lock(_LOCK)
-    try:
-        state = _checked_state(tx, server)
-        if state["building"] is not None:
-            _build_more(tx, server, state)
+@dataclass(frozen=True)
+class Sync:
+    tx: Transaction
+    server: SearchServer
+    embedder: Embedder
+    confirm: Confirm
+
+    def step(self, after: UUID | None) -> Continue | None:
+        """Copies one batch: into the index that is being built, or else into the one that serves."""
+        try:
+            state = self._checked_state()
+            if state["building"] is None:
+                return self._confirm_more(state, after)
+            if state["building_model"] is None:
+                self._create(state["building"])
+            else:
+                self._build_more(state)
             return Continue()
-        return _confirm_more(tx, server, state, job.target_id)
-    except IndexUnavailable as error:
-        telemetry.log_failure("The index will catch up when OpenSearch is back", error)
-        return None
+        except IndexUnavailable as error:
+            telemetry.log_failure("The index will catch up when OpenSearch is back", error)
+            return None
+
+    def _checked_state(self) -> Row:
+        """Starts a build if there is no usable index, and none is being built."""
+        tx, model = self.tx, self.embedder.model
+        tx.lock(_LOCK)
+        state = _state(tx)
+        if not (is_sound := _is_sound(self.server, state, model)):
+            _save(tx, live=None, live_model=None)
+        is_lost = state.get("building_model") and state["building"] not in indexes.existing(self.server)
+        is_stale = state.get("building_model") not in (None, model)
+        if is_lost or is_stale or not (state.get("building") or is_sound):
+            start_rebuild(tx)
+        return _state(tx)
+
+    def _create(self, name: str) -> None:
+        self.tx.commit()
+        dimension = len(self.embedder.embed_query("dimension")[0])
+        self.tx.lock(_LOCK)
+        if _state(self.tx).get("building") == name and is_live_workspace(self.tx):
+            indexes.create(self.server, name, dimension)
+            _save(self.tx, building_model=self.embedder.model)
+
+    def _build_more(self, state: Row) -> None:
+        tx, name = self.tx, state["building"]
+        rows = _batch(tx, self.embedder.model, "true", state["copied_to"])
+        written = documents.write(self.server, name, rows, searchable=False)
+        if len(rows) == BATCH:
+            _save(tx, copied_to=rows[-1]["id"])
+        else:
+            indexes.write_mark(self.server, name, 1)
+            indexes.make_live(self.server, tx.workspace_id, name)
+            built = dict.fromkeys(["building", "building_model", "copied_to"])
+            _save(tx, live=name, mark=1, live_model=state["building_model"], **built)
+        # While an older index serves, a confirmation is about that one, and a copy can only withdraw it.
+        self._record([row for row in rows if state["live"] is None or row["id"] not in written], written)
+
+    def _confirm_more(self, state: Row, after: UUID | None) -> Continue | None:
+        rows = _batch(self.tx, self.embedder.model, UNCONFIRMED, after)
+        written = documents.write(self.server, state["live"], rows, searchable=True)
+        if written:
+            indexes.write_mark(self.server, state["live"], state["mark"] + 1)
+            _save(self.tx, mark=state["mark"] + 1)
+        self._record(rows, written)
+        if len(rows) == BATCH:
+            return Continue(rows[-1]["id"])
+        # Once more from the start, for what changed meanwhile. A round that confirms nothing is the last.
+        return Continue() if written else None
+
+    def _record(self, rows: Sequence[Row], written: Collection[UUID]) -> None:
+        self.confirm(self.tx, {row["id"]: row["revision"] if row["id"] in written else 0 for row in rows})
 
 
-def _is_sound(tx: Transaction, server: SearchServer, state: Row) -> bool:
+def is_live_workspace(tx: Transaction) -> bool:
+    return any(row["is_live"] for row in tx.rows(SETUP))
+
+
+def _is_sound(server: SearchServer, state: Row, model: str) -> bool:
     """The marks differ if the index is lost, or if it or the database was restored from a backup."""
-    is_current = state.get("live_model") == tx.models.embedder.model
-    return is_current and indexes.read_mark(server, state["live"]) == state["mark"]
+    return state.get("live_model") == model and indexes.read_mark(server, state["live"]) == state["mark"]
 
 
-def _checked_state(tx: Transaction, server: SearchServer) -> Row:
-    """Starts a build if there is no usable index, and none is being built."""
-    state, model = _state(tx), tx.models.embedder.model
-    if not _is_sound(tx, server, state):
-        _save(tx, live=None, live_model=None)
-    building_is_lost = state.get("copied_to") and state["building"] not in indexes.existing(server)
-    building_is_stale = state.get("building_model") not in (None, model)
-    if building_is_lost or building_is_stale or not (state.get("building") or is_live(tx)):
-        start_rebuild(tx)
-    return _state(tx)
-
-
-def _build_more(tx: Transaction, server: SearchServer, state: Row) -> None:
-    name = state["building"]
-    if state["copied_to"] is None:
-        indexes.create(server, name, dimension=len(tx.models.embedder.embed_query("dimension")[0]))
-    rows = _batch(tx, "true", state["copied_to"])
-    written = documents.write(server, name, rows, searchable=False)
-    if len(rows) == BATCH:
-        _save(tx, copied_to=rows[-1]["id"])
-    else:
-        indexes.write_mark(server, name, 1)
-        indexes.make_live(server, tx.workspace_id, name)
-        _save(
-            tx,
-            live=name,
-            mark=1,
-            live_model=state["building_model"],
-            building=None,
-            building_model=None,
-            copied_to=None,
-        )
-    # While an older index serves, a confirmation is about that one, and a copy can only withdraw it.
-    _record(tx, [row for row in rows if state["live"] is None or row["id"] not in written], written)
-
-
-def _confirm_more(tx: Transaction, server: SearchServer, state: Row, after: UUID | None) -> Continue | None:
-    rows = _batch(tx, UNCONFIRMED, after)
-    written = documents.write(server, state["live"], rows, searchable=True)
-    if written:
-        indexes.write_mark(server, state["live"], state["mark"] + 1)
-        _save(tx, mark=state["mark"] + 1)
-    _record(tx, rows, written)
-    if len(rows) == BATCH:
-        return Continue(rows[-1]["id"])
-    # Once more from the start, for what changed meanwhile. A round that confirms nothing is the last.
-    return Continue() if written else None
-
-
-def _batch(tx: Transaction, condition: str, after: UUID | None) -> list[Row]:
+def _batch(tx: Transaction, model: str, condition: str, after: UUID | None) -> list[Row]:
     return tx.rows(
         f"{documents.SELECT} AND {condition} AND m.id > %(after)s ORDER BY m.id LIMIT %(batch)s",
         after=after or _START,
-        model=tx.models.embedder.model,
+        model=model,
         batch=BATCH,
-    )
-
-
-def _record(tx: Transaction, rows: Sequence[Row], written: Collection[UUID]) -> None:
-    tx.execute(
-        """WITH locked AS (
-               SELECT id FROM memories WHERE workspace_id = %(workspace_id)s AND id = ANY(%(ids)s)
-               ORDER BY id FOR NO KEY UPDATE)
-           UPDATE memories m SET indexed_revision = sent.revision
-           FROM locked JOIN unnest(%(ids)s::uuid[], %(revisions)s::bigint[]) AS sent (id, revision) USING (id)
-           WHERE m.id = locked.id""",
-        ids=[row["id"] for row in rows],
-        revisions=[row["revision"] if row["id"] in written else 0 for row in rows],
     )
 
 

@@ -1,0 +1,1 @@
+"""What a memory is: its kinds, the things that it names, and which reads may see it."""

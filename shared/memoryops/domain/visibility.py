@@ -1,0 +1,205 @@
+"""The one rule for which memories a read may see. Every query on `memories m` takes its WHERE from here."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cache, cached_property
+from typing import Annotated, Any, TypeVar
+
+from psycopg import sql
+from pydantic import Field
+
+from memoryops.core.caller import Caller, Reach
+from memoryops.core.fields import (
+    MAX_LABEL,
+    MAX_TAGS,
+    Moment,
+    OneLine,
+    Share,
+    SourceLabel,
+    Tags,
+    UpperMoment,
+)
+from memoryops.core.policy import PERMITTED, RETAINED, Policy
+from memoryops.core.schema import Input
+from memoryops.domain.entities import entity_key
+from memoryops.domain.kinds import Kind, MemoryType
+from memoryops.platform.errors import Forbidden, InvalidRequest
+
+ReachT = TypeVar("ReachT", bound=Reach)
+
+AllUsers = Annotated[
+    bool,
+    Field(
+        description="Include every user's memories. Without this or a user, only those that have no `user_id`"
+        " are read. It cannot go with `user_id`, and is refused to a key that is bound to a user."
+    ),
+]
+
+# With room for its type.
+EntityName = Annotated[OneLine, Field(max_length=MAX_LABEL + 10)]
+
+
+class Filters(Input):
+    tags: Tags | None = Field(None, description="A memory must have all of these.")
+    entities: Annotated[list[EntityName], Field(max_length=MAX_TAGS)] | None = Field(
+        None, description="A memory must name all of these. Each is a value or `type:value`, in any case."
+    )
+    memory_type: MemoryType | None = None
+    kinds: Annotated[list[Kind], Field(min_length=1)] | None = None
+    sources: Annotated[list[SourceLabel], Field(min_length=1, max_length=MAX_TAGS)] | None = None
+    since: Moment | None = Field(None, description="The earliest `occurred_at`.")
+    until: UpperMoment | None = Field(None, description="The latest `occurred_at`. A date includes that day.")
+    min_importance: Share | None = None
+    pinned: bool | None = None
+
+
+# Always true. The index of times is open only to a query that says so.
+BY_INDEX_OF_TIMES = "isfinite(m.occurred_at)"
+
+# By parameter, its type and its condition. A parameter that is null does not restrict.
+_SCOPE = {
+    "namespace": ("text", "m.namespace = %(namespace)s"),
+    "agent_id": ("text", "m.agent_id = %(agent_id)s OR m.agent_id IS NULL"),
+    "user_id": ("text", "m.user_id = %(user_id)s OR m.user_id IS NULL"),
+    "shared_only": ("boolean", "m.user_id IS NULL"),
+    "repo": ("text", "lower(m.repo) = lower(%(repo)s) OR m.repo IS NULL"),
+    "as_of": ("timestamptz", "m.occurred_at <= %(as_of)s"),
+}
+_FILTERS = {
+    "tags": ("text[]", "m.tags @> %(tags)s"),
+    "entities": ("text[]", "m.entity_keys @> %(entities)s"),
+    "memory_type": ("text", "m.memory_type = %(memory_type)s"),
+    "kinds": ("text[]", "m.kind = ANY(%(kinds)s)"),
+    "sources": ("text[]", "m.source = ANY(%(sources)s)"),
+    "since": ("timestamptz", f"m.occurred_at >= %(since)s AND {BY_INDEX_OF_TIMES}"),
+    "until": ("timestamptz", "m.occurred_at <= %(until)s"),
+    "min_importance": ("float8", "m.importance_score >= %(min_importance)s"),
+    "pinned": ("boolean", "m.pinned = %(pinned)s"),
+}
+_STATES = ("drafts", "rejected", "superseded", "deleted")
+_MOST_IN_SHORT_TIME = 2000
+
+MOMENT = "coalesce(%(as_of)s::timestamptz, %(now)s::timestamptz)"
+"""SQL for the time that a read asks about."""
+
+
+@cache
+def visible(*, filtered: bool = True, **fixed: bool | None) -> str:
+    """The rule as SQL about a row of `memories m`. Bind `Visibility.values` with it.
+
+    A keyword fixes one of Visibility's states, such as `superseded`, in the text.
+    """
+    drafts, rejected, superseded, deleted = (
+        sql.quote(fixed[name]) if name in fixed else f"%({name})s::boolean" for name in _STATES
+    )
+    asked = " AND ".join(
+        f"(%({name})s::{its_type} IS NULL OR {condition})"
+        for name, (its_type, condition) in (_SCOPE | _FILTERS if filtered else _SCOPE).items()
+    )
+    # Asking about the past brings back nothing that has expired since.
+    return f"""m.workspace_id = %(workspace_id)s AND {PERMITTED} AND {asked}
+        AND ({rejected} OR m.status = 'approved' OR {drafts} AND m.status = 'draft')
+        AND CASE WHEN {deleted} IS NULL THEN true WHEN {deleted} THEN m.deleted_at IS NOT NULL
+            ELSE m.deleted_at IS NULL AND {RETAINED}
+                AND (m.expires_at IS NULL OR m.expires_at > greatest(%(now)s, %(as_of)s))
+                AND ({superseded} OR (m.superseded_at IS NULL OR m.superseded_at > {MOMENT})
+                                     AND (m.kind <> 'fact' OR m.occurred_at <= {MOMENT})) END"""
+
+
+VISIBLE = visible()
+CURRENT = visible(drafts=False, rejected=False, superseded=False, deleted=False)
+"""For searches, which never see more than that."""
+
+# The namespace's memories within the filters' times, by their index.
+IN_TIME = f"""m.workspace_id = %(workspace_id)s AND m.namespace = %(namespace)s AND {BY_INDEX_OF_TIMES}
+    AND m.occurred_at BETWEEN coalesce(%(since)s::timestamptz, '-infinity')
+                          AND coalesce(%(until)s::timestamptz, 'infinity')"""
+
+
+def may_be_in_time(memory_id: str) -> str:
+    """SQL that passes over the memories outside a short time, without a look-up for each.
+
+    It only saves work: the rule still decides.
+    """
+    in_time = f"SELECT id FROM memories m WHERE {IN_TIME}"
+    return f"""(%(since)s::timestamptz IS NULL OR %(until)s::timestamptz IS NULL
+                OR EXISTS ({in_time} OFFSET %(short_time)s) OR {memory_id} IN ({in_time}))"""
+
+
+def as_querying(caller: Caller, user_id: str | None, all_users: bool) -> Caller:
+    """Narrows a caller for a query: one that names no user sees no user's memories, unless it asks for all.
+
+    A key that is bound to a user always names that user. Lists skip this, and so show every user's.
+    """
+    if all_users and user_id is not None:
+        raise InvalidRequest("all_users: cannot go with user_id")
+    if all_users and caller.reach.user_id is not None:
+        raise Forbidden("all_users: this key is bound to a user.")
+    return caller if all_users or user_id else replace(caller, reach=without_other_users(caller.reach))
+
+
+def without_other_users(reach: ReachT) -> ReachT:
+    """Narrows a reach to its own user's memories and the shared ones. With no user, that is the shared."""
+    return replace(reach, shared_only=reach.user_id is None)
+
+
+@dataclass(frozen=True)
+class Visibility:
+    reach: Reach
+    filters: Filters = field(default_factory=Filters)
+    as_of: datetime | None = None
+    drafts: bool = False
+    rejected: bool = False
+    """Rejected drafts too. It implies `drafts`."""
+    superseded: bool = False
+    """Also what has been replaced, and facts that do not hold at present."""
+    deleted: bool | None = False
+    """Deleted memories in place of live ones; with None, both."""
+
+    policy: Policy | None = None
+    """In place of the transaction's, for a read that is part of a write."""
+
+    @cached_property
+    def stated(self) -> dict[str, Any]:
+        """The scope and the filters that restrict."""
+        given = self.reach.columns | {name: getattr(self.filters, name) for name in _FILTERS}
+        if self.filters.entities is not None:
+            given["entities"] = [entity_key(entity) for entity in self.filters.entities]
+        given |= {"shared_only": self.reach.shared_only or None, "as_of": self.as_of}
+        return {name: value for name, value in given.items() if value is not None}
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        """What the rule's SQL needs bound."""
+        policy = self.policy.values if self.policy else {}
+        unstated = dict.fromkeys([*_SCOPE, *_FILTERS])
+        return unstated | self.stated | self._states | policy | {"short_time": _MOST_IN_SHORT_TIME}
+
+    @property
+    def where(self) -> str:
+        """With its states fixed, so that one statement can use several that differ only in those."""
+        return visible(**self._states)
+
+    @property
+    def _states(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _STATES}
+
+    def within(self, start: datetime, end: datetime) -> "Visibility":
+        """Narrower, and never wider."""
+        bounds = {
+            "since": max(start, self.filters.since or start),
+            "until": min(end, self.filters.until or end),
+        }
+        return replace(self, filters=self.filters.model_copy(update=bounds))
+
+
+def memory_by_id(memory_id: str) -> str:
+    """A join to `m`. It looks rows up one by one and in their order, so a LIMIT ends the work early.
+
+    OFFSET 0 hides the other conditions from the planner. Its statistics say that a young workspace is empty,
+    and it would read the whole namespace instead.
+    """
+    return f"LATERAL (SELECT * FROM memories WHERE id = {memory_id} OFFSET 0) m"
+
+
+MEMORIES_BY_IDS = f"unnest(%(ids)s::uuid[]) wanted, {memory_by_id('wanted')}"

@@ -1,0 +1,42 @@
+"""Every table, from its owner. Erasure, export, import and a workspace's purge are loops over this list."""
+
+from collections.abc import Callable
+
+from memoryops.core import tables as core
+from memoryops.core.transaction import Transaction
+from memoryops.documents import tables as documents
+from memoryops.governance import tables as governance
+from memoryops.ingest import tables as ingest
+from memoryops.knowledge import tables as knowledge
+from memoryops.ledger import tables as ledger
+from memoryops.memories import tables as memories
+from memoryops.pipeline import tables as pipeline
+from memoryops.platform.tables import OF_THIS_INSTALLATION, Erasing, Stage, Table
+from memoryops.retrieval import tables as retrieval
+from memoryops.search import tables as search
+from memoryops.workspaces import tables as workspaces
+
+# A table's lines come after those that they refer to. Stored replies come last, since they name all the rest.
+OWNERS = {
+    "memories": memories.TABLES,
+    "search": search.TABLES,
+    "knowledge": knowledge.TABLES,
+    "ingest": ingest.TABLES,
+    "documents": documents.TABLES,
+    "retrieval": retrieval.TABLES,
+    "governance": governance.TABLES,
+    "erasure": [Table("erasures", "A receipt has ids, hashes and counts.", OF_THIS_INSTALLATION)],
+    "workspaces": workspaces.TABLES,
+    "pipeline": pipeline.TABLES,
+    "ledger": ledger.TABLES,
+    "core": core.TABLES,
+}
+TABLES = [table for tables in OWNERS.values() for table in tables]
+
+
+def apply_rules(tx: Transaction, stage: Stage, erasing: Erasing) -> list[Callable[[], None]]:
+    """Runs every table's rule for a stage, and returns the steps that they leave for afterwards."""
+    rules = [
+        table.erase[stage] for table in TABLES if not isinstance(table.erase, str) and stage in table.erase
+    ]
+    return list(filter(None, [rule(tx, erasing) for rule in rules]))

@@ -1,0 +1,147 @@
+"""A query's candidates, and what is worked out from all of them together. Free of I/O."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from operator import itemgetter
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from memoryops.core.caller import Reach
+from memoryops.domain.kinds import Kind
+from memoryops.retrieval.cues import Cues
+
+Fusion = Literal["weighted", "rrf"]
+
+RRF_K = 60
+_SEMANTIC_SHARE = 0.5
+# An answer is often the reply to the message that matches. So a memory gets these shares of how far the one
+# before it, the one after it and its thread's best stand above the baseline.
+_FROM_PREVIOUS, _FROM_NEXT, _FROM_THREAD = 0.5, 0.4, 0.4
+# The baseline is 0.8 times the 30th best relevance. Every search finds that many, so `limit` changes no score.
+_BASELINE_PLACE, _BASELINE_SHARE = 30, 0.8
+# Something always stands out among the candidates, even for a question that nothing stored is about.
+# So every score is scaled down unless the best cosine reaches this.
+_CONFIDENT_COSINE = 0.7
+_LEAST_CONFIDENCE = 0.25
+_CHANCE_KEYWORD = 0.4
+
+
+class Candidate(NamedTuple):
+    """What is known of a memory when it is scored. `evidence.py` reads it, in columns of these names."""
+
+    id: UUID
+    keyword: float | None
+    """None if the keyword leg did not run."""
+    matched_terms: Collection[str]
+    cosine: float | None
+    """None if the vector leg did not run, or the memory is not embedded yet."""
+    importance_score: float
+    occurred_at: datetime
+    source: str
+    memory_type: str
+    kind: Kind = "note"
+    actor: str | None = None
+    thread: str | None = None
+    earlier: UUID | None = None
+    """Like `later`, its neighbour in its thread. Only the best of each ranking have these."""
+    later: UUID | None = None
+    has_agent: bool = False
+    has_user: bool = False
+    has_repo: bool = False
+    has_entity_named: bool = False
+    ratings: int = 0
+    as_fact: int = 0
+    """1 for a fact that the query asks for, and -1 for a source's fact or person that it does not."""
+    links_away: int | None = None
+    """From a ticket, pull request or commit that the query names."""
+    supported_by: Sequence[UUID] = ()
+    contradicted_by: Sequence[UUID] = ()
+    ended_facts: Sequence[UUID] = ()
+    """The facts that cite it, and no longer hold."""
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Each list has a value for each candidate, in order."""
+
+    candidates: Sequence[Candidate]
+    cues: Cues
+    asked: Reach
+    reference_time: datetime
+    fusion: Fusion = "weighted"
+    verdicts: Mapping[UUID, float] = field(default_factory=dict)
+    """The reranker's."""
+
+    @cached_property
+    def relevance(self) -> list[float]:
+        weighted = [_weighted(candidate) for candidate in self.candidates]
+        if self.fusion == "weighted":
+            return weighted
+        # Ranks set the order, and the nth takes the nth best evidence, so min_score still means something.
+        fused = _reciprocal_ranks(self.candidates)
+        by_rank = dict(zip(sorted(fused), sorted(weighted), strict=True))
+        return [by_rank[value] for value in fused]
+
+    @cached_property
+    def exactness(self) -> list[float]:
+        cues = self.cues
+        return [cues.exactness(each.matched_terms) if cues.identifiers else 0.0 for each in self.candidates]
+
+    @property
+    def confidence(self) -> float:
+        if any(self.exactness) or any(each.links_away is not None for each in self.candidates):
+            return 1.0
+        closest = max(map(_closeness, self.candidates), default=0)
+        return min(max(_LEAST_CONFIDENCE, closest / _CONFIDENT_COSINE), 1.0)
+
+    @property
+    def thread_support(self) -> list[float]:
+        baseline = _BASELINE_SHARE * min(sorted(self.relevance)[-_BASELINE_PLACE:], default=0)
+        excess = [max(value - baseline, 0) for value in self.relevance]
+        # A memory with no thread is a thread of its own, and so is at no disadvantage.
+        threads = [each.thread or place for place, each in enumerate(self.candidates)]
+        best = dict(sorted(zip(threads, excess, strict=True), key=itemgetter(1)))
+        support = [_FROM_THREAD * best[thread] for thread in threads]
+        for earlier, later in self._adjacent():
+            support[later] += _FROM_PREVIOUS * excess[earlier]
+            support[earlier] += _FROM_NEXT * excess[later]
+        return [min(value, 1.0) for value in support]
+
+    def _adjacent(self) -> set[tuple[int, int]]:
+        """The places of the candidates that follow one another in a thread."""
+        places = {each.id: place for place, each in enumerate(self.candidates)}
+        before = {
+            (places[each.earlier], at) for at, each in enumerate(self.candidates) if each.earlier in places
+        }
+        return before | {
+            (at, places[each.later]) for at, each in enumerate(self.candidates) if each.later in places
+        }
+
+
+def _reciprocal_ranks(candidates: Sequence[Candidate]) -> list[float]:
+    fused = [0.0] * len(candidates)
+    for evidence in ([each.cosine for each in candidates], [each.keyword for each in candidates]):
+        ranked = sorted(filter(None, evidence), reverse=True)
+        for position, value in enumerate(evidence):
+            if value:
+                fused[position] += 1 / (RRF_K + 1 + ranked.index(value))
+    return fused
+
+
+def _closeness(candidate: Candidate) -> float:
+    """Its cosine, unless it holds so many of the query's words that they say more."""
+    keyword = candidate.keyword or 0.0
+    return keyword if candidate.cosine is None else max(candidate.cosine, keyword - _CHANCE_KEYWORD)
+
+
+def _weighted(candidate: Candidate) -> float:
+    semantic, keyword = unit(candidate.cosine), candidate.keyword
+    if candidate.cosine is None or keyword is None:
+        return keyword or semantic
+    return _SEMANTIC_SHARE * semantic + (1 - _SEMANTIC_SHARE) * keyword
+
+
+def unit(value: float | None) -> float:
+    return 0.0 if value is None or value < 0 else value if value < 1 else 1.0
