@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 SET ?= $(firstword $(wildcard ../shared/data/retrieval/locomo.jsonl.xz) tests/data/team.jsonl)
-CONSOLE := cli/memoryops_cli/console/index.html
+CONSOLE := runtime/memoryops_runtime/console/index.html
 CDK := infra/node_modules/.bin/cdk
 CDK_OPTIONS = $(if $(STAGE),-c stage=$(STAGE)) $(if $(PROFILE),-c profile=$(PROFILE)) $(ARGS)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from layers.build import build
 from memoryops.platform.settings import Settings
-from memoryops_cli.runtime.downloads import install_postgres
 from memoryops_functions import topology
+from memoryops_runtime.downloads import install_postgres
 from tests.support import github
 from tests.support.account import Account, running_moto
 from tests.support.client import ok

@@ -12,8 +12,8 @@ from memoryops.schema import migrate
 from memoryops_cli.api import Api
 from memoryops_cli.evaluation.sets import read_cases
 from memoryops_cli.evaluation.trial import Trial
-from memoryops_cli.runtime.downloads import install_postgres
-from memoryops_cli.runtime.postgres import running_postgres
+from memoryops_runtime.downloads import install_postgres
+from memoryops_runtime.postgres import running_postgres
 from tests.support.system import System
 
 

@@ -13,16 +13,15 @@ from memoryops.core.schema import validate
 from memoryops.documents import front_matter
 from memoryops.documents.sections import Markdown
 from memoryops.domain.entities import entities_of
-from memoryops.ingest.markup import jira as jira_markup
-from memoryops.ingest.markup import markdown
-from memoryops.ingest.markup import slack as slack_markup
-from memoryops.ingest.payload import Payload
-from memoryops.ingest.sources import WEBHOOKS
 from memoryops.knowledge.evidence import holds
 from memoryops.memories.notes import Note
 from memoryops.portability.catalogue import read_line
 from memoryops.retrieval.cues import read_cues
 from memoryops.search import analyser
+from memoryops.sources import markdown, webhook_of
+from memoryops.sources.jira import markup as jira_markup
+from memoryops.sources.payload import Payload
+from memoryops.sources.slack import markup as slack_markup
 from memoryops_cli.importers import jira as jira_export
 from memoryops_cli.importers import slack as slack_export
 from memoryops_functions.rpc.protocol import Message
@@ -73,7 +72,7 @@ def lines(body):
 
 def webhook(delivery, _):
     source, event, payload = delivery
-    return lambda: list(WEBHOOKS[source].interpret(event, Payload(payload), str))
+    return lambda: list(webhook_of(source).interpret(event, Payload(payload), str))
 
 
 def many(make, size):

@@ -11,6 +11,6 @@ export default defineConfig({
   plugins: [react(), tailwindcss()],
   resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
   // Inside the package, so that the wheel has it.
-  build: { outDir: "../cli/memoryops_cli/console", emptyOutDir: true, assetsInlineLimit: 0 },
+  build: { outDir: "../runtime/memoryops_runtime/console", emptyOutDir: true, assetsInlineLimit: 0 },
   server: { proxy: { "/v1": api, "/health": api } },
 });

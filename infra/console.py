@@ -12,7 +12,7 @@ from constructs import Construct
 from infra.logs import log_group
 from infra.policies import acknowledge
 from memoryops.platform.errors import SetupError
-from memoryops_cli import console_files
+from memoryops_runtime import console_files
 
 _VIEWS_TO_INDEX = """function handler(event) {
     var request = event.request;

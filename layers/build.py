@@ -15,8 +15,8 @@ from typing import Literal
 from memoryops.platform.errors import SetupError
 from memoryops.platform.models.files import TOKENIZER_FILES, WEIGHT_FILES, model_file
 from memoryops.platform.settings import Settings
-from memoryops_cli.runtime import downloads
 from memoryops_functions.topology import FUNCTIONS, Function
+from memoryops_runtime import downloads
 
 Architecture = Literal["aarch64", "x86_64"]
 

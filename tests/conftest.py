@@ -19,7 +19,7 @@ from memoryops.platform.models.tokens import token_counter
 from memoryops.platform.settings import Settings
 from memoryops.schema import migrate
 from memoryops.workspaces import credentials
-from memoryops_cli.runtime import downloads
+from memoryops_runtime import downloads
 from tests.support.client import ADMIN_TOKEN
 from tests.support.opensearch import running_opensearch
 from tests.support.postgres import prepared_postgres

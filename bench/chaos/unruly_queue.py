@@ -4,9 +4,9 @@ import random
 from pathlib import Path
 
 from memoryops_cli.main import main
-from memoryops_cli.runtime import supervisor
-from memoryops_cli.runtime.frames import Kind
-from memoryops_cli.runtime.queues import Queues
+from memoryops_runtime import supervisor
+from memoryops_runtime.frames import Kind
+from memoryops_runtime.queues import Queues
 
 SWITCH = "unruly"
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memoryops.platform.models import files
-from memoryops_cli.runtime.downloads import install_programs
+from memoryops_runtime.downloads import install_programs
 
 HERE = Path(__file__).parent
 VENV = HERE.parents[1] / "build" / "mem0"

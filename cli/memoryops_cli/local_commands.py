@@ -14,12 +14,12 @@ import typer
 
 from memoryops.platform.errors import SetupError
 from memoryops.platform.settings import Settings, load_settings
-from memoryops_cli import console_files
 from memoryops_cli.display import print_json, say
 from memoryops_cli.memory_commands import AsJson
+from memoryops_runtime import console_files
 
 if TYPE_CHECKING:
-    from memoryops_cli.runtime.launch import Running
+    from memoryops_runtime.launch import Running
 
 DataOption = Annotated[Path | None, typer.Option(help="The data folder. The default is ./.memoryops.")]
 
@@ -30,7 +30,7 @@ def serve(
     host: Annotated[str | None, typer.Option(help="The default is 127.0.0.1.")] = None,
 ) -> None:
     """Run all of MemoryOps on this machine, until Ctrl-C."""
-    from memoryops_cli.runtime.launch import launch
+    from memoryops_runtime.launch import launch
 
     settings = load_settings(data_dir=data, port=port, host=host)
 
@@ -43,7 +43,7 @@ def serve(
 
 def setup() -> None:
     """Download PostgreSQL and the models, so that `serve` needs no network."""
-    from memoryops_cli.runtime import downloads
+    from memoryops_runtime import downloads
 
     settings = load_settings()
     downloads.install_models(settings)
@@ -95,7 +95,7 @@ def _in_throwaway_runtime(
 ) -> None:
     from memoryops.platform.opensearch import SearchServer
     from memoryops.search.opensearch import indexes
-    from memoryops_cli.runtime.launch import launch
+    from memoryops_runtime.launch import launch
 
     server = SearchServer(opensearch_url) if opensearch_url else None
     if server is not None:

@@ -5,7 +5,7 @@ from importlib.resources import files
 from aws_lambda_powertools.event_handler import Response
 
 from memoryops.erasure import workspace
-from memoryops.ingest import integrations
+from memoryops.ingest import guides, integrations
 from memoryops.ingest.replay import replay
 from memoryops.lifecycle.decay import decay
 from memoryops.lifecycle.promotion import promote
@@ -57,6 +57,8 @@ api = Api(
     keys.create,
     keys.list_keys,
     keys.revoke,
+    guides.list_sources,
+    guides.sample,
     integrations.create,
     integrations.list_integrations,
     integrations.rotate,

@@ -5,9 +5,9 @@ from aws_lambda_powertools.event_handler import Response
 from memoryops.core.fields import Id
 from memoryops.core.schema import Input, validate
 from memoryops.ingest import webhooks
-from memoryops.ingest.source import Delivery
-from memoryops.ingest.sources import WEBHOOKS
 from memoryops.platform.telemetry import logger
+from memoryops.sources import webhook_of
+from memoryops.sources.source import Delivery
 from memoryops_functions import topology
 from memoryops_functions.http.api import Api
 from memoryops_functions.http.endpoints import plain_endpoint
@@ -23,12 +23,12 @@ class Address(Input):
 
 @plain_endpoint("event.ingest", takes=Address, gives=webhooks.Acknowledgement)
 def receive(request: HttpRequest) -> Response[str]:
-    """Receive a webhook of `github`, `slack`, `jira` or `linear`. Slack and Linear get 200, and not 202."""
+    """Receive a webhook of a service in `GET /v1/sources`. Slack and Linear get 200, and not 202."""
     address = validate(Address, request.path_arguments)
     logger.append_keys(workspace_id=address.workspace_id)
     delivery = Delivery(request.headers, request.body)
     reply = webhooks.receive(services(), address.source, address.workspace_id, delivery, request.origin)
-    return reply_response(WEBHOOKS[address.source].status, reply)
+    return reply_response(webhook_of(address.source).status, reply)
 
 
 api = Api(topology.INGEST, receive)

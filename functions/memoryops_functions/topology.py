@@ -309,6 +309,8 @@ ADMIN = Function(
         Route("POST", f"{_WORKSPACE}/keys", "key.create", 201, auth=("api_key", "admin_token")),
         Route("GET", f"{_WORKSPACE}/keys", "key.list"),
         Route("DELETE", f"{_WORKSPACE}/keys/{{key_id}}", "key.revoke", 204),
+        Route("GET", "/v1/sources", "source.list"),
+        Route("POST", "/v1/sources/{source}/sample", "source.sample"),
         Route("POST", f"{_WORKSPACE}/integrations", "integration.create", 201),
         Route("GET", f"{_WORKSPACE}/integrations", "integration.list"),
         Route("POST", f"{_WORKSPACE}/integrations/{{source}}/rotate", "integration.rotate"),

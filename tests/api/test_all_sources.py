@@ -7,9 +7,9 @@ import uuid
 
 import pytest
 
-from memoryops.ingest import slack as slack_source
 from memoryops.ingest import spool
 from memoryops.platform.database import Database
+from memoryops.sources import slack as slack_source
 from tests.support import github, jira, linear, slack
 from tests.support.client import ME, ok, refused
 from tests.support.damage import damaged

@@ -12,8 +12,8 @@ from memoryops.platform.database import Database, connect
 from memoryops.platform.errors import SetupError
 from memoryops.platform.session import Session
 from memoryops.schema import migrate, scripts
-from memoryops_cli.runtime.downloads import install_postgres
-from memoryops_cli.runtime.postgres import running_postgres
+from memoryops_runtime.downloads import install_postgres
+from memoryops_runtime.postgres import running_postgres
 from tests.support.client import ME, ok
 
 

@@ -6,8 +6,8 @@ import pytest
 from psycopg.types.json import Jsonb
 
 from memoryops.lifecycle import decay, passes
-from memoryops_cli.runtime.events import scheduled_event
 from memoryops_functions import topology
+from memoryops_runtime.events import scheduled_event
 from tests.support import github, jira
 from tests.support.client import ME, invalid, ok, refused
 

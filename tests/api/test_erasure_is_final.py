@@ -92,13 +92,13 @@ def test_a_write_that_cites_a_memory_while_it_is_erased_is_refused_or_erased(sys
         record = {"type": "belief", "content": "A quokka sleeps."}
     has_checked, inherited = threading.Event(), governing.inherited
 
-    def wait_for_the_erasure(tx, ids):
+    def wait_for_the_erasure(*given):
         has_checked.set()
         eventually(lambda: erasure.done() or system.count("pg_locks WHERE NOT granted"))
-        return inherited(tx, ids)
+        return inherited(*given)
 
     def erase():
-        has_checked.wait()
+        assert has_checked.wait(30)
         with system.other_process() as services:
             request = {"memory_ids": [memory["id"]], "legal_basis": "asked"}
             return system.perform(services, team, erase_operation, request)

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import psycopg
 import pytest
 
-from memoryops.ingest.github import discussions
+from memoryops.sources.github import discussions
 from tests.support import github
 from tests.support.client import ME, invalid, ok, refused
 from tests.support.damage import damaged

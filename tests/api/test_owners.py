@@ -1,4 +1,4 @@
-"""Each table has one owner: the only package that writes it, and the one that says how it is erased and exported."""
+"""Each table has one owner: the only package that writes it, which also says how to erase and export it."""
 
 import ast
 import re
@@ -9,6 +9,7 @@ import pytest
 import memoryops
 import memoryops_cli
 import memoryops_functions
+import memoryops_runtime
 from memoryops.erasure.owners import OWNERS, TABLES
 from memoryops.platform.tables import WITH_ITS_MEMORY
 
@@ -61,7 +62,8 @@ def trespasses(package, source):
 
 def test_only_its_owner_writes_a_table():
     found, written = {}, set()
-    for root in (Path(each.__file__).parent for each in (memoryops, memoryops_functions, memoryops_cli)):
+    packages = (memoryops, memoryops_functions, memoryops_cli, memoryops_runtime)
+    for root in (Path(each.__file__).parent for each in packages):
         for file in root.rglob("*.py"):
             name, source = file.relative_to(root), file.read_text()
             written.update(tables_written(source))

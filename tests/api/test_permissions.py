@@ -61,6 +61,8 @@ RULES = {
         "contradiction.list": {},
         "graph.get": {},
         "graph.health": {},
+        "source.list": {},
+        "source.sample": {"source": "jira", "text": "A test"},
         "governance.build": {},
         "asset.get": ASSET,
         "asset.status": ASSET,

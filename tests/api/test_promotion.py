@@ -5,8 +5,8 @@ import pytest
 from memoryops.core.fields import MAX_TAGS
 from memoryops.lifecycle import passes, promotion
 from memoryops.search import vectors
-from memoryops_cli.runtime.events import scheduled_event
 from memoryops_functions import topology
+from memoryops_runtime.events import scheduled_event
 from tests.support import slack
 from tests.support.client import ok
 

@@ -6,7 +6,7 @@ import pytest
 
 from memoryops.platform.errors import SetupError
 from memoryops.platform.models.reranker import configured_reranker
-from memoryops_cli.runtime.downloads import install_models
+from memoryops_runtime.downloads import install_models
 from tests.support.client import invalid
 
 QUESTION = "how many connections does the pool allow?"

@@ -9,7 +9,6 @@ import httpx
 import pytest
 
 from memoryops import client as sdk
-from memoryops.client import transports
 from memoryops.client.resources import Resources
 from memoryops.client.retries import Retries
 from memoryops.client.transports import Awaiting, Blocking
@@ -54,7 +53,7 @@ def client(network):
 @pytest.fixture
 def waits(monkeypatch):
     waits = []
-    monkeypatch.setattr(transports.time, "sleep", waits.append)
+    monkeypatch.setattr("time.sleep", waits.append)
     return waits
 
 
@@ -143,13 +142,13 @@ def test_it_waits_as_retry_after_says_and_then_gives_up(system, team, client, mo
     team.configure(rate_limits={"memory": 1})
     waits = []
     monkeypatch.setattr(
-        transports.time, "sleep", lambda seconds: (waits.append(seconds), system.advance(seconds=seconds))
+        "time.sleep", lambda seconds: (waits.append(seconds), system.advance(seconds=seconds))
     )
     client.remember("First.")
     client.remember("Second.")
     assert (len(waits), 55 <= waits[0] <= 60) == (1, True)
 
-    monkeypatch.setattr(transports.time, "sleep", waits.append)
+    monkeypatch.setattr("time.sleep", waits.append)
     with pytest.raises(sdk.RateLimited) as raised:
         client.remember("Third.")
     assert (len(waits), raised.value.status, raised.value.retry_after) == (4, 429, waits[-1])

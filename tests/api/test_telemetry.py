@@ -4,8 +4,8 @@ import socket
 import subprocess
 import sys
 
-from memoryops_cli.runtime.events import scheduled_event
 from memoryops_functions import topology
+from memoryops_runtime.events import scheduled_event
 from tests.support import github
 from tests.support.client import ADMIN_TOKEN, ME, WEBHOOK_SECRET, ok
 from tests.support.system import FaultyEmbedder

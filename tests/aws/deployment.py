@@ -11,9 +11,9 @@ from botocore.client import BaseClient
 from opensearchpy import Urllib3HttpConnection
 
 from memoryops.platform.aws.clients import Aws
-from memoryops_cli.runtime.worker import Context
 from memoryops_functions.cloud import cloud_services
 from memoryops_functions.invocation import use_services
+from memoryops_runtime.worker import Context
 from tests.support.account import ACCOUNT, DOMAIN_ARN, REGION, listed
 from tests.support.system import client_of
 

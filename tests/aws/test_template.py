@@ -7,8 +7,8 @@ import pytest
 
 from infra.options import read_options
 from memoryops.platform.errors import SetupError
-from memoryops_cli import console_files
 from memoryops_functions import topology
+from memoryops_runtime import console_files
 from tests.support.account import listed
 from tests.support.template import ROOT, run_synth, synthesize
 

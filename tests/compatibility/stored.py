@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from memoryops_cli.runtime import downloads
+from memoryops_runtime import downloads
 
 STORED = Path(__file__).with_name("stored")
 FACTS, DUMP, DATA_FOLDER, ARCHIVE, BACKUP = "facts.json", "database.sql", "data", "archive", "backup.zip"

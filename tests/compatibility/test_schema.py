@@ -8,8 +8,10 @@ from tests.compatibility import stored
 
 # The owner's rights are left out, since a dump's owner is whoever loads it.
 CATALOGUE = {
-    "tables": "SELECT relname, relpersistence, relrowsecurity, reloptions FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace",
-    "columns": """SELECT table_name, row_number() OVER (PARTITION BY table_name ORDER BY ordinal_position), column_name,
+    "tables": """SELECT relname, relpersistence, relrowsecurity, reloptions FROM pg_class
+                 WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace""",
+    "columns": """SELECT table_name, column_name,
+                         row_number() OVER (PARTITION BY table_name ORDER BY ordinal_position),
                          udt_name, is_nullable, column_default, collation_name
                   FROM information_schema.columns WHERE table_schema = 'public'""",
     "indexes": "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'",
@@ -20,10 +22,12 @@ CATALOGUE = {
     "triggers": "SELECT translate(pg_get_triggerdef(oid), '()', '') FROM pg_trigger WHERE NOT tgisinternal",
     "functions": """SELECT pg_get_functiondef(oid), has_function_privilege('public', oid, 'EXECUTE'),
                            has_function_privilege('memoryops_app', oid, 'EXECUTE') AS by_us
-                    FROM pg_proc WHERE pronamespace::regnamespace::text IN ('public', 'queries') AND prokind <> 'a'""",
+                    FROM pg_proc
+                    WHERE pronamespace::regnamespace::text IN ('public', 'queries') AND prokind <> 'a'""",
     "rights": """SELECT table_name, '' AS column_name, privilege_type FROM information_schema.table_privileges
                  WHERE grantee = 'memoryops_app'
-                 UNION SELECT table_name, column_name, privilege_type FROM information_schema.column_privileges
+                 UNION SELECT table_name, column_name, privilege_type
+                 FROM information_schema.column_privileges
                  WHERE grantee = 'memoryops_app'""",
 }
 

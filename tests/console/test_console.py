@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from memoryops_cli import console_files
+from memoryops_runtime import console_files
 from tests.console.conftest import HOSTILE
 from tests.support import github
 from tests.support.browser import CHROMIUM

@@ -5,8 +5,8 @@ from collections import Counter
 from functools import partial
 
 from memoryops.platform.services import utc_now
-from memoryops_cli.runtime.events import scheduled_event
 from memoryops_functions import topology
+from memoryops_runtime.events import scheduled_event
 from tests.fuzz.target import Target
 from tests.support.client import ME
 

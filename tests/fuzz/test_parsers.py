@@ -25,15 +25,16 @@ from memoryops.core.fields import MAX_CONTENT, MAX_LABEL, MAX_TAG, Id, Moment, T
 from memoryops.core.markdown import markdown_parser
 from memoryops.documents.sections import MAX_HEADINGS, Markdown
 from memoryops.ingest import shaping
-from memoryops.ingest.effects import Activity
-from memoryops.ingest.markup import jira, markdown, slack
-from memoryops.ingest.payload import Payload
-from memoryops.ingest.sources import SOURCES, WEBHOOKS
 from memoryops.platform.errors import InvalidRequest, SetupError
 from memoryops.platform.ids import new_id
 from memoryops.portability.catalogue import read_line
 from memoryops.retrieval.cues import read_cues
 from memoryops.retrieval.periods import take_period
+from memoryops.sources import SOURCES, markdown, webhook_of
+from memoryops.sources.effects import Activity
+from memoryops.sources.jira import markup as jira
+from memoryops.sources.payload import Payload
+from memoryops.sources.slack import markup as slack
 from memoryops_cli.api import Api
 from memoryops_cli.archive import exporting, reading
 from memoryops_cli.importers import jira as jira_export
@@ -111,10 +112,10 @@ def storable_variants(payloads, random):
     return [(name, Payload(each)) for name, each in variants if not any(strict_json.unstorable(each))]
 
 
-@pytest.mark.parametrize("source", WEBHOOKS)
+@pytest.mark.parametrize("source", samples.WEBHOOKS)
 def test_a_damaged_webhook_is_never_an_error_and_its_memories_fit(source, random):
     for event, payload in storable_variants(samples.WEBHOOKS[source], random):
-        check_fits(WEBHOOKS[source].interpret(event, payload, str), source)
+        check_fits(webhook_of(source).interpret(event, payload, str), source)
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -4,12 +4,12 @@ import json
 import pytest
 
 from memoryops.platform.errors import RateLimited
-from memoryops_cli.runtime import precedence, refusals
-from memoryops_cli.runtime.gateway import Gateway
-from memoryops_cli.runtime.precedence import Precedence
-from memoryops_cli.runtime.slots import Slots
 from memoryops_functions import topology
 from memoryops_functions.http.replies import error_response, standard_headers
+from memoryops_runtime import precedence, refusals
+from memoryops_runtime.gateway import Gateway
+from memoryops_runtime.precedence import Precedence
+from memoryops_runtime.slots import Slots
 
 
 def test_a_caller_does_not_wait_behind_the_whole_of_a_flood():

@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx
 
 from memoryops.search.opensearch.indexes import alias
-from memoryops_cli.runtime.downloads import install_programs
+from memoryops_runtime.downloads import install_programs
 from tests.support.client import eventually
 
 PLUGIN = "org.opensearch.plugin:opensearch-knn:3.5.0.0:zip"

@@ -1,7 +1,7 @@
 from contextlib import contextmanager
 
 from memoryops.platform.database import connect
-from memoryops_cli.runtime.postgres import running_postgres
+from memoryops_runtime.postgres import running_postgres
 
 
 @contextmanager

@@ -18,10 +18,10 @@ from memoryops.platform.opensearch import SearchServer
 from memoryops.platform.providers.catalogue import Providers, keys_in
 from memoryops.platform.services import utc_now
 from memoryops.workspaces.authentication import authenticate
-from memoryops_cli.runtime.events import Router, scheduled_event, sqs_record
-from memoryops_cli.runtime.worker import Context, Environment
 from memoryops_functions import topology
 from memoryops_functions.invocation import use_services
+from memoryops_runtime.events import Router, scheduled_event, sqs_record
+from memoryops_runtime.worker import Context, Environment
 from tests.support.client import ADMIN_TOKEN, Client
 
 

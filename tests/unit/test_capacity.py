@@ -1,6 +1,6 @@
 import pytest
 
-from memoryops_cli.runtime import capacity
+from memoryops_runtime import capacity
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memoryops.ingest.markup import jira, markdown, slack
-from memoryops.ingest.payload import Payload
+from memoryops.sources import markdown
+from memoryops.sources.jira import markup as jira
+from memoryops.sources.payload import Payload
+from memoryops.sources.slack import markup as slack
 
 
 def of_slack(text):

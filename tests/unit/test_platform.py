@@ -10,8 +10,8 @@ from memoryops.platform.errors import ProviderError
 from memoryops.platform.ids import new_id
 from memoryops.platform.local_keys import KeyCipher
 from memoryops.platform.models.embedder import LocalEmbedder
-from memoryops_cli.runtime.schedules import last_due
 from memoryops_functions.topology import DailyAt, EveryMinutes
+from memoryops_runtime.schedules import last_due
 
 
 def test_ids_are_version_7_and_carry_the_time():

@@ -14,9 +14,9 @@ from memoryops.platform.services import utc_now
 from memoryops.platform.settings import Settings
 from memoryops_cli.backup import dumps
 from memoryops_cli.backup.contents import DATABASE, FILES, FOLDERS, FORMAT, KEYS, MANIFEST, Manifest
-from memoryops_cli.runtime import downloads
-from memoryops_cli.runtime.data_folder import FolderInUse, locked_data_folder
-from memoryops_cli.runtime.postgres import ADDRESS_FILE, running_postgres
+from memoryops_runtime import downloads
+from memoryops_runtime.data_folder import FolderInUse, locked_data_folder
+from memoryops_runtime.postgres import ADDRESS_FILE, running_postgres
 
 # A head must not vouch for more than the snapshot holds, and a delivery leaves the spool once it is stored.
 # All other files are written before the rows that need them are committed, so they are taken afterwards.

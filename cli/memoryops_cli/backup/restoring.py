@@ -13,9 +13,9 @@ from memoryops.platform.settings import Settings
 from memoryops_cli.archive import zips
 from memoryops_cli.backup import dumps
 from memoryops_cli.backup.contents import DATABASE, FILES, FOLDERS, FORMAT, KEYS, MANIFEST, Manifest
-from memoryops_cli.runtime import downloads, journal_copy
-from memoryops_cli.runtime.data_folder import DataFolder, locked_data_folder
-from memoryops_cli.runtime.postgres import running_postgres
+from memoryops_runtime import downloads, journal_copy
+from memoryops_runtime.data_folder import DataFolder, locked_data_folder
+from memoryops_runtime.postgres import running_postgres
 
 _MOST_MANIFEST_BYTES = 10_000
 

@@ -4,7 +4,7 @@ from memoryops_cli import display
 from memoryops_cli.api import connected
 from memoryops_cli.demo import sample_week
 from memoryops_cli.demo.sending import send_week, wait_for_jobs
-from memoryops_cli.runtime.launch import Running
+from memoryops_runtime.launch import Running
 
 
 def give_tour(running: Running) -> None:

@@ -13,7 +13,7 @@ from memoryops_cli.api import Api, ApiError, connected
 from memoryops_cli.display import progress
 from memoryops_cli.evaluation.measures import Outcome
 from memoryops_cli.evaluation.sets import Case, Question
-from memoryops_cli.runtime.launch import Running
+from memoryops_runtime.launch import Running
 
 MEMORY_CUTOFF = 10
 THREAD_CUTOFF = 5

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import httpx
+from tenacity import Retrying
 
+from memoryops.retries import retry_options
 from memoryops_cli.api import ApiError
 
-_ATTEMPTS = 8
+_ATTEMPTS, _ATTEMPTS_UNANSWERED = 8, 3
 _UNSAID_WAIT_SECONDS = 60
 
 Page = tuple[list[dict[str, Any]], str | None]
@@ -19,14 +21,26 @@ class Absent(ApiError):
     pass
 
 
+class _Passing(ApiError):
+    def __init__(self, failure: str, retry_after: float | None = None, attempts: int = _ATTEMPTS) -> None:
+        super().__init__(f"{failure} Run the command again to go on.")
+        self.retry_after = retry_after
+        self.attempts = attempts
+
+
 class GitHubApi:
     def __init__(self, http: httpx.Client, on_wait: Callable[[float], None]) -> None:
         self._http = http
-        self._on_wait = on_wait
+        options = retry_options(
+            lambda error, attempts: isinstance(error, _Passing) and attempts < error.attempts,
+            first_wait=1,
+            on_wait=on_wait,
+        )
+        self._retrying = Retrying(**options)
 
     def pages(self, url: str | None) -> Iterator[Page]:
         while url:
-            response = self._get(url)
+            response = self._retrying(self._get, url)
             try:
                 records = [dict(record.items()) for record in response.json()]
             except (ValueError, TypeError, AttributeError):
@@ -38,30 +52,21 @@ class GitHubApi:
             yield records, url
 
     def _get(self, url: str) -> httpx.Response:
-        for attempt in range(_ATTEMPTS):
-            try:
-                response = self._http.get(url)
-            except httpx.RequestError as error:
-                failure, wait = (
-                    f"Cannot reach {self._http.base_url}: {error or type(error).__name__}.",
-                    2.0**attempt,
-                )
-                if attempt == 2:
-                    break
-            else:
-                if response.is_success:
-                    return response
-                failure, wait = f"GitHub answered {response.status_code}.", _wait_for(response, attempt)
-            self._on_wait(wait)
-            time.sleep(wait)
-        raise ApiError(f"{failure} Run the command again to go on.")
+        try:
+            response = self._http.get(url)
+        except httpx.RequestError as error:
+            failure = f"Cannot reach {self._http.base_url}: {error or type(error).__name__}."
+            raise _Passing(failure, attempts=_ATTEMPTS_UNANSWERED) from None
+        if not response.is_success:
+            raise _Passing(f"GitHub answered {response.status_code}.", _wait_for(response))
+        return response
 
 
-def _wait_for(response: httpx.Response, attempt: int) -> float:
-    """Raises if waiting would not help."""
+def _wait_for(response: httpx.Response) -> float | None:
+    """How long GitHub asks us to wait, if it says. Raises if waiting would not help."""
     status, headers = response.status_code, response.headers
     if status >= 500:
-        return 2.0**attempt
+        return None
     if status in (403, 429):
         if headers.get("retry-after", "").isdecimal():
             return float(headers["retry-after"])

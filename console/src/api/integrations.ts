@@ -1,11 +1,14 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 
-import { samplePayload, signedHeaders, type Source } from "@/lib/webhooks";
+import { signedHeaders, type Source } from "@/lib/webhooks";
 
 import { api, type BodyOf, ME, messageOf, queries, read, type Schemas } from "./client";
 import { useAction, usePaged } from "./hooks";
 
 const params = { path: ME };
+
+export const useGuides = () =>
+  useQuery({ queryKey: ["sources"], queryFn: () => read(api.GET("/v1/sources")), staleTime: Infinity });
 
 export const useIntegrations = () =>
   usePaged(["integrations"], (query) =>
@@ -32,13 +35,11 @@ export const useDisconnect = () =>
 export const useTestWebhook = ({ source, webhook_path }: Schemas["Integration"]) =>
   useMutation({
     async mutationFn({ secret, text }: { secret: string; text: string }) {
-      const now = new Date();
-      const body = JSON.stringify(samplePayload(source, text, now));
-      const headers = {
-        "Content-Type": "application/json",
-        ...(await signedHeaders(source, secret, body, now)),
-      };
-      const response = await fetch(webhook_path, { method: "POST", headers, body });
+      const sample = await read(
+        api.POST("/v1/sources/{source}/sample", { params: { path: { source } }, body: { text } }),
+      );
+      const headers = { "Content-Type": "application/json", ...(await signedHeaders(sample, secret)) };
+      const response = await fetch(webhook_path, { method: "POST", headers, body: sample.body });
       if (!response.ok)
         throw new Error(messageOf(await response.json().catch(() => undefined), response.status));
     },

@@ -67,7 +67,12 @@ test("each role has the rights of the one before", () => {
 });
 
 test("a signature is the HMAC of RFC 4231's second case", async () => {
-  expect(await signedHeaders("linear", "Jefe", "what do ya want for nothing?", new Date())).toEqual({
+  const signing = {
+    signed_preamble: "what do ya ",
+    signature_header: "Linear-Signature",
+    signature_prefix: "",
+  };
+  expect(await signedHeaders({ body: "want for nothing?", headers: {}, ...signing }, "Jefe")).toEqual({
     "Linear-Signature": "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843",
   });
 });

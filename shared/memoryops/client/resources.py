@@ -253,7 +253,7 @@ class EventResource(Resource[TransportT]):
     @Single
     def backfill(
         self,
-        source: Literal["github", "slack", "jira", "linear"],
+        source: Literal["github", "slack", "jira", "linear", "git"],
         items: Sequence[dict[str, Any]],
         **options: Unpack[types.EventBackfillOptions],
     ) -> Call[types.BackfillReply]:
@@ -608,6 +608,25 @@ class RetrievalResource(Resource[TransportT]):
         return Call("GET", "/v1/retrieve/trace/{query_id}", {"query_id": query_id, **options})
 
 
+class SourceResource(Resource[TransportT]):
+    @Single
+    def list(self) -> Call[types.SourceGuides]:
+        """List the services that can send webhooks, with the steps to connect each."""
+        return Call("GET", "/v1/sources", {})
+
+    @Single
+    def sample(
+        self,
+        source: Literal["github", "slack", "jira", "linear"],
+        text: str,
+        **options: Unpack[types.SourceSampleOptions],
+    ) -> Call[types.Sample]:
+        """Get a webhook such as this service would send now, to try an integration with."""
+        return Call(
+            "POST", "/v1/sources/{source}/sample", {"source": source, "text": text, **options}, is_read=True
+        )
+
+
 class TagResource(Resource[TransportT]):
     @Paged
     def list(self, **options: Unpack[types.TagListOptions]) -> Call[types.TagCount]:
@@ -707,6 +726,7 @@ class Resources(Resource[TransportT]):
         self.memory = MemoryResource(transport)
         self.namespace = NamespaceResource(transport)
         self.retrieval = RetrievalResource(transport)
+        self.source = SourceResource(transport)
         self.tag = TagResource(transport)
         self.workspace = WorkspaceResource(transport)
 

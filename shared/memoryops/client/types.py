@@ -2036,6 +2036,14 @@ class Review(TypedDict):
     forced: bool
 
 
+class Sample(TypedDict):
+    body: str
+    headers: dict[str, str]
+    signed_preamble: str
+    signature_header: str
+    signature_prefix: str
+
+
 class Saved(TypedDict):
     namespace: str
     project: str
@@ -2184,6 +2192,31 @@ class SimilarMemory(TypedDict):
     verification_status: Literal["unverified", "verified", "anchored"] | None
     similarity: float
     """The cosine of the two texts, taken whole."""
+
+
+class SourceGuide(TypedDict):
+    title: str
+    gives: str
+    places: str
+    """What its filters are matched against."""
+    steps: list[str]
+    private_steps: list[str] | None
+    """In their place, for a `private` integration."""
+    private: str | None
+    """What is left out unless the integration is `private`."""
+    their_secret: str | None
+    """Where the service shows its secret, if it chooses one."""
+    naming_advice: str
+    """What to do while deliveries wait for their place's name."""
+    source: Literal["github", "slack", "jira", "linear"]
+
+
+class SourceGuides(TypedDict):
+    items: list[SourceGuide]
+
+
+class SourceSampleOptions(TypedDict, total=False):
+    idempotency_key: str | None
 
 
 class Stats(TypedDict):

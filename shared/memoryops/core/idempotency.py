@@ -64,7 +64,8 @@ def blank_replies(tx: Transaction, ids: Collection[UUID], user_id: str | None = 
     return tx.execute(
         """UPDATE idempotent_replies SET reply = %(erased)s WHERE workspace_id = %(workspace_id)s AND (
                strpos(reply, %(user)s) > 0 OR EXISTS (
-                   SELECT FROM regexp_matches(reply, '[0-9a-f-]{36}', 'g') found WHERE found[1] = ANY(%(ids)s)))""",
+                   SELECT FROM regexp_matches(reply, '[0-9a-f-]{36}', 'g') found
+                   WHERE found[1] = ANY(%(ids)s)))""",
         erased=ERASED,
         user=user_id and f'"user_id":{to_json(user_id).decode()}',
         ids=[str(each) for each in ids],

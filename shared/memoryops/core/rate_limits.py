@@ -16,14 +16,16 @@ WINDOW = timedelta(minutes=1)
 
 LOCK = Query(
     "lock_bucket",
-    "SELECT pg_advisory_xact_lock(hashtextextended(current_workspace() || 'rate:' || %(bucket)s::text, 0))::text",
+    """SELECT pg_advisory_xact_lock(
+           hashtextextended(current_workspace() || 'rate:' || %(bucket)s::text, 0))::text""",
 )
 # A refused request is not counted. There is room again once the newest second that, with all after it,
 # fills the allowance has left the window.
 COUNT = Query(
     "count_request",
     """WITH allowed AS (
-           SELECT CASE WHEN stated ~ '^[1-9][0-9]{0,7}$' THEN stated::bigint ELSE %(default)s::bigint END AS each
+           SELECT CASE WHEN stated ~ '^[1-9][0-9]{0,7}$' THEN stated::bigint
+             ELSE %(default)s::bigint END AS each
            FROM (SELECT config -> 'rate_limits' ->> %(bucket)s::text AS stated FROM workspaces
                  WHERE workspace_id = current_workspace()) workspace),
        recent AS (
@@ -37,7 +39,8 @@ COUNT = Query(
            FROM allowed),
        counted AS (
            INSERT INTO request_counts
-           SELECT current_workspace(), %(bucket)s, date_trunc('second', %(now)s), 1 FROM usage WHERE wait IS NULL
+           SELECT current_workspace(), %(bucket)s, date_trunc('second', %(now)s), 1 FROM usage
+           WHERE wait IS NULL
            ON CONFLICT (workspace_id, bucket, second) DO UPDATE SET requests = request_counts.requests + 1)
        SELECT per_minute, used, wait FROM usage""",
 )
@@ -51,7 +54,7 @@ class Usage:
     result: Result
 
     def enforce(self) -> int:
-        """Raises RateLimited if the request was refused. Else returns how many allowances were already full."""
+        """Raises RateLimited if the request was refused. Else returns how many allowances were full."""
         row = self.result.first
         if row is None:  # The workspace does not exist yet, or any more.
             return 0

@@ -42,14 +42,16 @@ def delete_with_namespace(tx: Transaction, name: str, at: datetime) -> None:
 def restore_with_namespace(tx: Transaction, name: str) -> None:
     """Restores those that went when the namespace was deleted. Call it before the namespace is restored."""
     tx.send(
-        f"""UPDATE documents SET deleted_at = NULL WHERE {_IN_NAMESPACE} AND NOT {_IS_DISPLACED} AND deleted_at = (
-                SELECT emptied_at FROM namespaces WHERE workspace_id = %(workspace_id)s AND name = %(name)s)""",
+        f"""UPDATE documents SET deleted_at = NULL
+            WHERE {_IN_NAMESPACE} AND NOT {_IS_DISPLACED} AND deleted_at = (
+                SELECT emptied_at FROM namespaces
+                WHERE workspace_id = %(workspace_id)s AND name = %(name)s)""",
         name=name,
     )
 
 
 def delete_expired(tx: Transaction) -> None:
-    """Deletes the documents whose last chunks have outlived their retention. One that is being saved has not."""
+    """Deletes the documents whose last chunks were purged. It skips one that is being saved."""
     tx.send(
         f"""UPDATE documents SET deleted_at = %(now)s WHERE id = ANY(ARRAY(
                 SELECT id FROM documents d

@@ -12,21 +12,20 @@ from memoryops.core.transaction import Transaction
 from memoryops.domain.entities import entity_key
 from memoryops.domain.visibility import memory_by_id
 from memoryops.ingest import spool
-from memoryops.ingest.effects import ERASED, Account, Activity, Effect
-from memoryops.ingest.git import GIT, identity
 from memoryops.ingest.shaping import record_name
-from memoryops.ingest.sources import SOURCES
 from memoryops.knowledge import entity_store
 from memoryops.memories import erased
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.services import Services
 from memoryops.platform.session import Row
+from memoryops.sources import SOURCES
+from memoryops.sources.effects import ERASED, Account, Activity, Effect
+from memoryops.sources.git import GIT, identity
 
 AccountKey = tuple[str, str]
 """An account's source and id, in the spelling by which they are compared."""
 
 _EVENTS_READ = 3
-_HANDLE = re.compile(rf"({'|'.join(SOURCES)}):(.+)")
 _PEOPLE = """
     SELECT m.id, m.superseded_by, m.metadata ->> 'merged_by' AS merged_by, m.metadata ->> 'name' AS name,
            ARRAY(SELECT name FROM entity_names WHERE entity_id = m.id ORDER BY key) AS names
@@ -76,7 +75,7 @@ class Identity:
     @property
     def is_only_a_name(self) -> bool:
         is_its_name = self.names <= {entity_key(self.id)} and not self.addresses
-        return self.source == erased.NOTES or (is_its_name and self.source not in ("github", "slack"))
+        return self.source == erased.NOTES or (is_its_name and _accounts_of(self.source) == "ids or names")
 
 
 class Census:
@@ -147,13 +146,11 @@ class Census:
 
     def _read_entities(self) -> None:
         for row in self._tx.rows(_PEOPLE):
-            handles = [found for name in row["names"] if (found := _HANDLE.fullmatch(name))]
-            plain = [name for name in row["names"] if not _HANDLE.fullmatch(name)]
+            handles = list(filter(None, map(entity_store.account_of, row["names"])))
+            plain = [name for name in row["names"] if not entity_store.account_of(name)]
             addresses = [name for name in plain if entity_store.is_handle(name)]
             names = [name for name in plain if name not in addresses] or [row["name"]]
-            accounts = [
-                each for found in handles for each in self._add_known(found[1], found[2], names, addresses)
-            ]
+            accounts = [each for found in handles for each in self._add_known(*found, names, addresses)]
             for account in accounts or [self._add(erased.NOTES, row["name"], names, addresses)]:
                 account.entities.add(row["id"])
             if row["superseded_by"]:
@@ -192,7 +189,7 @@ class Census:
 
     def _bearers(self, source: str, name: str) -> list[Identity]:
         key = entity_key(name)
-        if source == "github":  # Its memories and facts give the login.
+        if _accounts_of(source) == "logins":
             return [self._add(source, name)]
         return [each for each in self._accounts.values() if each.source == source and key in each.spellings]
 
@@ -221,6 +218,10 @@ class Census:
             for activity in told.get(event, ())
             if activity.account and (row["id"], record_name(row["source"], activity.record)) in records
         }
+
+
+def _accounts_of(source: str) -> str:
+    return SOURCES[source].accounts if source in SOURCES else "ids or names"
 
 
 def _effects(row: Row) -> list[Effect]:

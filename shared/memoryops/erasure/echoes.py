@@ -15,7 +15,6 @@ from uuid import UUID
 
 from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.effects import ERASED, Activity
 from memoryops.ingest.quoting import MADE_OF_A_TITLE
 from memoryops.memories import erased, scrubbing, store
 from memoryops.memories.models import Memory
@@ -23,6 +22,7 @@ from memoryops.memories.phrases import LONGEST_PHRASE, words_of
 from memoryops.memories.scrubbing import SHORTEST_QUOTE
 from memoryops.search import keywords
 from memoryops.search.analyser import analyse
+from memoryops.sources.effects import ERASED, Activity
 
 # A term is rare if no more memories than this have it.
 _RARE = 20

@@ -13,9 +13,7 @@ from memoryops.erasure import quotes
 from memoryops.ingest import forgetting, spool
 from memoryops.ingest.intake import Intake
 from memoryops.ingest.integrations import Receiver, find_receiver, rules_of
-from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
-from memoryops.ingest.source import PRIVATE_BACKFILL
 from memoryops.pipeline import outbox
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform import telemetry
@@ -23,6 +21,8 @@ from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.services import Services
 from memoryops.platform.session import Row
 from memoryops.search.opensearch import sync
+from memoryops.sources.payload import Json
+from memoryops.sources.source import PRIVATE_BACKFILL
 
 BATCH = 200
 INLINE_MS = 3000

@@ -8,13 +8,13 @@ from uuid import UUID
 
 from memoryops.core.transaction import Transaction
 from memoryops.erasure.census import Census, Identity
-from memoryops.ingest.effects import Activity
-from memoryops.ingest.git import GIT
-from memoryops.ingest.sources import SOURCES
 from memoryops.knowledge import people
 from memoryops.memories import erased
 from memoryops.memories.models import Memory
 from memoryops.platform.services import Services
+from memoryops.sources import SOURCES
+from memoryops.sources.effects import Activity
+from memoryops.sources.git import GIT
 
 _SHORTEST_MENTION = 3
 _TABLES_WITH_USERS = ("memories", "api_keys", "retrieval_traces", "ledger_details")

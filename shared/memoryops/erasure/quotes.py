@@ -9,13 +9,13 @@ from memoryops.core.config import WorkspaceConfig
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import shaping, sieve
-from memoryops.ingest.effects import ERASED, Activity
-from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
 from memoryops.knowledge import withdrawal
 from memoryops.memories import phrases, scrubbing, store
 from memoryops.memories.models import Memory
 from memoryops.memories.scrubbing import SHORTEST_QUOTE, Swap
+from memoryops.sources.effects import ERASED, Activity
+from memoryops.sources.payload import Json
 
 
 class Change(NamedTuple):
@@ -29,7 +29,9 @@ class Change(NamedTuple):
 
     @property
     def quotes(self) -> list[Swap]:
-        gone = sieve.prose_in(self.before) - sieve.prose_in(self.after)
+        gone = sieve.prose_in(self.reading.source, self.before) - sieve.prose_in(
+            self.reading.source, self.after
+        )
         return [(words, ERASED) for words in gone if len(words) >= SHORTEST_QUOTE]
 
 

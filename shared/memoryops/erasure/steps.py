@@ -43,7 +43,7 @@ def carry_out(
     is_last: bool = True,
     dry_run: bool = False,
 ) -> Progress:
-    """Erases these memories. `named` are those that the request gave by id. The last call forgets the person."""
+    """Erases these memories. The request gave the `named` ones by id. The last call forgets the person."""
     terms, echoes = _terms_of(tx, memories, person), Echoes(tx, memories, person.queued)
     erasing = Erasing(
         [memory.id for memory in memories],

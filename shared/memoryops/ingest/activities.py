@@ -10,13 +10,14 @@ from memoryops.core.caller import Caller
 from memoryops.core.transaction import Transaction
 from memoryops.domain.visibility import memory_by_id
 from memoryops.ingest import deletions, reactions, repeats, shaping, tombstones
-from memoryops.ingest.effects import Activity
 from memoryops.ingest.shaping import Event
 from memoryops.knowledge import withdrawal
 from memoryops.memories import governing, removal, scrubbing, store, versions
 from memoryops.memories.models import Cause, Memory, NewMemory
 from memoryops.platform.queries import Insert, Query
 from memoryops.platform.session import Row, ours
+from memoryops.sources.effects import Activity
+from memoryops.sources.git import GIT
 
 # An id and a time do not identify an event, so two originals with one name are one only if they read alike.
 _KNOWN = Query(
@@ -88,7 +89,7 @@ class Remembering:
         if (known is None or is_fold) and tombstone.rows:
             return Remembered(None, only_added=True)
         memory = self._add() if known is None else self._update(known)
-        names = [name, *aliases, *(f"git:{shaping.line(sha)}" for sha in activity.commits)]
+        names = [name, *aliases, *(shaping.record_name(GIT.name, sha) for sha in activity.commits)]
         tx.send(_NAME, memory_id=memory.id, name=name, names=names, is_own=known is None or is_fold)
         if is_fold:
             memory = self._count_repeats(memory)

@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict
 
 from memoryops.ingest import webhook_secrets
 from memoryops.ingest.screening import Verdict
-from memoryops.ingest.source import Envelope
 from memoryops.platform.services import Services
+from memoryops.sources.source import Envelope
 
 _NONCE_BYTES = 12
 

@@ -1,6 +1,6 @@
 """The importers' door. A source's own records become raw events, which wait behind live traffic."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from uuid import UUID
 
 from pydantic import Field, SkipValidation
@@ -13,24 +13,24 @@ from memoryops.core.operation import Audited, operation
 from memoryops.core.redaction import redact_json
 from memoryops.core.schema import ErrorDetail, Reply, Request
 from memoryops.core.transaction import Transaction
-from memoryops.ingest.effects import Naming
 from memoryops.ingest.intake import Intake
 from memoryops.ingest.integration_health import advice
-from memoryops.ingest.integrations import SourceName, find_receiver, rules_of
-from memoryops.ingest.payload import Json, Payload
+from memoryops.ingest.integrations import find_receiver, rules_of
 from memoryops.ingest.raw_events import digest_of
-from memoryops.ingest.source import BACKFILL, PRIVATE_BACKFILL, WITHHELD
-from memoryops.ingest.sources import SOURCES
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.notes import FailedItem
 from memoryops.pipeline.outbox import enqueue_groups, in_groups
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.ids import new_id
+from memoryops.sources import SOURCES, SourceName
+from memoryops.sources.effects import Naming
+from memoryops.sources.payload import Json, Payload
+from memoryops.sources.source import BACKFILL, PRIVATE_BACKFILL, WITHHELD
 
 
 class Backfill(Request):
-    source: SourceName | Literal["git"]
+    source: SourceName
     # Checked one by one, so that a bad item fails alone.
     items: list[Annotated[dict[str, Any], SkipValidation]] = Field(min_length=1, max_length=MAX_BATCH)
     namespace: Namespace | None = Field(None, description="The default is the integration's, or `default`.")

@@ -6,7 +6,6 @@ from uuid import UUID
 from memoryops.core.transaction import Transaction
 from memoryops.domain.visibility import MEMORIES_BY_IDS
 from memoryops.ingest import repeats, tombstones
-from memoryops.ingest.effects import Deletion, Place, ThreadDeletion, Undeletion
 from memoryops.ingest.places import Places
 from memoryops.ingest.shaping import line, record_name
 from memoryops.knowledge import withdrawal
@@ -15,6 +14,7 @@ from memoryops.memories.models import Memory
 from memoryops.pipeline.outbox import enqueue_groups, in_groups
 from memoryops.platform.queries import Query
 from memoryops.platform.session import Result, id_array
+from memoryops.sources.effects import Deletion, Place, ThreadDeletion, Undeletion
 
 # A memory that folds repeats goes with the last of them.
 _DOOMED = f"""SELECT m.id FROM {MEMORIES_BY_IDS}
@@ -32,8 +32,10 @@ _DOOMED = f"""SELECT m.id FROM {MEMORIES_BY_IDS}
 # Whether a record that has no memory yet was deleted, by itself or with its thread.
 _IS_DELETED = Query(
     "is_record_deleted",
-    """SELECT EXISTS (SELECT FROM deleted_records WHERE workspace_id = %(workspace_id)s AND name = %(name)s) AS itself,
-              EXISTS (SELECT FROM deleted_threads WHERE workspace_id = %(workspace_id)s AND thread = %(thread)s)
+    """SELECT EXISTS (SELECT FROM deleted_records
+                      WHERE workspace_id = %(workspace_id)s AND name = %(name)s) AS itself,
+              EXISTS (SELECT FROM deleted_threads
+                      WHERE workspace_id = %(workspace_id)s AND thread = %(thread)s)
                   AS maybe_with_thread""",
 )
 

@@ -2,11 +2,11 @@
 
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import waiting
-from memoryops.ingest.effects import Naming
 from memoryops.ingest.shaping import line
 from memoryops.memories import erased
 from memoryops.platform.queries import Query
 from memoryops.platform.session import Result
+from memoryops.sources.effects import Naming
 
 _NAME = Query(
     "name_in_directory",
@@ -41,7 +41,7 @@ class Directory:
             waiting.wake(self._tx, self._source, [line(naming.id)])
 
     def ask(self, source_id: str) -> str:
-        """Queues the read of a name, and returns the id. Give it to a parser to read ahead what that needs."""
+        """Queues the read of a name, and returns the id. With it, a parser's first run reads ahead."""
         if source_id not in self.asked:
             self.asked[source_id] = self._tx.send(_NAME, **self._key(source_id))
         return source_id

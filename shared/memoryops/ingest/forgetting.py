@@ -6,11 +6,11 @@ from uuid import UUID
 
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions, tombstones
-from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading, stored_readings
 from memoryops.memories import erased
 from memoryops.memories.models import Memory
 from memoryops.pipeline import outbox
+from memoryops.sources.payload import Json
 
 _STILL_CITED = """SELECT DISTINCT cited FROM memories m, unnest(source_events) cited
                   WHERE workspace_id = %(workspace_id)s AND cited = ANY(%(ids)s) AND kind = 'event'"""

@@ -3,13 +3,13 @@
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions
 from memoryops.ingest.directory import Directory
-from memoryops.ingest.effects import Deletion, Naming, ThreadDeletion
 from memoryops.ingest.integrations import Rules
-from memoryops.ingest.payload import Json, Payload
 from memoryops.ingest.places import Places
 from memoryops.ingest.screening import Screen, Verdict
 from memoryops.ingest.shaping import line
-from memoryops.ingest.sources import SOURCES
+from memoryops.sources import SOURCES
+from memoryops.sources.effects import Deletion, Naming, ThreadDeletion
+from memoryops.sources.payload import Json, Payload
 
 
 class Intake:

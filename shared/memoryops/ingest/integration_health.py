@@ -12,16 +12,11 @@ from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.platform.errors import InvalidRequest, RateLimited, Unauthorized, Unavailable
 from memoryops.platform.services import Services
+from memoryops.sources import webhook_of
 
 _DAY = timedelta(hours=24)
 _FAILING_AFTER = 3
 _PLACES_SHOWN = 5
-_REMEDIES = {
-    "slack": "Run `memoryops import slack` on an export, or give channel ids in the filters.",
-    "jira": "Run `memoryops import jira` on an export with issue ids, or change that issue in Jira.",
-    "linear": "Send that issue or project, or an issue of that team, to POST /v1/backfill/linear,"
-    " or change it in Linear.",
-}
 
 THIS_SOURCE = "workspace_id = %(workspace_id)s AND source = %(source)s"
 _COUNT_REFUSAL = f"""
@@ -46,7 +41,8 @@ class Health(Reply):
 
 def advice(source: str, places: Sequence[str]) -> str:
     named = ", ".join(places[:_PLACES_SHOWN]) + " and more" * (len(places) > _PLACES_SHOWN)
-    return f"The filters cannot tell yet what {named} is called, or where. {_REMEDIES.get(source, '')}"
+    advice = webhook_of(source).guide.naming_advice
+    return f"The filters cannot tell yet what {named} is called, or where. {advice}"
 
 
 @contextmanager

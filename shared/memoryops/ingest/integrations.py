@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal, Self
+from typing import Self
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -21,12 +21,11 @@ from memoryops.platform.errors import Conflict, NotFound
 from memoryops.platform.queries import Query
 from memoryops.platform.services import Services
 from memoryops.platform.session import Row
-
-SourceName = Literal["github", "slack", "jira", "linear"]
+from memoryops.sources import WebhookSourceName
 
 
 class IntegrationRequest(Request):
-    source: SourceName
+    source: WebhookSourceName
 
 
 class NewIntegration(IntegrationRequest):
@@ -48,7 +47,7 @@ class Rotation(IntegrationRequest):
 
 
 class Integration(Health):
-    source: SourceName
+    source: WebhookSourceName
     webhook_path: str
     namespace: str
     include: list[str]

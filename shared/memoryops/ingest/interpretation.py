@@ -12,7 +12,18 @@ from memoryops.core.caller import Caller, RequestOrigin
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions, reactions, states
 from memoryops.ingest.activities import Remembering
-from memoryops.ingest.effects import (
+from memoryops.ingest.intake import Intake
+from memoryops.ingest.integrations import Rules, find_receiver, rules_of
+from memoryops.ingest.reading import Reading
+from memoryops.ingest.screening import Screen
+from memoryops.knowledge import people
+from memoryops.ledger.entries import Subject
+from memoryops.memories import erased
+from memoryops.memories.models import Memory, versions_of
+from memoryops.pipeline.runner import Job
+from memoryops.platform.queries import Query
+from memoryops.platform.session import Row, ours
+from memoryops.sources.effects import (
     Account,
     Activity,
     Deletion,
@@ -23,19 +34,8 @@ from memoryops.ingest.effects import (
     ThreadDeletion,
     Undeletion,
 )
-from memoryops.ingest.intake import Intake
-from memoryops.ingest.integrations import Rules, find_receiver, rules_of
-from memoryops.ingest.payload import Json
-from memoryops.ingest.reading import Reading
-from memoryops.ingest.screening import Screen
-from memoryops.ingest.source import PRIVATE_BACKFILL
-from memoryops.knowledge import people
-from memoryops.ledger.entries import Subject
-from memoryops.memories import erased
-from memoryops.memories.models import Memory, versions_of
-from memoryops.pipeline.runner import Job
-from memoryops.platform.queries import Query
-from memoryops.platform.session import Row, ours
+from memoryops.sources.payload import Json
+from memoryops.sources.source import PRIVATE_BACKFILL
 
 # `is_outrun`: its namespace was deleted after it was last sent. `remains`: its payload, if that has changed.
 _STATE = Query(
@@ -44,7 +44,8 @@ _STATE = Query(
                CASE WHEN erased_at IS NOT NULL THEN payload END AS remains,
                EXISTS (SELECT FROM namespaces WHERE workspace_id = %(workspace_id)s AND name = %(namespace)s
                          AND emptied_at >= greatest(received_at, resent_at)) AS is_outrun
-        FROM raw_events e LEFT JOIN LATERAL (SELECT * FROM event_outcomes WHERE event_id = e.id OFFSET 0) o ON true
+        FROM raw_events e
+        LEFT JOIN LATERAL (SELECT * FROM event_outcomes WHERE event_id = e.id OFFSET 0) o ON true
         WHERE e.id = %(id)s AND {ours("e")}
           AND EXISTS (SELECT FROM workspaces WHERE workspace_id = %(workspace_id)s AND deleted_at IS NULL)""",
 )

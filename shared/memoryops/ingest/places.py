@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import waiting
-from memoryops.ingest.effects import Access, Place
 from memoryops.ingest.screening import Verdict, merged
 from memoryops.platform.queries import Query
 from memoryops.platform.session import Result, Row
+from memoryops.sources.effects import Access, Place
 
 _COLUMNS = ("id", "names", "within", "threads", "access", "at")
 
@@ -30,7 +30,7 @@ _SAVE = Query(
 
 
 class Places:
-    """One source's places. It reads each once. With `holding`, none that it has read can change until the commit."""
+    """One source's places, each read once. With `holding`, those read cannot change until the commit."""
 
     def __init__(self, tx: Transaction, source: str, *, holding: bool = False) -> None:
         self._tx = tx
@@ -49,7 +49,7 @@ class Places:
         return {each: Place(**row) for each in ids if each and (row := self._asked[each].first)}
 
     def remember(self, verdict: Verdict) -> list[tuple[Place, Access]]:
-        """Stores what an event says of its places. Returns those whose access has changed, and what it was."""
+        """Stores what an event says of its places. Returns the old access of those where it changed."""
         told = [place for place in verdict.places if place.id and _columns(place) != _nothing_of(place)]
         known = self.recall([place.id for place in told])
         news = [

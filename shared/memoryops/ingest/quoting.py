@@ -9,19 +9,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from memoryops.ingest.payload import Json, Payload
 from memoryops.memories import erased
 from memoryops.memories.phrases import CUT, phrases_in
+from memoryops.sources.git import GIT
+from memoryops.sources.payload import Payload
+from memoryops.sources.source import Source
 
 # Written by a tool, from somebody else's title.
 MADE_OF_A_TITLE = re.compile(
     r"Merged? (?:pull request|branch|remote-tracking|tag|in) |Revert \"|.*\(#\d+\)$", re.M
 )
 _QUOTED = re.compile(r"(?m)(?:^ {0,3}(?:>|&gt;|bq\. ).*\n?)+|\{quote\}(?s:.*?)(?:\{quote\}|\Z)")
-_SHOWN = {
-    *("text", "title", "fallback", "pretext", "value", "footer", "alt_text", "author_name", "author_subname"),
-    *("author_link", "author_icon", "body", "description", "message", "content"),
-}
 _LOGIN = re.compile(r"(?:\bby |\bfrom |\bin (?=\S+/)|@|\||\.com[/:]|\.org[/:])([\w.-]*\w)(?:/\S+)?")
 _NAME = re.compile(r"(?=\b([^\W\d_][\w.'-]* [^\W\d_][\w'-]*)( [^\W\d_][\w'-]*)?)")
 _TRAILER = re.compile(r"(?m)^[\w-]{1,40}-[bB]y: (.{1,200}? <[^<>\s]{1,200}>)")
@@ -29,17 +27,21 @@ _TRAILER = re.compile(r"(?m)^[\w-]{1,40}-[bB]y: (.{1,200}? <[^<>\s]{1,200}>)")
 
 @dataclass(frozen=True)
 class Quotes:
+    source: Source
     has_words: Callable[[bytes], object]
     has_person: Callable[[bytes], object]
 
     def cut(self, value: Any, name: str = "", *, is_repeated: bool = False) -> Any:
         if isinstance(value, list):
             return [self.cut(item, name, is_repeated=is_repeated) for item in value]
-        if isinstance(value, str) and name in _SHOWN:
+        fields = self.source.fields
+        if isinstance(value, str) and any(
+            name in each for each in (fields.prose, fields.shown, fields.byline)
+        ):
             return self._notice(value, name) if is_repeated else self._own_text(value)
         if not isinstance(value, dict):
             return value
-        is_repeated = is_repeated or name == "attachments" or _is_repeating(value)
+        is_repeated = is_repeated or name == "attachments" or bool(self.source.is_repeating(Payload(value)))
         cut = {key: self.cut(member, key, is_repeated=is_repeated) for key, member in value.items()}
         if (
             name == "attachments"
@@ -82,21 +84,8 @@ class Quotes:
         return text
 
     def _trailer(self, found: re.Match[str]) -> str:
-        is_erased = self.has_person(erased.of_account("git", found[1]))
+        is_erased = self.has_person(erased.of_account(GIT.name, found[1]))
         return found[0].replace(found[1], CUT) if is_erased else found[0]
 
     def _is_named(self, name: str) -> bool:
         return bool(self.has_person(erased.of_mention(name)))
-
-
-def _is_repeating(fields: Json) -> bool:
-    """A quote in a rich text, or anything that an app wrote."""
-    record = Payload(fields)
-    return bool(
-        record["type"].text in ("blockquote", "rich_text_quote")
-        or record["subtype"].text == "bot_message"
-        or record["bot_id"]
-        or record["botActor"]
-        or record["user"]["type"].text == "Bot"
-        or record["author"]["accountType"].text == "app"
-    )

@@ -18,10 +18,7 @@ from memoryops.ingest.arrivals import Arrival
 from memoryops.ingest.intake import Intake
 from memoryops.ingest.integrations import Receiver, find_receiver
 from memoryops.ingest.interpretation import RECORD_OUTCOME, interpret
-from memoryops.ingest.payload import Json
 from memoryops.ingest.reading import Reading
-from memoryops.ingest.source import WITHHELD, Envelope
-from memoryops.ingest.sources import WEBHOOKS
 from memoryops.ledger.entries import Subject
 from memoryops.pipeline import outbox, runner
 from memoryops.pipeline.outbox import JobMessage
@@ -29,6 +26,9 @@ from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform import telemetry
 from memoryops.platform.queries import Query
 from memoryops.platform.services import Services
+from memoryops.sources import webhook_of
+from memoryops.sources.payload import Json
+from memoryops.sources.source import WITHHELD, Envelope
 
 _RELEASED_AT_ONCE = 100
 
@@ -130,8 +130,8 @@ def _take_in(
 
 
 def _storing(tx: Transaction, arrival: Arrival, payload: Json) -> Callable[[], Kept]:
-    """Queues the search for an earlier copy. The function that it returns stores the event if there is none."""
-    envelope, restamped = arrival.envelope, WEBHOOKS[arrival.source].restamped
+    """Queues the search for an earlier copy. Returns a function that stores the event if there is none."""
+    envelope, restamped = arrival.envelope, webhook_of(arrival.source).restamped
     digest = digest_of(envelope.event_type, {name: payload[name] for name in payload.keys() - {restamped}})
     tx.lock(f"delivery:{digest.hex()}")
     earlier = tx.send(_EARLIER_COPY, source=arrival.source, digest=digest)

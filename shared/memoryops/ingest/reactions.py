@@ -2,11 +2,11 @@
 
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions
-from memoryops.ingest.effects import Reaction
 from memoryops.ingest.shaping import Event, line
 from memoryops.memories import store
 from memoryops.platform.queries import Query
 from memoryops.platform.session import Result
+from memoryops.sources.effects import Reaction
 
 _EACH, _AT_MOST = 0.02, 0.10
 

@@ -15,14 +15,15 @@ from memoryops.core.transaction import Transaction
 from memoryops.ingest import sieve
 from memoryops.ingest.arrivals import Arrival
 from memoryops.ingest.directory import Directory
-from memoryops.ingest.effects import ERASED, Activity, Effect, Naming, Reaction
-from memoryops.ingest.payload import Json
 from memoryops.ingest.shaping import Event
 from memoryops.ingest.sieve import Sieve, Utterance
-from memoryops.ingest.sources import SOURCES
 from memoryops.memories import erased
 from memoryops.platform.errors import InvalidRequest
 from memoryops.platform.session import Row
+from memoryops.sources import SOURCES
+from memoryops.sources.effects import ERASED, Activity, Effect, Naming, Reaction
+from memoryops.sources.payload import Json
+from memoryops.sources.source import Source
 
 _BATCH = 200
 
@@ -32,6 +33,10 @@ class Reading:
     tx: Transaction
     event: Event
     event_type: str
+
+    @property
+    def source(self) -> Source:
+        return SOURCES[self.event.source]
 
     @cached_property
     def directory(self) -> Directory:
@@ -65,7 +70,7 @@ class Reading:
     def read_ahead(self, payload: Json) -> None:
         """Queues the reads of the names that the parser will want."""
         with suppress(InvalidRequest):
-            SOURCES[self.event.source].read(self.event_type, payload, self.directory.ask)
+            self.source.read(self.event_type, payload, self.directory.ask)
 
     def activities(self, payload: Json) -> list[Activity]:
         """Erased ones too, so that those of a payload and of its sifted copy pair up."""
@@ -77,7 +82,7 @@ class Reading:
         return []
 
     def sifted(self, payload: Json) -> Json:
-        source = SOURCES[self.event.source]
+        source = self.source
         marks = erased.among(self.tx, sieve.marks_in(source, payload))
         if not marks:
             return payload
@@ -97,7 +102,7 @@ class Reading:
     def own_words(self, payload: Json, names: Collection[str]) -> Iterator[bytes]:
         """The marks of these records' words: all without which they read differently."""
         before = self.activities(payload)
-        for record in list(sieve.records_in(payload)):
+        for record in list(sieve.utterances_in(self.source, payload)):
             with _blanked(record):
                 after = self.activities(payload)
             if any(
@@ -144,7 +149,7 @@ class Reading:
         return at is not None and at > moment
 
     def _read(self, payload: Json) -> list[Effect]:
-        return SOURCES[self.event.source].read(self.event_type, payload, self.directory.name_of)
+        return self.source.read(self.event_type, payload, self.directory.name_of)
 
 
 def stored_readings(tx: Transaction, ids: Sequence[UUID], namespace: str) -> Iterator[tuple[Reading, Json]]:
@@ -168,7 +173,7 @@ def _is_erased(effect: Effect) -> bool:
 
 @contextmanager
 def _blanked(record: Utterance) -> Iterator[None]:
-    whole = dict(record.fields)
-    record.fields.update(record.blanked)
+    whole = dict(record.part)
+    record.part.update(record.blanked)
     yield
-    record.fields.update(whole)
+    record.part.update(whole)

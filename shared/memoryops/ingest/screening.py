@@ -10,11 +10,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from memoryops.ingest.effects import Deletion, Naming, Place, ThreadDeletion
 from memoryops.ingest.integrations import Rules
-from memoryops.ingest.payload import Json, Payload
 from memoryops.ingest.shaping import line
-from memoryops.ingest.source import NameOf, Source
+from memoryops.sources.effects import Deletion, Naming, Place, ThreadDeletion
+from memoryops.sources.payload import Json, Payload
+from memoryops.sources.source import NameOf, Source
 
 Reason = Literal["private", "excluded", "unnamed"]
 Recall = Callable[[Sequence[str]], Mapping[str, Place]]

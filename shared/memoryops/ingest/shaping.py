@@ -11,9 +11,9 @@ from memoryops.core.caller import NamespacedReach
 from memoryops.core.config import WorkspaceConfig
 from memoryops.core.fields import CONTROL_CHARACTERS, MAX_CONTENT, MAX_LABEL, MAX_TAG, MAX_TAGS, MAX_URL
 from memoryops.core.redaction import redact
-from memoryops.ingest.effects import Activity
 from memoryops.memories.models import NewMemory
 from memoryops.platform.queue import Priority
+from memoryops.sources.effects import Activity
 
 _CUT = "\n[Cut here. The rest is in the raw event.]"
 _MAX_RECORD = 500

@@ -5,33 +5,17 @@ One person's words are in more events than their own: each comment on an issue c
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from memoryops.ingest.effects import ERASED
-from memoryops.ingest.git import GIT, identity
-from memoryops.ingest.payload import Json
 from memoryops.ingest.quoting import Quotes
-from memoryops.ingest.source import Source
 from memoryops.memories import erased
 from memoryops.memories.phrases import phrases_in
+from memoryops.sources.effects import ERASED
+from memoryops.sources.git import GIT, identity
+from memoryops.sources.payload import Json
+from memoryops.sources.source import Fields, Source
 
-# What names a record alike in every event that carries it, the surest first.
-_ANCHORS = ("html_url", "ts", "key", "id")
-_PROSE = {
-    *("title", "summary", "description", "body", "body_text", "body_html", "content", "text", "message"),
-    "fallback",
-}
-_LAYOUT = {"blocks", "attachments", "files", "bodyData", "descriptionData", "message_blocks"}
-# Where a forwarded message says who wrote it.
-_BYLINE = {"author_id", "author_name", "author_subname", "author_link", "author_icon", "footer", "pretext"}
-_AUTHORS = ("user", "author", "reporter", "creator", "author_id")
-_PEOPLE = {
-    *_AUTHORS,
-    *("sender", "actor", "owner", "pusher", "committer", "updateAuthor", "merged_by", "closed_by", "member"),
-    *("assignee", "assignees", "requested_reviewer", "requested_reviewers", "users", "reply_users"),
-    *("userId", "assigneeId", "creatorId", "item_user", "parent_user_id", "user_profile"),
-    *("from", "fromString", "to", "toString"),
-}
+# The fields of a person's object that may identify them.
 _NAMES = (
     *("id", "accountId", "key", "login", "username", "name", "displayName", "display_name", "real_name"),
     *("email", "emailAddress"),
@@ -44,18 +28,37 @@ _SHORTEST_PHRASE = 4
 class Utterance(NamedTuple):
     """A part of a payload that has words of its own."""
 
-    fields: Json
+    part: Json
     anchor: object
+    fields: Fields
+
+    @classmethod
+    def of(cls, fields: Fields, part: Json, anchor_above: object) -> Self:
+        own = next(filter(None, map(part.get, fields.anchors)), None)
+        # The comments of an export may have no ids.
+        return cls(
+            part, own or ([anchor_above, part.get("created")] if "body" in part else anchor_above), fields
+        )
+
+    @property
+    def prose(self) -> Json:
+        """By field, its text or its tree of rich text."""
+        return {
+            name: words
+            for name in self.part.keys() & self.fields.prose
+            if (words := self.part[name]) not in ("", ERASED)
+            and (isinstance(words, str) or (isinstance(words, dict) and words.get("type") == "doc"))
+        }
 
     @property
     def marks(self) -> list[bytes]:
-        return [erased.of_words(self.anchor, words) for words in prose_of(self.fields).values()]
+        return [erased.of_words(self.anchor, words) for words in self.prose.values()]
 
     @property
     def blanked(self) -> Json:
-        layout = {name for name in self.fields.keys() & _LAYOUT if not _is_paths(self.fields[name])}
-        return self.fields | dict.fromkeys(
-            [*prose_of(self.fields), *layout, *self.fields.keys() & _BYLINE], ERASED
+        copies = {name for name in self.part.keys() & self.fields.copies if not _is_paths(self.part[name])}
+        return self.part | dict.fromkeys(
+            [*self.prose, *copies, *self.part.keys() & self.fields.byline], ERASED
         )
 
 
@@ -68,26 +71,34 @@ class Sieve:
     def sift(self, payload: Json) -> Json:
         rest = self._sift(payload)
         # A reply may quote a record that it carries, and that never was a memory.
-        blanked = prose_in(payload) - prose_in(rest) if rest != payload else set()
+        blanked = prose_in(self.source, payload) - prose_in(self.source, rest) if rest != payload else set()
         own = {mark for text in blanked for mark in phrases_in(text, shortest=_SHORTEST_PHRASE)}
-        sifted: Json = Quotes(lambda mark: mark in own or self.has_words(mark), self.has_person).cut(rest)
+        sifted: Json = Quotes(
+            self.source, lambda mark: mark in own or self.has_words(mark), self.has_person
+        ).cut(rest)
         return sifted
 
     def _sift(self, value: Any, name: str = "", anchor: object = None) -> Any:
         if isinstance(value, list):
             return [self._sift(item, name, anchor) for item in value]
-        is_account = name in _PEOPLE or (isinstance(value, dict) and "profile" in value)
+        fields = self.source.fields
+        is_account = (
+            name in fields.authors
+            or name in fields.people
+            or (isinstance(value, dict) and "profile" in value)
+        )
         if is_account and self._is_erased(value, name):
-            return dict.fromkeys(sorted(value.keys() & _NAMES), ERASED) if isinstance(value, dict) else ERASED
+            named = sorted(value.keys() & {*_NAMES, *fields.ids}) if isinstance(value, dict) else None
+            return ERASED if named is None else dict.fromkeys(named, ERASED)
         if not isinstance(value, dict):
             return value
-        record = Utterance(value, _anchor(value, anchor))
-        if prose_of(value) and (
-            any(map(self.has_words, record.marks))
-            or any(self._is_erased(value.get(each), each) for each in _AUTHORS)
+        said = Utterance.of(fields, value, anchor)
+        if said.prose and (
+            any(map(self.has_words, said.marks))
+            or any(self._is_erased(value.get(each), each) for each in fields.authors)
         ):
-            value = record.blanked
-        return {name: self._sift(member, name, record.anchor) for name, member in value.items()}
+            value = said.blanked
+        return {name: self._sift(member, name, said.anchor) for name, member in value.items()}
 
     def _is_erased(self, account: object, field: str) -> bool:
         return any(map(self.has_person, self._marks_of(account, field))) if account else False
@@ -96,10 +107,13 @@ class Sieve:
         """Where there is an id, a name counts for nothing: a stranger may have the same."""
         source = self.source
         given = account if isinstance(account, dict) else {"name": account}
-        texts = {name: text for name in _NAMES if isinstance(text := given.get(name), str) and text}
+        texts = {
+            name: text
+            for name in (*_NAMES, *source.fields.ids)
+            if isinstance(text := given.get(name), str) and text
+        }
         yield from map(erased.of_person, texts.values())
-        # GitHub gives the login of a push's pusher as its name.
-        id_fields = ["name"] if field == "pusher" else source.account_fields
+        id_fields = ["name"] if field in source.fields.named_by_id else source.fields.ids
         if own_id := next((texts[name] for name in id_fields if name in texts), None):
             yield erased.of_account(source.name, own_id)
         if source.has_commits:
@@ -118,41 +132,25 @@ def marks_in(source: Source, payload: Json) -> set[bytes]:
     return asked
 
 
-def records_in(value: object, anchor: object = None) -> Iterator[Utterance]:
+def utterances_in(source: Source, value: object, anchor: object = None) -> Iterator[Utterance]:
     if isinstance(value, list):
         for item in value:
-            yield from records_in(item, anchor)
+            yield from utterances_in(source, item, anchor)
     elif isinstance(value, dict):
-        record, prose = Utterance(value, _anchor(value, anchor)), prose_of(value)
-        if prose:
-            yield record
+        said = Utterance.of(source.fields, value, anchor)
+        if prose := said.prose:
+            yield said
         for name in value.keys() - prose.keys():
-            yield from records_in(value[name], record.anchor)
+            yield from utterances_in(source, value[name], said.anchor)
 
 
-def prose_in(payload: Json) -> set[str]:
+def prose_in(source: Source, payload: Json) -> set[str]:
     return {
         words
-        for record in records_in(payload)
-        for words in prose_of(record.fields).values()
+        for said in utterances_in(source, payload)
+        for words in said.prose.values()
         if isinstance(words, str)
     }
-
-
-def prose_of(fields: Json) -> Json:
-    """Jira Cloud's may be a tree."""
-    return {
-        name: words
-        for name in fields.keys() & _PROSE
-        if (words := fields[name]) not in ("", ERASED)
-        and (isinstance(words, str) or (isinstance(words, dict) and words.get("type") == "doc"))
-    }
-
-
-def _anchor(fields: Json, above: object) -> object:
-    own = next(filter(None, map(fields.get, _ANCHORS)), None)
-    # The comments of a Jira export have no ids.
-    return own or ([above, fields.get("created")] if "body" in fields else above)
 
 
 def _is_paths(value: object) -> bool:

@@ -8,7 +8,6 @@ from memoryops.core.caller import NamespacedReach
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
 from memoryops.ingest import deletions
-from memoryops.ingest.effects import ERASED, Account, State
 from memoryops.ingest.shaping import Event, line
 from memoryops.knowledge import evidence, people
 from memoryops.knowledge.fact_store import FactStore
@@ -17,6 +16,7 @@ from memoryops.knowledge.topics import Topic
 from memoryops.memories.models import Memory
 from memoryops.platform.ids import new_id
 from memoryops.platform.queries import Query
+from memoryops.sources.effects import ERASED, Account, State
 
 _MOST_VALUES = 50
 

@@ -29,7 +29,8 @@ def _raise_tombstones(tx: Transaction, erasing: Erasing) -> None:
 def _by_handle(table: str, handle: str) -> Mapping[Stage, Rule]:
     def delete(tx: Transaction, erasing: Erasing) -> None:
         if handles := [each.handle.lower() for each in erasing.accounts]:
-            query = f"DELETE FROM {table} WHERE workspace_id = %(workspace_id)s AND lower({handle}) = ANY(%(handles)s)"
+            query = f"""DELETE FROM {table}
+                        WHERE workspace_id = %(workspace_id)s AND lower({handle}) = ANY(%(handles)s)"""
             tx.send(query, handles=handles)
 
     return {"person": delete}

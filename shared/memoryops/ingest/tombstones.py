@@ -23,7 +23,7 @@ _COVERING = Query(
 
 
 def raise_for(tx: Transaction, ids: Sequence[UUID]) -> None:
-    """Leaves one for each name of these memories, but the name that repeats share: the next repeat is news."""
+    """Leaves one for each name of these memories. Repeats' shared name gets none: the next one is news."""
     tx.execute(
         f"""INSERT INTO tombstones
             SELECT m.workspace_id, {_DIGEST.format("m.namespace", "n.name")}, r.original, m.source_events

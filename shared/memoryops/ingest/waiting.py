@@ -18,7 +18,8 @@ _OURS = "workspace_id = %(workspace_id)s"
 _WAKE = Query(
     "wake_deliveries",
     f"""UPDATE waiting_deliveries SET due_at = %(now)s WHERE {_OURS}
-          AND (%(source)s::text IS NULL OR source = %(source)s AND place = ANY(%(places)s::text[])) RETURNING id""",
+          AND (%(source)s::text IS NULL OR source = %(source)s AND place = ANY(%(places)s::text[]))
+          RETURNING id""",
 )
 
 

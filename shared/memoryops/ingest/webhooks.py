@@ -19,16 +19,16 @@ from memoryops.core.transaction import Transaction
 from memoryops.ingest import integration_health, raw_events, spool, webhook_secrets
 from memoryops.ingest.arrivals import Arrival
 from memoryops.ingest.integrations import RECEIVER, Receiver, Rules, read_rules_copy
-from memoryops.ingest.payload import Json, Payload
 from memoryops.ingest.raw_events import Recipient
 from memoryops.ingest.screening import Screen
-from memoryops.ingest.source import Delivery, Envelope
-from memoryops.ingest.sources import SOURCES, WEBHOOKS
 from memoryops.ledger.entries import has_happened
 from memoryops.platform import telemetry
-from memoryops.platform.errors import InvalidRequest, NotFound, Unauthorized, Unavailable
+from memoryops.platform.errors import InvalidRequest, Unauthorized, Unavailable
 from memoryops.platform.ids import new_id
 from memoryops.platform.services import Services
+from memoryops.sources import SOURCES, webhook_of
+from memoryops.sources.payload import Json, Payload
+from memoryops.sources.source import Delivery, Envelope
 from memoryops.workspaces.store import caller_in
 
 # How long the database may take before the delivery is spooled instead.
@@ -52,8 +52,8 @@ class Challenge(Reply):
 def receive(
     services: Services, source_name: str, workspace_id: UUID, delivery: Delivery, origin: RequestOrigin
 ) -> Acknowledgement | Challenge:
-    if source_name not in WEBHOOKS:
-        raise NotFound("webhook source")
+    """Verifies a delivery, stores it and makes its memories. If the database is down, it is spooled."""
+    webhook_of(source_name)
     reception = _Reception(services, source_name, workspace_id, delivery, origin, event_id=new_id())
     try:
         with services.database.deadline(DATABASE_SECONDS):
@@ -132,12 +132,12 @@ class _Reception:
         """Returns the one that it was signed with."""
         for encrypted in encrypted_secrets:
             secret = webhook_secrets.unseal(self.services, self.workspace_id, self.source, encrypted)
-            if WEBHOOKS[self.source].is_authentic(self.delivery, secret, self.services.clock()):
+            if webhook_of(self.source).is_authentic(self.delivery, secret, self.services.clock()):
                 return encrypted
         raise self._refusal()
 
     def _challenge(self, payload: dict[str, Any]) -> Challenge | None:
-        challenge = WEBHOOKS[self.source].challenge(Payload(payload))
+        challenge = webhook_of(self.source).challenge(Payload(payload))
         return Challenge(challenge=challenge) if challenge else None
 
     def _refusal(self) -> Unauthorized:
@@ -147,7 +147,7 @@ class _Reception:
         )
 
     def _arrival(self) -> tuple[Arrival, dict[str, Any]]:
-        envelope = WEBHOOKS[self.source].unwrap(self.delivery)
+        envelope = webhook_of(self.source).unwrap(self.delivery)
         envelope = replace(envelope, json=strict_json.without_nul(envelope.json))
         sent = _parse(envelope)
         payload = redact_json(sent)

@@ -33,7 +33,8 @@ TypeName = Annotated[Caption, AfterValidator(str.casefold)]
 _WITH_FAMILY = records.records_query(
     "entities",
     f""", {entity_store.NAMES_OF_M} AS names,
-        ARRAY(SELECT id FROM memories WHERE superseded_by = m.id AND deleted_at IS NULL ORDER BY id) AS merged""",
+        ARRAY(SELECT id FROM memories WHERE superseded_by = m.id AND deleted_at IS NULL
+          ORDER BY id) AS merged""",
 )
 
 

@@ -15,12 +15,12 @@ from memoryops.memories.models import Memory, NewMemory
 from memoryops.platform.queries import Query
 from memoryops.platform.session import Result
 from memoryops.search.analyser import without_accents
+from memoryops.sources import SOURCES
 
 IMPORTANCE = 0.5
 
 _NAMES_IN_TEXT = 10
-# An e-mail address, or an account's id at a source.
-_HANDLE = re.compile(r"\S+@\S+|(?:github|git|slack|jira|linear):.*")
+_ADDRESS = re.compile(r"\S+@\S+")
 
 # For a row of `memories m`: its names, and those of all that were merged into it.
 NAMES_OF_M = """ARRAY(
@@ -36,18 +36,27 @@ def letters(name: str) -> str:
 
 
 def is_handle(name: str) -> bool:
-    return bool(_HANDLE.fullmatch(name))
+    """Whether it is an e-mail address, or an account's id at a source."""
+    return bool(_ADDRESS.fullmatch(name) or account_of(name))
+
+
+def account_of(name: str) -> tuple[str, str] | None:
+    """The source and the id in a name such as `github:octocat`."""
+    source, _, account_id = name.partition(":")
+    return (source, account_id) if source in SOURCES and account_id else None
 
 
 _NAME = Query(
     "name_entity",
     """INSERT INTO entity_names SELECT %(workspace_id)s::uuid, %(id)s::uuid, *
-       FROM unnest(%(keys)s::text[], %(letters)s::text[], %(names)s::text[]) ON CONFLICT DO NOTHING RETURNING key""",
+       FROM unnest(%(keys)s::text[], %(letters)s::text[], %(names)s::text[]) ON CONFLICT DO NOTHING
+       RETURNING key""",
 )
 _ANY_NAMED = Query(
     "any_entity_named",
     """SELECT EXISTS (SELECT FROM unnest(%(letters)s::text[]) asked, LATERAL (
-           SELECT FROM entity_names WHERE letters = asked AND workspace_id = %(workspace_id)s LIMIT 1) found)""",
+           SELECT FROM entity_names
+           WHERE letters = asked AND workspace_id = %(workspace_id)s LIMIT 1) found)""",
 )
 
 

@@ -31,12 +31,14 @@ _CLAIMS = Query(
     f"""SELECT {", ".join(_CLAIM_COLUMNS)} FROM claims WHERE {_OF_PREDICATES}
           AND (%(only)s::text IS NULL OR effect <> 'adds'
                OR (SELECT object_key FROM facts WHERE memory_id = fact_id) = %(only)s)
-          AND (fact_id IS NULL OR (SELECT status = 'approved' AND deleted_at IS NULL FROM memories WHERE id = fact_id))""",
+          AND (fact_id IS NULL
+            OR (SELECT status = 'approved' AND deleted_at IS NULL FROM memories WHERE id = fact_id))""",
 )
 _FACTS = Query(
     "facts_of_topic",
     f"""SELECT m.id, m.metadata, m.source_events, {", ".join(f"s.{name}" for name in Span._fields)}
-        FROM (SELECT * FROM facts WHERE {_OF_PREDICATES} AND (object_key = %(only)s::text) IS NOT FALSE OFFSET 0) f,
+        FROM (SELECT * FROM facts
+          WHERE {_OF_PREDICATES} AND (object_key = %(only)s::text) IS NOT FALSE OFFSET 0) f,
              {memory_by_id("f.memory_id")},
              LATERAL (SELECT * FROM fact_spans WHERE fact_id = m.id AND retired_at IS NULL OFFSET 0) s""",
 )

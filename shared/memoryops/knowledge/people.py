@@ -19,6 +19,7 @@ from memoryops.memories.models import Memory, NewMemory
 from memoryops.platform.queries import Query
 from memoryops.platform.session import Result, Row
 from memoryops.search.analyser import without_accents
+from memoryops.sources.git import GIT
 
 BY = "knowledge:people"
 
@@ -74,7 +75,8 @@ _ENTITY_OF_ACCOUNT = Query(
     f"""SELECT m.id, m.deleted_because, ARRAY(SELECT key FROM entity_names WHERE entity_id = m.id) AS keys
         FROM (SELECT * FROM entity_names WHERE key = %(key)s AND workspace_id = %(workspace_id)s OFFSET 0) n,
              {memory_by_id("n.entity_id")}
-        WHERE m.namespace = %(namespace)s AND m.source_events <> '{{}}' AND (%(name)s::text IS NULL OR EXISTS (
+        WHERE m.namespace = %(namespace)s AND m.source_events <> '{{}}'
+          AND (%(name)s::text IS NULL OR EXISTS (
                   SELECT FROM entity_names WHERE entity_id = m.id AND (key = %(name)s) IS TRUE))
           AND m.deleted_because IS DISTINCT FROM 'namespace' ORDER BY m.id LIMIT 1""",
 )
@@ -83,14 +85,14 @@ _ENTITY_OF_ACCOUNT = Query(
 def look_up(tx: Transaction, namespace: str, person: SourceAccount) -> Result:
     """Asks for the account's entity."""
     # Git's id is an address, which many authors may share.
-    name = entity_key(person.names[0]) if person.source == "git" else None
+    name = entity_key(person.names[0]) if person.source == GIT.name else None
     return tx.send(_ENTITY_OF_ACCOUNT, key=entity_key(person.handle), name=name, namespace=namespace)
 
 
 def meet(
     tx: Transaction, namespace: str, person: SourceAccount, event_id: UUID, looked_up: Result | None = None
 ) -> None:
-    """Gives an account its entity and its names. Only what is new has any effect, so a person's undoing stands."""
+    """Gives an account its entity and its names. Only new ones count, so a person's undoing stands."""
     if looked_up and not _news(person, looked_up.first)[1]:
         return
     tx.lock("entities")

@@ -99,7 +99,7 @@ _SEEN = visible(filtered=False, drafts=False, rejected=False, superseded=False, 
 
 
 def records_query(name: str, columns: str = "", joins: str = "") -> Query:
-    """A query for `read`, which gives what a KnowledgeRecord needs and these further columns of `memories m`."""
+    """A query for `read`: a KnowledgeRecord's columns, and these further ones of `memories m`."""
     return Query(
         name,
         f"""SELECT m.id, m.version, m.namespace, m.agent_id, m.user_id, m.repo, m.status, m.content, m.source,
@@ -108,7 +108,8 @@ def records_query(name: str, columns: str = "", joins: str = "") -> Query:
                    ARRAY(SELECT m.id FROM links l, {memory_by_id("l.target_id")}
                          WHERE l.source_id = wanted.id AND l.relation = 'derived_from' AND {_SEEN}
                          ORDER BY l.id) AS derived_from{columns}
-            FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (id, place), {memory_by_id("wanted.id")}{joins}
+            FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (id, place),
+              {memory_by_id("wanted.id")}{joins}
             ORDER BY place""",
     )
 

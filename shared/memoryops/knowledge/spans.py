@@ -30,7 +30,8 @@ _BELIEVE = Query(
             UPDATE fact_spans SET retired_at = greatest(%(now)s::timestamptz, recorded_at)
             WHERE fact_id = ANY(%(ids)s::uuid[]) AND retired_at IS NULL RETURNING fact_id, retired_at)
         INSERT INTO fact_spans (workspace_id, fact_id, {", ".join(Span._fields)}, recorded_at)
-        SELECT %(workspace_id)s::uuid, fact_id, {", ".join(Span._fields)}, coalesce(retired.retired_at, %(now)s)
+        SELECT %(workspace_id)s::uuid, fact_id, {", ".join(Span._fields)},
+          coalesce(retired.retired_at, %(now)s)
         FROM json_populate_recordset(NULL::fact_spans, %(rows)s) given LEFT JOIN retired USING (fact_id)""",
 )
 

@@ -20,13 +20,15 @@ def _erase_claims(tx: Transaction, erasing: Erasing) -> Callable[[], None]:
     # Without its value, each still ends the value before it, and says that its event was read.
     tx.send(
         """UPDATE claims SET object = NULL, excerpt = NULL, evidence = '{}', fact_id = NULL,
-                  effect = CASE WHEN effect = 'replaces' AND m.status = 'approved' THEN effect ELSE 'removes' END
+                  effect = CASE WHEN effect = 'replaces' AND m.status = 'approved' THEN effect
+                    ELSE 'removes' END
            FROM memories m WHERE m.id = fact_id AND fact_id = ANY(%(ids)s)""",
         ids=[fact.id for fact in facts],
     )
     uncited = tx.column(
         f"""UPDATE claims
-            SET excerpt = NULL, evidence = ARRAY(SELECT each FROM unnest(evidence) each WHERE each <> ALL(%(ids)s))
+            SET excerpt = NULL,
+                evidence = ARRAY(SELECT each FROM unnest(evidence) each WHERE each <> ALL(%(ids)s))
             WHERE workspace_id = %(workspace_id)s AND {CITES} RETURNING fact_id""",
         ids=erasing.memory_ids,
     )

@@ -1,4 +1,4 @@
-"""A pass is a resumable batch job. It walks the memories in id order, and saves its position after each batch."""
+"""A pass is a resumable job. It walks the memories in id order, and saves its place after each batch."""
 
 from collections import Counter
 from collections.abc import Callable

@@ -22,7 +22,8 @@ ANY = "EXISTS (SELECT FROM erasure_marks WHERE workspace_id = %(workspace_id)s)"
 _AMONG = Query(
     "erased_among",
     """SELECT digest, erased_at FROM unnest(%(marks)s::bytea[]) asked, LATERAL (
-           SELECT * FROM erasure_marks WHERE workspace_id = %(workspace_id)s AND digest = asked OFFSET 0) found""",
+           SELECT * FROM erasure_marks
+           WHERE workspace_id = %(workspace_id)s AND digest = asked OFFSET 0) found""",
 )
 
 

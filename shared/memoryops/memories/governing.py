@@ -20,7 +20,8 @@ _DEFAULTS = Query(
     """SELECT NULL::text AS source, governance FROM namespaces
        WHERE workspace_id = %(workspace_id)s AND name = %(namespace)s
        UNION ALL
-       SELECT source, governance FROM integrations WHERE workspace_id = %(workspace_id)s AND governance IS NOT NULL""",
+       SELECT source, governance FROM integrations
+       WHERE workspace_id = %(workspace_id)s AND governance IS NOT NULL""",
 )
 
 

@@ -53,7 +53,8 @@ class LinkRequest(MemoryRequest):
 _ADD = Query(
     "add_links",
     f"""INSERT INTO links
-        SELECT link, %(workspace_id)s::uuid, one, %(relation)s::text, other, %(by)s::text, %(now)s::timestamptz
+        SELECT link, %(workspace_id)s::uuid, one, %(relation)s::text, other, %(by)s::text,
+          %(now)s::timestamptz
         FROM unnest(%(ids)s::uuid[], %(sources)s::uuid[], %(targets)s::uuid[]) AS given (link, one, other),
              {memory_by_id("other")}
         WHERE %(relation)s <> 'contradicts' OR NOT EXISTS (
@@ -87,7 +88,8 @@ def count(added: Result | None) -> int:
 
 
 def keep_only(tx: Transaction, source: UUID, relation: Relation, targets: Sequence[UUID]) -> None:
-    query = "DELETE FROM links WHERE source_id = %(id)s AND relation = %(relation)s AND target_id <> ALL(%(kept)s)"
+    query = """DELETE FROM links
+               WHERE source_id = %(id)s AND relation = %(relation)s AND target_id <> ALL(%(kept)s)"""
     tx.send(query, id=source, relation=relation, kept=list(targets))
 
 

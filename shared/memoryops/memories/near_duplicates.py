@@ -63,7 +63,7 @@ def embed_in_time(embedder: Embedder, token_counts: Mapping[str, int]) -> dict[s
 def save_and_compare(
     tx: Transaction, models: Models, memories: Sequence[Memory], embedded: Mapping[str, list[Vector]]
 ) -> dict[UUID, list[NearDuplicate]]:
-    """Stores new memories' vectors, and compares each with all before it. If that fails, a job embeds them."""
+    """Stores new memories' vectors, and compares each with all before it. On failure, a job embeds them."""
     if not memories:
         return {}
     try:

@@ -1,13 +1,11 @@
 """What a memory is part of, and what it points to."""
 
-import re
-
 from memoryops.domain.entities import entity_key
 from memoryops.memories.models import Memory
 from memoryops.search.analyser import COMMIT_HASH, SHORT_HASH
 from memoryops.search.mentions import Mentions
+from memoryops.sources import SOURCES
 
-_SLACK_LINK = re.compile(r"/archives/(\w{1,30})/p(\d{10})(\d{6})(?:\?thread_ts=([\d.]{17}))?")
 _MAX_KEYS = 100
 
 
@@ -16,9 +14,7 @@ def mentions_of(memory: Memory) -> Mentions:
         return Mentions(memory.id, memory.namespace, [], [])
     tickets = [entity.value for entity in memory.entities if entity.entity_type == "ticket"]
     text = memory.own_text
-    threads = [
-        f"{channel}/{root or f'{second}.{part}'}" for channel, second, part, root in _SLACK_LINK.findall(text)
-    ]
+    threads = [thread for source in SOURCES.values() for thread in source.threads_linked_in(text)]
     commits = [found[:SHORT_HASH] for found in COMMIT_HASH.findall(text)]
     subjects = _subjects(memory) if memory.kind == "event" else []
     numbers = [subject[subject.rindex("#") :] for subject in subjects if "#" in subject]

@@ -54,7 +54,8 @@ _ADD = Insert(
 )
 _LOAD = Query(
     "load_memories",
-    f"""SELECT {COLUMNS} FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (id, place), {memory_by_id("wanted.id")}
+    f"""SELECT {COLUMNS}
+        FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY wanted (id, place), {memory_by_id("wanted.id")}
         WHERE {VISIBLE} ORDER BY place""",
 )
 _LOCK = Query(
@@ -91,7 +92,8 @@ def open_namespaces(tx: Transaction, names: Set[str]) -> None:
     # In one order for all writers, so that two batches cannot deadlock over new namespaces.
     if names:
         tx.send(
-            "INSERT INTO namespaces SELECT %(workspace_id)s, unnest(%(names)s::text[]), %(now)s ON CONFLICT DO NOTHING",
+            """INSERT INTO namespaces
+               SELECT %(workspace_id)s, unnest(%(names)s::text[]), %(now)s ON CONFLICT DO NOTHING""",
             names=sorted(names),
         )
 
@@ -237,7 +239,8 @@ def update(tx: Transaction, *ids: UUID, **columns: Any) -> Result:
     request_sync(tx)
     names = ", ".join(columns)
     return tx.send(
-        f"""UPDATE memories m SET ({names}) = (SELECT {names} FROM json_populate_recordset(NULL::memories, %(row)s))
+        f"""UPDATE memories m
+            SET ({names}) = (SELECT {names} FROM json_populate_recordset(NULL::memories, %(row)s))
             WHERE {THESE_MEMORIES} RETURNING {COLUMNS}""",
         ids=id_array(ids),
         row=as_json([columns]),

@@ -20,7 +20,8 @@ def _erase_memories(tx: Transaction, erasing: Erasing) -> Callable[[], None]:
         f"""SELECT DISTINCT m.id FROM links l, {memory_by_id("l.target_id")}
             WHERE source_id = ANY(%(ids)s) AND relation = 'merged_from' AND m.id <> ALL(%(ids)s)
               AND m.deleted_because = 'merged'
-              AND (SELECT coalesce(deleted_because, 'merged') FROM memories WHERE id = source_id) = 'merged'""",
+              AND (SELECT coalesce(deleted_because, 'merged') FROM memories
+                WHERE id = source_id) = 'merged'""",
         ids=ids,
     )
     # What a fact replaced does not become true again, as what a correction replaced does.

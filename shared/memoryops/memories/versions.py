@@ -1,6 +1,5 @@
 """A memory's past."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
@@ -16,6 +15,7 @@ from memoryops.domain.entities import entities_of
 from memoryops.memories import store
 from memoryops.memories.models import Memory
 from memoryops.memories.reads import GetRequest
+from memoryops.sources import SOURCES
 
 _VERSIONED = "version, content, tags, importance_score, pinned"
 _OF_THE_PRESENT_TEXT = (
@@ -28,10 +28,6 @@ _OF_THE_PRESENT_TEXT = (
     "verification_status",
 )
 _NEWEST_VERSION_FIRST = Order({"version": Annotated[int, Field(ge=1, lt=2**31)]})
-
-
-# These sources show only the latest text of such a record.
-_WITHOUT_HISTORY = re.compile(r"slack:.*|(?:jira|linear):\w+\.comment|linear:project\..*|github:release\..*")
 
 
 class Version(Reply):
@@ -70,7 +66,8 @@ def history(tx: Transaction, caller: Caller, request: VersionsRequest) -> Audite
 def hides_old_text(memory: Memory) -> bool:
     """The earlier versions of an app's repeats are other messages, which the source still shows."""
     is_one_record = memory.kind == "event" and "repeats" not in memory.metadata
-    return is_one_record and bool(_WITHOUT_HISTORY.fullmatch(f"{memory.source}:{memory.event_type}"))
+    source = SOURCES.get(memory.source)
+    return is_one_record and source is not None and source.hides_old_text(memory.event_type)
 
 
 def as_they_were(tx: Transaction, memories: Sequence[Memory], moment: datetime) -> list[Memory]:

@@ -65,7 +65,7 @@ def retry_delay(deliveries: int) -> int:
 
 
 def wait_asked_for(error: Exception) -> int:
-    return math.ceil(error.retry_after) if isinstance(error, ProviderError) else 0
+    return math.ceil(error.retry_after or 0) if isinstance(error, ProviderError) else 0
 
 
 def run_job(

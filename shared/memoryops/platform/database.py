@@ -56,7 +56,7 @@ class Database:
         self._deadline: float | None = None
 
     def start(self, statements: Sequence[Statement]) -> None:
-        """Sends a transaction's first batch. If the connection has died since its last use, it is replaced."""
+        """Sends a transaction's first batch. A connection that died while idle is replaced."""
         idle_seconds, self._last_used = time.time() - self._last_used, time.time()
         if idle_seconds < _MAX_IDLE_SECONDS:
             with suppress(DatabaseDown):

@@ -59,7 +59,7 @@ class ProviderError(MemoryOpsError):
     code = "provider_error"
     status = 502
 
-    def __init__(self, message: str, retry_after: float = 0) -> None:
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
         """The seconds that the provider asked us to wait."""

@@ -40,7 +40,7 @@ class Erasing:
     tags: Collection[str]
     """Those of the memories."""
     betrays: Callable[[str], bool] | None = None
-    """Whether a text has a word that only the erased memories had. None until they are gone, or if none had."""
+    """Whether a text has a word that only the erased memories had. None while no such word is known."""
     event_ids: list[UUID] = field(default_factory=list)
     """The raw events that made the memories."""
     removed_ids: list[UUID] = field(default_factory=list)

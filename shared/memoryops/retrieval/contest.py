@@ -19,7 +19,7 @@ _SEMANTIC_SHARE = 0.5
 # An answer is often the reply to the message that matches. So a memory gets these shares of how far the one
 # before it, the one after it and its thread's best stand above the baseline.
 _FROM_PREVIOUS, _FROM_NEXT, _FROM_THREAD = 0.5, 0.4, 0.4
-# The baseline is 0.8 times the 30th best relevance. Every search finds that many, so `limit` changes no score.
+# The baseline is 0.8 times the 30th best relevance. Every search looks that far, whatever its `limit`.
 _BASELINE_PLACE, _BASELINE_SHARE = 30, 0.8
 # Something always stands out among the candidates, even for a question that nothing stored is about.
 # So every score is scaled down unless the best cosine reaches this.

@@ -20,7 +20,8 @@ _MOST_RELATIONS = 50
 
 def _neighbour(comparison: str, direction: str) -> str:
     return f"""SELECT m.id FROM memories m
-               WHERE m.namespace = seed.namespace AND m.thread = seed.thread AND m.kind <> 'fact' AND {CURRENT}
+               WHERE m.namespace = seed.namespace AND m.thread = seed.thread AND m.kind <> 'fact'
+                 AND {CURRENT}
                  AND (m.occurred_at, m.id) {comparison} (seed.occurred_at, seed.id)
                ORDER BY m.occurred_at {direction}, m.id {direction} LIMIT 1"""
 
@@ -72,9 +73,11 @@ _EVIDENCE = Query(
                     WHEN m.metadata ->> 'predicate' = ANY(%(predicates)s) THEN 1
                     WHEN m.source_events <> '{{}}' THEN -1 ELSE 0 END AS as_fact,
                CASE WHEN %(query)s::halfvec IS NOT NULL THEN {vectors.COSINE_OF_M} END AS cosine,
-               (SELECT length || ARRAY(SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term)
+               (SELECT length || ARRAY(
+                    SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term)
                 FROM keyword_documents WHERE memory_id = m.id) AS counts,
-               coalesce(supported_by, '{{}}') AS supported_by, coalesce(contradicted_by, '{{}}') AS contradicted_by,
+               coalesce(supported_by, '{{}}') AS supported_by,
+               coalesce(contradicted_by, '{{}}') AS contradicted_by,
                coalesce(ended_facts, '{{}}') AS ended_facts
         FROM wanted LEFT JOIN threaded USING (id), {memory_by_id("wanted.id")}
              LEFT JOIN LATERAL (

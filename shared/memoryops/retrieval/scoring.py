@@ -73,7 +73,7 @@ def _squashed(strength: float, *, is_exact: bool) -> float:
 
 
 def _credit_answers(candidates: Sequence[Candidate], columns: Columns) -> None:
-    """A fact that is asked for has few words of its own. So it takes the evidence of its ticket's best memory."""
+    """A fact has few words of its own. When asked for, it takes the evidence of its ticket's best memory."""
     worst_first = sorted(range(len(candidates)), key=_scores(columns).__getitem__)
     best = {
         candidates[at].thread: at

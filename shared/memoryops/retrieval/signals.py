@@ -11,6 +11,8 @@ from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from memoryops.retrieval.contest import Candidate, Contest, unit
+from memoryops.sources import SOURCES
+from memoryops.sources.source import USUAL_AUTHORITY
 
 Part = Literal["evidence", "boost", "scale", "tie", "shown"]
 """How a signal counts: strength = sum(weight * evidence) * product(1 + weight * boost) * product(scale)
@@ -18,8 +20,6 @@ Part = Literal["evidence", "boost", "scale", "tie", "shown"]
 
 _LINK = (1.0, 0.7, 0.55)
 _RECENCY_HALF_LIFE = timedelta(days=30)
-_SOURCE_AUTHORITY = {"github": 0.9, "git": 0.9, "jira": 0.8, "linear": 0.8, "slack": 0.6}
-_OTHER_AUTHORITY = 0.7
 _TYPE_WEIGHT = {"semantic": 1.0, "episodic": 0.7}
 _WORDS_SHOWN = 6
 
@@ -200,7 +200,8 @@ def recency(contest: Contest) -> Iterable[float]:
 @signal("tie", 0.015)
 def source_authority(contest: Contest) -> Iterable[float]:
     """How far its source is trusted."""
-    return (_SOURCE_AUTHORITY.get(each.source, _OTHER_AUTHORITY) for each in contest.candidates)
+    authority = {name: source.authority for name, source in SOURCES.items()}
+    return (authority.get(each.source, USUAL_AUTHORITY) for each in contest.candidates)
 
 
 @signal("tie", 0.01)

@@ -62,7 +62,8 @@ SOUND = Standing()
 _IN_PLACE_OF = Query(
     "facts_in_place_of",
     f"""SELECT old.memory_id AS ended, f.object_key, m.content
-        FROM unnest(%(ids)s::uuid[]) wanted, LATERAL (SELECT * FROM facts WHERE memory_id = wanted OFFSET 0) old,
+        FROM unnest(%(ids)s::uuid[]) wanted,
+             LATERAL (SELECT * FROM facts WHERE memory_id = wanted OFFSET 0) old,
              LATERAL (SELECT * FROM facts WHERE (topic, predicate) = (old.topic, old.predicate) OFFSET 0) f,
              {memory_by_id("f.memory_id")}
         WHERE {visible(filtered=False)} ORDER BY m.occurred_at DESC""",

@@ -15,7 +15,8 @@ def _delete_traces(tx: Transaction, erasing: Erasing) -> None:
     deleted = tx.column(
         f"""DELETE FROM retrieval_traces WHERE workspace_id = %(workspace_id)s AND (
                 user_id = %(user_id)s OR query_id = ANY(%(ids)s) OR query_id::text IN (
-                    SELECT target_id FROM ledger_entries WHERE id = ANY(ARRAY({keys.ABOUT})) AND target_type = 'query'))
+                    SELECT target_id FROM ledger_entries
+                    WHERE id = ANY(ARRAY({keys.ABOUT})) AND target_type = 'query'))
             RETURNING query_id""",
         user_id=erasing.user_id,
         ids=betraying(tx, erasing, "traces", _QUERIES),

@@ -45,7 +45,8 @@ _EXCLUSIONS: tuple[Exclusion | None, ...] = (
 _MILLIONTHS = 1_000_000
 _KEEP = Query(
     "keep_trace",
-    """INSERT INTO retrieval_traces (query_id, workspace_id, namespace, agent_id, user_id, trace, expires_at, packed)
+    """INSERT INTO retrieval_traces
+           (query_id, workspace_id, namespace, agent_id, user_id, trace, expires_at, packed)
        VALUES (%(query_id)s, %(workspace_id)s, %(namespace)s, %(agent_id)s, %(user_id)s, %(summary)s,
                %(expires_at)s, %(packed)s)""",
 )

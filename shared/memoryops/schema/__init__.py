@@ -1,4 +1,4 @@
-"""The database's schema. `schema.sql` makes a new database, and `migrations/` brings an older one up to it."""
+"""The database's schema. `schema.sql` makes a new database, and `migrations/` upgrades an older one."""
 
 from importlib.resources import files
 from typing import Any

@@ -1,1 +1,1 @@
-"""The keyword, vector and link indexes. They nominate candidates, and PostgreSQL decides which are visible."""
+"""The keyword, vector and link indexes. They nominate candidates; PostgreSQL decides what is visible."""

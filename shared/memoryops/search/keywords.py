@@ -58,15 +58,18 @@ WEIGH = Query(
             SELECT coalesce(sum(documents), 0)::float8 AS documents, sum(length)::float8 AS length
             FROM corpus_changes WHERE {_IN_NAMESPACE}),
         counted AS MATERIALIZED (
-            SELECT asked, place, (SELECT count(*) FROM postings WHERE {_IN_NAMESPACE} AND term = asked) AS holding
+            SELECT asked, place,
+                   (SELECT count(*) FROM postings WHERE {_IN_NAMESPACE} AND term = asked) AS holding
             FROM unnest(%(terms)s::text[]) WITH ORDINALITY given (asked, place)),
         weighed AS (
             SELECT asked, ln(1 + (greatest(documents - held, 0) + 0.5) / (held + 0.5)) AS rarity,
-                   count(*) FILTER (WHERE holding > 0) OVER rarest AS rank, sum(holding) OVER rarest AS postings
+                   count(*) FILTER (WHERE holding > 0) OVER rarest AS rank,
+                   sum(holding) OVER rarest AS postings
             FROM corpus, counted, greatest(holding, 1) held WINDOW rarest AS (ORDER BY holding, place))
         SELECT coalesce(array_agg(asked ORDER BY rank) FILTER (WHERE rank > 0), '{{}}') AS terms,
                coalesce(array_agg(rarity ORDER BY rank) FILTER (WHERE rank > 0), '{{}}') AS weights,
-               count(*) FILTER (WHERE rank = 1 OR rank > 1 AND postings <= %(most_postings)s::bigint)::integer AS rare,
+               count(*) FILTER (
+                   WHERE rank = 1 OR rank > 1 AND postings <= %(most_postings)s::bigint)::integer AS rare,
                coalesce(sum(rarity), 0) AS total_weight,
                (SELECT greatest(length, 1) / greatest(documents, 1) FROM corpus) AS mean_length
         FROM weighed WHERE rank <= {_MAX_QUERY_TERMS}""",
@@ -92,7 +95,8 @@ _NOMINATE = Query(
     f"""SELECT w.*, coalesce(
             (SELECT ids FROM {_BY_RARE_TERMS}
              WHERE rare < cardinality(terms) AND cardinality(ids) >= %(limit)s::integer),
-            (SELECT ids FROM {_BEST.call(terms="terms", weights="weights", mean_length="mean_length")})) AS ids
+            (SELECT ids FROM {_BEST.call(terms="terms", weights="weights", mean_length="mean_length")}))
+              AS ids
         FROM {WEIGH.call()} w""",
 )
 

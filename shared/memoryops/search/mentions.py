@@ -39,8 +39,10 @@ _HOLDERS = Query(
     f"""SELECT found.id, is_member, ARRAY(
                    SELECT key FROM mentions WHERE memory_id = found.id AND is_subject <> is_member
                      AND left(key, 1) <> '#' AND {_MOST_KEYS_OF_A_LINK} >= (
-                         SELECT count(*) FROM mentions WHERE memory_id = found.id AND NOT is_subject)) AS onward
-        FROM unnest((%(keys)s::text[])[:{_KEYS_FOLLOWED}]) asked, unnest(ARRAY[true, false]) is_member, LATERAL (
+                         SELECT count(*) FROM mentions WHERE memory_id = found.id AND NOT is_subject))
+                           AS onward
+        FROM unnest((%(keys)s::text[])[:{_KEYS_FOLLOWED}]) asked,
+             unnest(ARRAY[true, false]) is_member, LATERAL (
             SELECT m.id FROM (
                 SELECT memory_id FROM mentions
                 WHERE key = asked AND workspace_id = %(workspace_id)s AND namespace = %(namespace)s

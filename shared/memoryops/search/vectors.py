@@ -48,7 +48,8 @@ _ADD = Query(
     f"""INSERT INTO passages (memory_id, ordinal, workspace_id, namespace, model, embedding, graph)
         VALUES (%(id)s, %(ordinal)s, %(workspace_id)s, %(namespace)s, %(model)s, %(embedding)s,
                 CASE WHEN EXISTS (SELECT {_IN_GRAPH}) OR EXISTS (
-                         SELECT FROM passages WHERE {_IN_NAMESPACE} AND graph = 0 OFFSET %(scanned)s::integer - 1)
+                         SELECT FROM passages
+                         WHERE {_IN_NAMESPACE} AND graph = 0 OFFSET %(scanned)s::integer - 1)
                      THEN %(graph)s ELSE 0 END)""",
 )
 _REMOVE = Query(
@@ -78,7 +79,8 @@ _BREAK_EVEN = """(SELECT sqrt(%(least)s::float8 * greatest(%(least)s, reltuples 
 
 def _passages(condition: str) -> str:
     """The passages that are `scanned` and the nearest that are `graphed`, each with its distance."""
-    return f"""namespace AS MATERIALIZED (SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {_BREAK_EVEN}) AS is_graphed),
+    return f"""namespace AS MATERIALIZED (
+            SELECT EXISTS (SELECT {_IN_GRAPH} OFFSET {_BREAK_EVEN}) AS is_graphed),
                scanned AS MATERIALIZED (
                    SELECT {_DISTANCE} FROM passages WHERE {_IN_NAMESPACE} AND graph = 0 AND {condition}
                    UNION ALL
@@ -100,7 +102,8 @@ _BY_INDEX = Query(
         found AS MATERIALIZED (
             SELECT is_graphed, ARRAY(
                 SELECT ranked.memory_id
-                FROM (SELECT memory_id, min(distance) AS distance FROM (TABLE scanned UNION ALL TABLE graphed) p
+                FROM (SELECT memory_id, min(distance) AS distance
+                  FROM (TABLE scanned UNION ALL TABLE graphed) p
                       WHERE NOT is_graphed OR distance <= (SELECT max(distance) FROM graphed)
                       GROUP BY memory_id ORDER BY distance, memory_id DESC) ranked,
                      {memory_by_id("ranked.memory_id")}

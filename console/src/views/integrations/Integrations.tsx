@@ -1,4 +1,4 @@
-import { useDeadLetters, useDiscard, useIntegrations, useRetry } from "@/api/integrations";
+import { useDeadLetters, useDiscard, useGuides, useIntegrations, useRetry } from "@/api/integrations";
 import { DataTable } from "@/components/DataTable";
 import { Page } from "@/components/Layout";
 import { Empty, Listed, Loaded } from "@/components/States";
@@ -7,26 +7,28 @@ import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Confirm } from "@/components/ui/dialog";
 import { words } from "@/lib/format";
-import type { Source } from "@/lib/webhooks";
 
-import { GUIDES } from "./guides";
 import { SourceCard } from "./SourceCard";
 
 export default function Integrations() {
-  const integrations = useIntegrations();
+  const [guides, integrations] = [useGuides(), useIntegrations()];
   return (
     <Page title="Integrations" about="Where your team's activity comes from.">
-      <Loaded query={integrations}>
-        {(connected) => (
-          <div className="grid gap-4 lg:grid-cols-2">
-            {(Object.keys(GUIDES) as Source[]).map((source) => (
-              <SourceCard
-                key={source}
-                source={source}
-                integration={connected.find((each) => each.source === source)}
-              />
-            ))}
-          </div>
+      <Loaded query={guides}>
+        {({ items }) => (
+          <Loaded query={integrations}>
+            {(connected) => (
+              <div className="grid gap-4 lg:grid-cols-2">
+                {items.map((guide) => (
+                  <SourceCard
+                    key={guide.source}
+                    guide={guide}
+                    integration={connected.find((each) => each.source === guide.source)}
+                  />
+                ))}
+              </div>
+            )}
+          </Loaded>
         )}
       </Loaded>
       <DeadLetters />

@@ -12,17 +12,16 @@ import { Confirm, Dialog, DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Input } from "@/components/ui/fields";
 import { count, counted, listOf, moment } from "@/lib/format";
 import { submitted } from "@/lib/forms";
-import { newSecret, type Source } from "@/lib/webhooks";
+import { type Guide, newSecret } from "@/lib/webhooks";
 import { useNamespace, useSession } from "@/state/session";
-
-import { GUIDES } from "./guides";
 
 type Integration = Schemas["Integration"];
 
 const TONES = { active: "success", degraded: "warning", failing: "destructive" } as const;
 
-export function SourceCard({ source, integration }: { source: Source; integration?: Integration }) {
-  const { name, gives, closed, steps, theirSecret } = GUIDES[source];
+export function SourceCard({ guide, integration }: { guide: Guide; integration?: Integration }) {
+  const { source, title: name, gives, private: closed, their_secret: theirSecret } = guide;
+  const steps = (integration?.private && guide.private_steps) || guide.steps;
   // The server never gives it back, so it is known only just after connecting.
   const [secret, setSecret] = useState("");
   const [dialog, setDialog] = useState<"connect" | "test">();
@@ -77,7 +76,7 @@ export function SourceCard({ source, integration }: { source: Source; integratio
           <details open={secret !== "" || !integration.last_event_at} className="space-y-2">
             <summary className="cursor-pointer py-1 font-medium">Set-up in {name}</summary>
             <ol className="list-decimal space-y-1 pl-5 text-muted-foreground">
-              {steps(integration.private).map((step) => (
+              {steps.map((step) => (
                 <li key={step}>{step}</li>
               ))}
             </ol>
@@ -98,24 +97,24 @@ export function SourceCard({ source, integration }: { source: Source; integratio
       ) : (
         <p className="text-muted-foreground">{gives} would become memories.</p>
       )}
-      {dialog === "connect" && <Connect source={source} onConnected={setSecret} onClose={close} />}
+      {dialog === "connect" && <Connect guide={guide} onConnected={setSecret} onClose={close} />}
       {dialog === "test" && integration && (
-        <Tester integration={integration} secret={secret} onClose={close} />
+        <Tester name={name} integration={integration} secret={secret} onClose={close} />
       )}
     </Card>
   );
 }
 
 function Connect({
-  source,
+  guide,
   onConnected,
   onClose,
 }: {
-  source: Source;
+  guide: Guide;
   onConnected: (secret: string) => void;
   onClose: () => void;
 }) {
-  const { name, places, closed, theirSecret } = GUIDES[source];
+  const { source, title: name, places, private: closed, their_secret: theirSecret } = guide;
   const connect = useConnect();
   function save(field: (name: string) => string) {
     const secret = field("secret").trim() || newSecret();
@@ -161,17 +160,19 @@ function Connect({
 }
 
 function Tester({
+  name,
   integration,
   secret,
   onClose,
 }: {
+  name: string;
   integration: Integration;
   secret: string;
   onClose: () => void;
 }) {
   const test = useTestWebhook(integration);
   return (
-    <Dialog title={`Send a test as ${GUIDES[integration.source].name}`} onClose={onClose}>
+    <Dialog title={`Send a test as ${name}`} onClose={onClose}>
       <form
         className="space-y-3"
         onSubmit={submitted((field) => test.mutate({ secret: field("secret"), text: field("text") }))}

@@ -1,6 +1,5 @@
 """Calling a provider within a deadline, with retries where they can help."""
 
-import random
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -8,14 +7,16 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Protocol, TypeVar
 
+from tenacity import Retrying
+
 from memoryops.platform import telemetry
 from memoryops.platform.errors import ProviderError
+from memoryops.retries import retry_options
 
 T = TypeVar("T")
 ProviderJson = dict[str, Any]
 
 ATTEMPTS = 3
-_FIRST_BACKOFF_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 900
 
 
@@ -41,23 +42,20 @@ class Channel:
     def ask(self, route: str, body: ProviderJson, read: Callable[[Any], T]) -> T:
         """Whatever `read` stumbles over in the reply counts as the provider's fault."""
         try:
-            return read(self._post(route, body))
+            options = retry_options(
+                lambda error, attempts: isinstance(error, Transient) and attempts < ATTEMPTS,
+                longest_wait=lambda: self.deadline - time.monotonic(),
+            )
+            return read(Retrying(**options)(self._post, route, body))
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
             raise ProviderError(f"{self.transport.name} sent a reply that cannot be read.") from error
 
-    def _post(self, route: str, body: ProviderJson, attempt: int = 1) -> Any:
+    def _post(self, route: str, body: ProviderJson) -> Any:
         seconds = self.deadline - time.monotonic()
         if seconds <= 0:
             raise timed_out(self.transport.name)
-        try:
-            with telemetry.timed("ProviderLatency"):
-                return self.transport.post(route, body, seconds)
-        except Transient as error:
-            wait = error.retry_after or _FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1) * random.uniform(0.75, 1)
-            if attempt == ATTEMPTS or time.monotonic() + wait >= self.deadline:
-                raise
-        time.sleep(wait)
-        return self._post(route, body, attempt + 1)
+        with telemetry.timed("ProviderLatency"):
+            return self.transport.post(route, body, seconds)
 
 
 def timed_out(name: str) -> ProviderError:
@@ -71,7 +69,7 @@ def refusal(name: str, status: int, headers: Mapping[str, str], code: str = "") 
     return ProviderError(message)
 
 
-def _retry_after(headers: Mapping[str, str]) -> float:
+def _retry_after(headers: Mapping[str, str]) -> float | None:
     readings: list[Callable[[], float]] = [
         lambda: float(headers["retry-after-ms"]) / 1000,
         lambda: float(headers["retry-after"]),
@@ -80,4 +78,4 @@ def _retry_after(headers: Mapping[str, str]) -> float:
     for read in readings:
         with suppress(KeyError, ValueError, OverflowError):
             return min(max(0, read()), _LONGEST_WAIT_SECONDS)
-    return 0
+    return None

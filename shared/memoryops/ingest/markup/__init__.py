@@ -1,1 +1,0 @@
-"""Each service's markup, as plain text."""
