@@ -11,16 +11,13 @@ from itertools import chain
 from pathlib import Path
 from statistics import median, quantiles
 
-from bench.load.traffic import MIX, Tenant, note, send
+from bench.load.traffic import MIX, Tenant, any_kind, grow, offer, send
 from bench.load.watching import watching
 from bench.tables import table
 from memoryops.core.config import DEFAULT_RATE_LIMITS
-from memoryops.core.fields import MAX_BATCH
-from tests.support.client import eventually
 from tests.support.runtime import Runtime
 
 WORKSPACES = 20
-CONNECTIONS = 200
 WARM_UP_SECONDS = 30
 
 
@@ -39,31 +36,10 @@ def main():
         flooder.team.configure(rate_limits=DEFAULT_RATE_LIMITS)
         failures = 0
         for size in options.sizes:
-            _grow(runtime, tenants, size)
-            _offer(others, options.rate // 2, WARM_UP_SECONDS, seed=f"warm {size}")
+            grow(runtime, tenants, size)
+            offer(others, options.rate // 2, WARM_UP_SECONDS, seed=f"warm {size}")
             failures += _measure(runtime, others, flooder, size, options)
     sys.exit(bool(failures))
-
-
-def _grow(runtime, tenants, size):
-    for tenant in tenants:
-        while missing := min(size - len(tenant.ids), MAX_BATCH):
-            tenant.ids += tenant.team.remember_many([note(random.random()) for _ in range(missing)])
-    with runtime.database() as database:
-        eventually(lambda: time.sleep(1) or not database.execute("SELECT 1 FROM jobs").fetchone(), 3600)
-        database.execute("VACUUM ANALYZE")  # Or else autovacuum does it in mid-measurement.
-
-
-def _offer(tenants, rate, seconds, seed):
-    """Requests arrive at random, whether or not the earlier ones have been answered."""
-    dice, began, elapsed, sent = random.Random(seed), time.monotonic(), 0.0, []
-    with ThreadPoolExecutor(CONNECTIONS) as threads:
-        while (elapsed := elapsed + dice.expovariate(rate)) < seconds:
-            time.sleep(max(0, began + elapsed - time.monotonic()))
-            sent.append(
-                threads.submit(send, dice.choice(tenants), _kind(dice), dice.random(), began + elapsed)
-            )
-    return [each.result() for each in sent]
 
 
 def _flood(tenant, connections, start, end):
@@ -73,15 +49,11 @@ def _flood(tenant, connections, start, end):
         dice, sent = random.Random(f"{start} {number}"), []
         time.sleep(max(0, start - time.monotonic()))
         while (now := time.monotonic()) < end:
-            sent.append(send(tenant, _kind(dice), dice.random(), now))
+            sent.append(send(tenant, any_kind(dice), dice.random(), now))
         return sent
 
     with ThreadPoolExecutor(connections or 1) as threads:
         return list(chain.from_iterable(threads.map(hammer, range(connections))))
-
-
-def _kind(dice):
-    return dice.choices(list(MIX), list(MIX.values()))[0]
 
 
 def _measure(runtime, others, flooder, size, options):
@@ -89,7 +61,7 @@ def _measure(runtime, others, flooder, size, options):
     half_time = began + options.seconds / 2
     with watching(runtime) as readings, ThreadPoolExecutor(1) as thread:
         flooding = thread.submit(_flood, flooder, options.flood, half_time, began + options.seconds)
-        samples = _offer(others, options.rate, options.seconds, seed=size)
+        samples = offer(others, options.rate, options.seconds, seed=size)
         seconds = time.monotonic() - began
     flood = flooding.result()
     calm, flooded = ([each for each in samples if (each.due >= half_time) == on] for on in (False, True))

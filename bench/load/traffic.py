@@ -5,13 +5,17 @@ import json
 import random
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from bench.texts import text
+from memoryops.core.fields import MAX_BATCH
 from tests.support import github
-from tests.support.client import signature
+from tests.support.client import eventually, signature
 
 MIX = {"retrieve": 15, "search": 10, "get": 25, "list": 15, "store": 10, "edit": 5, "webhook": 20}
+
+CONNECTIONS = 200
 
 _connections = threading.local()
 
@@ -32,6 +36,36 @@ class Sample:
     """From when it was due, so that waiting to be sent counts."""
 
 
+def grow(runtime, tenants, size):
+    for tenant in tenants:
+        while missing := min(size - len(tenant.ids), MAX_BATCH):
+            tenant.ids += tenant.team.remember_many([note(random.random()) for _ in range(missing)])
+    wait_for_jobs(runtime)
+    with runtime.database() as database:
+        database.execute("VACUUM ANALYZE")  # Or else autovacuum does it in mid-measurement.
+
+
+def wait_for_jobs(runtime):
+    with runtime.database() as database:
+        eventually(lambda: time.sleep(0.2) or not database.execute("SELECT 1 FROM jobs").fetchone(), 3600)
+
+
+def offer(tenants, rate, seconds, seed):
+    """Requests arrive at random, whether or not the earlier ones have been answered."""
+    dice, began, elapsed, sent = random.Random(seed), time.monotonic(), 0.0, []
+    with ThreadPoolExecutor(CONNECTIONS) as threads:
+        while (elapsed := elapsed + dice.expovariate(rate)) < seconds:
+            time.sleep(max(0, began + elapsed - time.monotonic()))
+            sent.append(
+                threads.submit(send, dice.choice(tenants), any_kind(dice), dice.random(), began + elapsed)
+            )
+    return [each.result() for each in sent]
+
+
+def any_kind(dice):
+    return dice.choices(list(MIX), list(MIX.values()))[0]
+
+
 def send(tenant, kind, seed, due):
     method, path, body, headers = _request(tenant, kind, random.Random(seed))
     try:
@@ -48,7 +82,7 @@ def send(tenant, kind, seed, due):
 
 def _connection(url):
     now = time.monotonic()
-    if not hasattr(_connections, "open"):
+    if not hasattr(_connections, "open") or _connections.open.port != url.port:
         _connections.open = http.client.HTTPConnection(url.host, url.port, timeout=60)
     elif now - _connections.used > 3:  # The server is about to close it.
         _connections.open.close()

@@ -83,7 +83,7 @@ def test_concurrent_writers_and_sealers_never_fork_it(system, team):
         for _ in range(25):
             if is_sealer:
                 with Transaction(services, heads.workspace_id) as tx:
-                    audit.seal(tx)
+                    audit.seal(tx, services)
             else:
                 append(services, team, 2)
         services.database.close()

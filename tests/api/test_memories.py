@@ -86,7 +86,7 @@ def test_a_batch_answers_for_each_item_in_order(system, team):
 def test_a_batch_holds_500_and_yields_to_single_writes(system, team):
     assert "items" in invalid(team.post("/v1/memory/batch", json={"items": [{"content": "x"}] * 501}))
     assert len(set(team.remember_many([f"note {n}" for n in range(500)]))) == 500
-    team.remember("urgent")
+    team.remember("urgent", check_duplicates=False)
     assert [message.queue for message in system.queue.messages] == ["bulk"] * 5 + ["interactive"]
 
 

@@ -170,7 +170,7 @@ def test_keyword_results_come_back_when_the_vectors_cannot_be_read(system, stock
 
 def test_a_slow_leg_is_dropped_at_its_deadline(stocked, monkeypatch):
     monkeypatch.setattr(candidates, "LEG_DEADLINE_SECONDS", 0.5)
-    monkeypatch.setattr(keywords, "weigh", lambda tx, *_: tx.execute("SELECT pg_sleep(20)"))
+    monkeypatch.setattr(keywords, "nominate", lambda tx, *_: tx.execute("SELECT pg_sleep(20)"))
     reply = stocked.retrieve("deploys")
     assert (reply["degraded"], reply["memories"][0]["content"]) == (["keyword"], FREEZE)
     refused(stocked.post("/v1/retrieve", json={"query": "deploys", "mode": "keyword"}), 503, "unavailable")

@@ -3,7 +3,6 @@ import uuid
 
 import pytest
 
-from memoryops.lifecycle import purge
 from tests.support import github
 from tests.support.client import ADMIN_TOKEN, ME, invalid, ok, refused
 
@@ -81,7 +80,7 @@ def test_an_unreadable_stored_value_falls_back_with_a_warning(system, team, logs
 
 
 def test_deleting_needs_the_name_and_leaves_only_ledger_entries(system, team, monkeypatch):
-    monkeypatch.setattr(purge, "BATCH", 3)
+    monkeypatch.setattr("memoryops.erasure.workspace.BATCH", 3)
     neighbour = system.anonymous.new_workspace()
     for client in (team, neighbour):
         client.connect_github()

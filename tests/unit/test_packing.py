@@ -88,7 +88,9 @@ def test_every_memory_is_included_in_rank_order_or_has_a_reason(count_tokens, ca
 @given(st.lists(CONTENTS, max_size=12, unique=True))
 def test_with_room_for_all_nothing_is_left_out_and_no_heading_is_forged(count_tokens, contents):
     memories = [memory(n, text, actor=FORGED) for n, text in enumerate(contents, start=1)]
-    packer = Packer(budget=10**6, limit=100, count_tokens=count_tokens, term_weights={})
+    packer = Packer(
+        budget=10**6, limit=100, count_tokens=count_tokens, term_weights={}, drops_rewordings=False
+    )
     unquoted = [
         line for line in packer.pack(memories).context.splitlines() if line and not line.startswith("> ")
     ]

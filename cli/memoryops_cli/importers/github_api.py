@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 from tenacity import Retrying
 
-from memoryops.retries import retry_options
+from memoryops.platform.retries import retry_options
 from memoryops_cli.api import ApiError
 
 _ATTEMPTS, _ATTEMPTS_UNANSWERED = 8, 3

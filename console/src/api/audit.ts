@@ -6,7 +6,7 @@ import { api, type BodyOf, ME, type QueryOf, read, type Schemas } from "./client
 import { useAction, usePaged } from "./hooks";
 
 export type Erasure = BodyOf<"erasure.erase">;
-export type Receipt = Schemas["memoryops__erasure__receipts__Receipt"];
+export type Receipt = Schemas["Receipt"];
 
 export interface Previewed {
   request: Erasure;

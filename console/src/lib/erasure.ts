@@ -1,6 +1,6 @@
 import type { Schemas } from "@/api/client";
 
-type Outcome = Pick<Schemas["memoryops__erasure__receipts__Receipt"], "counts" | "unreached">;
+type Outcome = Pick<Schemas["Receipt"], "counts" | "unreached">;
 type Unreached = Schemas["Unreached"];
 type Counts = Schemas["Counts"];
 

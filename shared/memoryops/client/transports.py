@@ -1,15 +1,15 @@
 """The SDK's I/O, once blocking and once for asyncio."""
 
+import asyncio
 import ipaddress
+import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 
 import httpx
-from tenacity import AsyncRetrying, Retrying
 
 from memoryops.client.calls import Call, ReplyT
-from memoryops.client.errors import Unreachable, error_of, origin_of
 from memoryops.client.retries import Retries
 
 
@@ -19,11 +19,16 @@ class Blocking:
     retries: Retries
 
     def send(self, request: httpx.Request) -> httpx.Response:
-        def attempt() -> httpx.Response:
-            with _reaching(request):
-                return _successful(self.http.send(request))
-
-        return Retrying(**self.retries.options(request))(attempt)
+        tries = count()
+        while True:
+            try:
+                response = self.http.send(request)
+            except httpx.RequestError as error:
+                time.sleep(self.retries.wait_after(request, error, next(tries)))
+                continue
+            if response.is_success:
+                return response
+            time.sleep(self.retries.wait_after(request, response, next(tries)))
 
     def one(self, call: Call[ReplyT]) -> ReplyT:
         return call.read(self.send(call.request(self.http)))
@@ -40,11 +45,16 @@ class Awaiting:
     retries: Retries
 
     async def send(self, request: httpx.Request) -> httpx.Response:
-        async def attempt() -> httpx.Response:
-            with _reaching(request):
-                return _successful(await self.http.send(request))
-
-        return await AsyncRetrying(**self.retries.options(request))(attempt)
+        tries = count()
+        while True:
+            try:
+                response = await self.http.send(request)
+            except httpx.RequestError as error:
+                await asyncio.sleep(self.retries.wait_after(request, error, next(tries)))
+                continue
+            if response.is_success:
+                return response
+            await asyncio.sleep(self.retries.wait_after(request, response, next(tries)))
 
     async def one(self, call: Call[ReplyT]) -> ReplyT:
         return call.read(await self.send(call.request(self.http)))
@@ -54,21 +64,6 @@ class Awaiting:
             items, call = call.read_page(await self.send(call.request(self.http)))
             for item in items:
                 yield item
-
-
-@contextmanager
-def _reaching(request: httpx.Request) -> Iterator[None]:
-    try:
-        yield
-    except httpx.RequestError as error:
-        reason = str(error) or type(error).__name__
-        raise Unreachable(f"Cannot reach {origin_of(request.url)}: {reason}. Check MEMORYOPS_URL.") from None
-
-
-def _successful(response: httpx.Response) -> httpx.Response:
-    if not response.is_success:
-        raise error_of(response)
-    return response
 
 
 def is_loopback(host: str | None) -> bool:

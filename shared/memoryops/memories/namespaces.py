@@ -16,7 +16,7 @@ from memoryops.core.policy import Defaults
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import KNOWLEDGE_KINDS, PLAIN_KINDS, is_among
-from memoryops.domain.visibility import Filters, Visibility
+from memoryops.domain.visibility import Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.governing import as_stored, for_new
@@ -146,17 +146,17 @@ def find(tx: Transaction, caller: Caller, name: str) -> NamespaceCounts:
 
 def _counted(tx: Transaction, caller: Caller) -> tuple[str, dict[str, Any]]:
     store.open_namespaces(tx, {DEFAULT_NAMESPACE})
-    plain = Filters(kinds=PLAIN_KINDS)
-    live, deleted = (Visibility(caller.reach, plain, deleted=each) for each in (False, True))
-    drafts = Visibility(caller.reach, plain, drafts=True)
+    plain = is_among(PLAIN_KINDS)
+    live, deleted = (Visibility(caller.reach, deleted=each) for each in (False, True))
+    drafts = Visibility(caller.reach, drafts=True)
     of_any_kind = Visibility(caller.reach, drafts=True, superseded=True)
     select = f"""
         SELECT name, description, governance, created_at, counts.*,
                (SELECT count(*) FROM documents WHERE {_ITS} AND deleted_at IS NULL) AS documents
         FROM namespaces n, LATERAL (
-            SELECT count(*) FILTER (WHERE {live.where}) AS memories,
-                   count(*) FILTER (WHERE {deleted.where}) AS deleted,
-                   count(*) FILTER (WHERE {drafts.where} AND m.status = 'draft') AS drafts,
+            SELECT count(*) FILTER (WHERE {plain} AND {live.where}) AS memories,
+                   count(*) FILTER (WHERE {plain} AND {deleted.where}) AS deleted,
+                   count(*) FILTER (WHERE {plain} AND {drafts.where} AND m.status = 'draft') AS drafts,
                    count(*) FILTER (
                        WHERE {of_any_kind.where} AND {is_among(KNOWLEDGE_KINDS)}) AS knowledge
             FROM memories m WHERE {_ITS}) counts

@@ -63,7 +63,9 @@ _EVIDENCE = Query(
             UNION SELECT f.id FROM unnest(%(seeds)s) seed, {memory_by_id("seed")}, LATERAL (
                       SELECT id, metadata FROM memories
                       WHERE thread = m.thread AND workspace_id = m.workspace_id AND kind = 'fact' OFFSET 0) f
-                  WHERE %(predicates)s::text[] <> '{{}}' AND f.metadata ->> 'predicate' = ANY(%(predicates)s))
+                  WHERE %(predicates)s::text[] <> '{{}}' AND f.metadata ->> 'predicate' = ANY(%(predicates)s)),
+        measured AS MATERIALIZED (
+            SELECT * FROM {vectors.CLOSENESS.call(ids="ARRAY(TABLE wanted)")} WHERE %(query)s IS NOT NULL)
         SELECT m.id, m.decay_score AS importance_score, m.occurred_at, m.source, m.memory_type, m.kind,
                m.actor, m.thread, earlier, later, m.feedback AS ratings,
                m.agent_id IS NOT NULL AS has_agent, m.user_id IS NOT NULL AS has_user,
@@ -72,14 +74,14 @@ _EVIDENCE = Query(
                CASE WHEN m.kind NOT IN ('fact', 'entity') THEN 0
                     WHEN m.metadata ->> 'predicate' = ANY(%(predicates)s) THEN 1
                     WHEN m.source_events <> '{{}}' THEN -1 ELSE 0 END AS as_fact,
-               CASE WHEN %(query)s::halfvec IS NOT NULL THEN {vectors.COSINE_OF_M} END AS cosine,
+               cosine,
                (SELECT length || ARRAY(
                     SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term)
                 FROM keyword_documents WHERE memory_id = m.id) AS counts,
                coalesce(supported_by, '{{}}') AS supported_by,
                coalesce(contradicted_by, '{{}}') AS contradicted_by,
                coalesce(ended_facts, '{{}}') AS ended_facts
-        FROM wanted LEFT JOIN threaded USING (id), {memory_by_id("wanted.id")}
+        FROM wanted LEFT JOIN threaded USING (id) LEFT JOIN measured USING (id), {memory_by_id("wanted.id")}
              LEFT JOIN LATERAL (
                  SELECT * FROM {_RELATIONS.call(id="m.id")}
                  WHERE EXISTS (SELECT FROM links WHERE target_id = m.id)

@@ -49,6 +49,7 @@ class RetrieveRequest(SearchRequest):
 class _Breakdown(Reply):
     # A stored trace has the signals of the version that made it.
     model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, float] = Field(init=False)
 
 
 if TYPE_CHECKING:

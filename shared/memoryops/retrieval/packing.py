@@ -109,9 +109,9 @@ class Packer:
 
     def _covers(self, kept: Memory, other: Memory) -> bool:
         """Whether the kept one says all that the other does, with who said it and any doubt about it."""
-        if other.actor not in (None, kept.actor):
+        if other.actor not in (None, kept.actor) or other.traits.is_knowledge != kept.traits.is_knowledge:
             return False
-        if self.remarks(other) and not self.remarks(kept):
+        if not set(self.remarks(other)) <= set(self.remarks(kept)):
             return False
         return kept.content == other.content or (
             self.drops_rewordings and say_the_same(kept.content, other.content)

@@ -35,7 +35,7 @@ _WHOLE = f"""SELECT memory_id, avg(embedding) AS embedding FROM passages
              WHERE {_OF_THESE} AND model = %(model)s GROUP BY memory_id"""
 
 # For a row of `memories m`: its best passage's cosine with %(query)s, or null if it has none.
-COSINE_OF_M = """(
+_COSINE_OF_M = """(
     SELECT max(1 - (embedding <=> %(query)s::halfvec)) FILTER (WHERE model = %(model)s)
     FROM passages WHERE memory_id = m.id)"""
 # For a row of `memories m`. It is true of a live one that has no vectors of %(model)s.
@@ -113,10 +113,15 @@ _BY_INDEX = Query(
 )
 _BY_SCAN = Query(
     "nearest_by_scan",
-    f"""SELECT id FROM (SELECT id, {COSINE_OF_M} AS cosine FROM memories m
+    f"""SELECT id FROM (SELECT id, {_COSINE_OF_M} AS cosine FROM memories m
                         WHERE {IN_TIME} AND ({CURRENT}) IS TRUE OFFSET 0) visible
         WHERE cosine IS NOT NULL ORDER BY cosine DESC, id DESC LIMIT %(limit)s::integer""",
 )
+CLOSENESS = Query(
+    "closeness_of_memories",
+    f"SELECT id, {_COSINE_OF_M} AS cosine FROM unnest(%(ids)s::uuid[]) m (id)",
+)
+"""Each memory's best passage's cosine with the query."""
 _BY_EACH_BEAM = (
     f"(SELECT ids FROM {_BY_INDEX.call(beam=f'{beam} * %(limit)s::integer')})" for beam in _BEAMS
 )

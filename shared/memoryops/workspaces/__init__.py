@@ -1,1 +1,1 @@
-"""Tenants: their keys, config, integrations and counts."""
+"""Tenants: their keys, config and counts."""

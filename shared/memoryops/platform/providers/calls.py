@@ -11,7 +11,7 @@ from tenacity import Retrying
 
 from memoryops.platform import telemetry
 from memoryops.platform.errors import ProviderError
-from memoryops.retries import retry_options
+from memoryops.platform.retries import retry_options
 
 T = TypeVar("T")
 ProviderJson = dict[str, Any]

@@ -1,4 +1,4 @@
-"""The one policy for trying again: wait as long as the other side asks, or else twice as long each time."""
+"""The policy for trying again: wait as long as the other side asks, or else twice as long each time."""
 
 import math
 import random
@@ -15,7 +15,7 @@ def retry_options(
     first_wait: float = 0.25,
     on_wait: Callable[[float], None] = lambda _: None,
 ) -> dict[str, Any]:
-    """The arguments for tenacity's `Retrying` or `AsyncRetrying`. The last failure is raised as it is.
+    """The arguments for tenacity's `Retrying`. The last failure is raised as it is.
 
     `is_worth_retrying` is given a failure and how many attempts have been made. A failure may have
     `retry_after`, in seconds. If that is longer than `longest_wait`, there is no further attempt.
