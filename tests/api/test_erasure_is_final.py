@@ -10,6 +10,7 @@ from memoryops.erasure import events
 from memoryops.erasure.erase import erase as erase_operation
 from memoryops.erasure.reapplying import apply_journal
 from memoryops.memories import governing
+from memoryops.retrieval import traces
 from memoryops_cli.api import Api
 from memoryops_cli.archive import exporting
 from tests.support import github, slack
@@ -108,6 +109,29 @@ def test_a_write_that_cites_a_memory_while_it_is_erased_is_refused_or_erased(sys
         erasure = pool.submit(erase)
         ok(team.post(path, json=record | {"derived_from": [memory["id"]], "evidence_excerpt": "The quokka"}))
     assert erasure.result().counts.memories == 2
+    assert places_with(system, "quokka") == set()
+
+
+def test_a_read_whose_reply_is_stored_cannot_outlast_an_erasure(system, team, monkeypatch):
+    """The retrieval is held once it has loaded its hits, and the erasure starts then."""
+    memory = team.remember("The quokka naps.")
+    erasures, keep = [], traces.keep
+
+    def erase():
+        with system.other_process() as services:
+            system.perform(
+                services, team, erase_operation, {"memory_ids": [memory["id"]], "legal_basis": "asked"}
+            )
+
+    def wait_for_the_erasure(*given):
+        erasures.append(pool.submit(erase))
+        eventually(lambda: erasures[0].done() or system.count("pg_locks WHERE NOT granted"))
+        keep(*given)
+
+    monkeypatch.setattr(traces, "keep", wait_for_the_erasure)
+    with ThreadPoolExecutor() as pool:
+        ok(team.post("/v1/retrieve", json={"query": "naps"}, headers={"Idempotency-Key": "once"}))
+    erasures[0].result()
     assert places_with(system, "quokka") == set()
 
 

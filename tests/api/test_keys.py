@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from memoryops.workspaces import authentication, credentials
+from memoryops.workspaces import credentials
 from tests.support.client import ADMIN_TOKEN, ME, invalid, ok, refused
 
 
@@ -50,7 +50,6 @@ def test_argon2_runs_once_for_a_good_key_and_never_for_an_unknown_one(team, monk
         refused(team.using(key).get(ME), 401, "unauthorized")
     assert verified == []
     ok(team.get(ME))
-    monkeypatch.setattr(authentication, "_workspaces", {})  # As in a new process.
     ok(team.get(ME))
     assert len(verified) == 1
 

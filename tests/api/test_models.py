@@ -1,10 +1,10 @@
 """A workspace's choice of models."""
 
 from contextlib import closing
+from functools import partial
 
 import pytest
 
-from memoryops.memories import embedding
 from memoryops.platform.models.embedder import LocalEmbedder
 from memoryops.platform.providers import calls
 from memoryops.platform.settings import LocalModel
@@ -25,7 +25,7 @@ def models(system):
 
 @pytest.mark.parametrize("dimensions", [50, 1536, 4096])
 def test_search_by_meaning_never_stops_while_the_model_changes(system, team, hosted, monkeypatch, dimensions):
-    monkeypatch.setattr(embedding, "_SWITCH_BATCH", 2)
+    monkeypatch.setattr("memoryops.workspaces.model_switch._BATCH", 2)
     neighbour, before = system.anonymous.new_workspace(), serving(team)
     edited, *_ = team.remember_many([f"kitten {n}" for n in range(5)])
     system.drain()
@@ -153,7 +153,7 @@ def test_a_cloud_model_stops_serving_at_once_under_local_models_only(system, hos
 def test_each_write_fails_visibly_while_the_provider_is_down_and_is_found_once_it_is_back(
     system, hosted, monkeypatch
 ):
-    monkeypatch.setattr(calls, "_FIRST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(calls, "retry_options", partial(calls.retry_options, first_wait=0))
     team = system.anonymous.new_workspace(embedding_provider="ollama")
     hosted.always = 500, {}, {}
     ids = [team.remember("kitten 0")["id"], *team.remember_many(["kitten 1", "kitten 2"])]

@@ -207,7 +207,7 @@ def test_an_integration_says_what_it_withholds_and_what_waits(team, console):
         "1 delivery",
         "Run `memoryops import slack` on an export",
         "Leaves out private channels",
-        "Enter the JQL “level is EMPTY”",
+        "level is EMPTY",
     ):
         console.sees(text)
     looks_right(console)

@@ -67,7 +67,7 @@ class Operation(Generic[RequestT, ReplyT]):
             arguments = call.read_arguments()
             request = audit.request = validate(self.request_type, arguments, from_text=call.from_text)
             caller.check_workspace(request)
-            with self._transaction(services, caller, request) as tx:
+            with self._transaction(services, caller, request, call) as tx:
                 models = Models(services, caller.setup, REQUEST_SECONDS)
                 given = {
                     "tx": tx,
@@ -94,14 +94,14 @@ class Operation(Generic[RequestT, ReplyT]):
         if usage is not None:
             usage.enforce()
 
-    def _transaction(self, services: Services, caller: Caller, request: RequestT) -> Transaction:
+    def _transaction(self, services: Services, caller: Caller, request: RequestT, call: Call) -> Transaction:
         stated = (request.purpose, request.jurisdiction) if isinstance(request, PurposeRequest) else ()
         is_read = self.policed != "nobody"
         is_policed = self.policed == "everyone" or any(stated) or not caller.has_role("writer")
         policy = caller.config.policy(*stated) if is_read and is_policed else None
-        return Transaction(
-            services, caller.workspace_id, write_lock=self.write_lock, is_read=is_read, policy=policy
-        )
+        # A read whose reply is stored is a write too, and must not overlap an erasure.
+        lock = self.write_lock or (None if call.idempotency_key is None else "shared")
+        return Transaction(services, caller.workspace_id, write_lock=lock, is_read=is_read, policy=policy)
 
     def _run(self, given: dict[str, object]) -> Audited[ReplyT]:
         outcome = _call(self.use_case, given)

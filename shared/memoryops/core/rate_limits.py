@@ -54,7 +54,7 @@ class Usage:
     result: Result
 
     def enforce(self) -> int:
-        """Raises RateLimited if the request was refused. Else returns how many allowances were full."""
+        """Raises RateLimited if the request was refused. Else returns the minutes to defer its job."""
         row = self.result.first
         if row is None:  # The workspace does not exist yet, or any more.
             return 0

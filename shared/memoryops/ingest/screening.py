@@ -104,7 +104,7 @@ class Screen:
 
 
 def merged(known: Place | None, said: Place) -> Place:
-    """What is known of a place after one more event. Of two words on its access, the later holds."""
+    """What is known of a place after one more event. The newer report of its access wins."""
     if known is None:
         return said
     if said.access is None or known.access is None:

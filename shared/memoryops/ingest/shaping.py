@@ -19,7 +19,7 @@ _CUT = "\n[Cut here. The rest is in the raw event.]"
 _MAX_RECORD = 500
 # What differs between the repeats of one alert: times and measures. Any other number may name a thing.
 _MEASURE = r"(?i:average|avg|count|duration|latency|load|rate|threshold|total|usage|value)"
-_READING = re.compile(
+_MEASUREMENT = re.compile(
     r"(?<![\w#./-])(?:\d\d?(?::\d\d){1,2}"
     r"|\d{1,15}(?:\.\d{1,15})?(?= ?(?:%|(?:ms|[smh]|min|[KMG]i?B|seconds|minutes|hours|times)\b)))"
     rf"|\b{_MEASURE}(?: is| of| at| was)?[ :=]{{1,3}}\d+(?:\.\d+)?(?![\w.-])"
@@ -80,7 +80,9 @@ def repeat_name(event: Event, activity: Activity) -> str | None:
     # A date is when the notice was made, in whatever zone, or else it is what the notice is about.
     days = range(max(sent.toordinal() - 1, 1), min(sent.toordinal() + 1, date.max.toordinal()) + 1)
     stamps = {date.fromordinal(day).isoformat() for day in days}
-    text = _READING.sub("", _DATE.sub(lambda found: "" if found[1] in stamps else found[0], activity.text))
+    text = _MEASUREMENT.sub(
+        "", _DATE.sub(lambda found: "" if found[1] in stamps else found[0], activity.text)
+    )
     return event.name(f"repeat/{digest(sent.isocalendar()[:2], activity.headline, text).hex()}")
 
 

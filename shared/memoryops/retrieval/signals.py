@@ -100,7 +100,7 @@ def answer(contest: Contest) -> Iterable[float]:
 
 @signal("evidence", wording=says("holds the identifier asked for"))
 def exact(contest: Contest) -> Iterable[float]:
-    """The share that it holds of the query's identifiers."""
+    """The fraction of the query's identifiers that it contains."""
     return contest.exactness
 
 
