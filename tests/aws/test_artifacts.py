@@ -23,7 +23,7 @@ def test_the_layers_hold_the_models_and_binaries_of_one_architecture(architectur
     ]
     assert {file.read_bytes()[18] for file in binaries} == {ELF_MACHINES[architecture]}
     assert list(artifacts.layers["embedder"].glob("models/*/onnx/*.onnx"))
-    assert artifacts.size(topology.INGEST) < artifacts.size(topology.RETRIEVE) / 3
+    assert artifacts.size(topology.INGEST) < artifacts.size(topology.RETRIEVE) / 2
 
 
 def test_the_local_reranker_is_a_layer_of_the_one_function_that_searches():

@@ -132,7 +132,7 @@ class Target:
                 items = [mutated(record, random) for record in samples.RECORDS[source]]
                 return "event.backfill", team.post(f"/v1/backfill/{source}", json={"items": items})
             case source:
-                event, payload = random.choice(samples.webhook_of(source))
+                event, payload = random.choice(samples.WEBHOOKS[source])
                 return "event.ingest", self._deliver(source, event, mutated(payload, random))
 
     def _deliver(self, source, event, payload):

@@ -59,6 +59,8 @@ def test_a_function_that_overruns_is_killed_and_its_work_undone(runtime):
         overrun = team.post("/v1/retrieve", json={"query": "pool"})
         assert "more than 15 seconds" in refused(overrun, 503, "unavailable")
         eventually(lambda: not is_alive(worker))
+        # Its commit was sent with its writes, and is dropped once the server sees that it has gone.
+        eventually(lambda: not database.execute("SELECT FROM pg_locks WHERE NOT granted").fetchall())
     assert team.retrieve("pool")["memories"][0]["access_count"] == 1
 
 

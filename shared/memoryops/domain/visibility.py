@@ -110,10 +110,11 @@ VISIBLE = visible()
 CURRENT = visible(drafts=False, rejected=False, superseded=False, deleted=False)
 """For searches, which never see more than that."""
 
-# The namespace's memories within the filters' times, by their index.
+# The namespace's memories within the filters' times, by their index. Under row-level security, a bound
+# that is inside coalesce() would not reach the index, and one inside a subquery does.
 IN_TIME = f"""m.workspace_id = %(workspace_id)s AND m.namespace = %(namespace)s AND {BY_INDEX_OF_TIMES}
-    AND m.occurred_at BETWEEN coalesce(%(since)s::timestamptz, '-infinity')
-                          AND coalesce(%(until)s::timestamptz, 'infinity')"""
+    AND m.occurred_at BETWEEN (SELECT coalesce(%(since)s::timestamptz, '-infinity'))
+                          AND (SELECT coalesce(%(until)s::timestamptz, 'infinity'))"""
 
 
 def may_be_in_time(memory_id: str) -> str:

@@ -42,10 +42,12 @@ _ADD = Query(
        VALUES (%(id)s, %(workspace_id)s, %(source)s, %(event_type)s, %(delivery_id)s, %(digest)s, %(json)s,
                %(received_at)s)""",
 )
+# The range and its order keep the planner from the index of times, which starts with the same columns.
 _EARLIER_COPY = Query(
     "earlier_copy_of_event",
     """SELECT id, (SELECT remembered FROM event_outcomes WHERE event_id = id) FROM raw_events
-       WHERE workspace_id = %(workspace_id)s AND source = %(source)s AND digest = %(digest)s""",
+       WHERE workspace_id = %(workspace_id)s AND source = %(source)s
+         AND digest BETWEEN %(digest)s AND %(digest)s ORDER BY digest LIMIT 1""",
 )
 
 

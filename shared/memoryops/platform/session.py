@@ -6,7 +6,6 @@ commit. So reads that do not depend on each other cost one trip, and writes ride
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from typing import Any, Literal, Self
 from uuid import UUID
 
@@ -43,6 +42,7 @@ class Result:
     def __init__(self, session: "Session", statement: Statement) -> None:
         self._session = session
         self._statement = statement
+        self._rows: list[Row] | None = None
 
     def __iter__(self) -> Iterator[Row]:
         """Decodes each row only when it is reached."""
@@ -51,9 +51,12 @@ class Result:
         for at in range(answer.ntuples):
             yield dict(zip(names, loader.load_row(at, tuple), strict=True))
 
-    @cached_property
+    @property
     def rows(self) -> list[Row]:
-        return list(self)
+        # Not cached_property: before Python 3.12 all threads share its lock, and this may wait for another.
+        if self._rows is None:
+            self._rows = list(self)
+        return self._rows
 
     @property
     def first(self) -> Row | None:
@@ -115,6 +118,7 @@ class Session:
         self._is_open = False
         """On the server, which has not seen what is still queued."""
         self._failure: Exception | None = None
+        self._has_ended = False
 
     def __enter__(self) -> Self:
         return self
@@ -127,6 +131,7 @@ class Session:
             error = failure
             raise
         finally:
+            self._has_ended = True
             if error is not None:
                 self._roll_back(error)
 
@@ -214,6 +219,7 @@ class Session:
         self.send(f"SET LOCAL statement_timeout = '{STATEMENT_TIMEOUT_SECONDS}s'")
 
     def _begin(self) -> Statement:
+        assert not self._has_ended, "nothing would commit this, and its locks would stay"
         if self._opening is None:
             self._queue += [
                 Statement("BEGIN READ WRITE", {}),  # It fails on a server that a failover has made a replica.
