@@ -1,6 +1,6 @@
 """The steps that search and retrieve share: rank, load, and account for every candidate."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any
@@ -15,17 +15,15 @@ from memoryops.domain.visibility import Visibility, as_querying
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.models import Memory, versions_of
-from memoryops.memories.versions import as_they_were
 from memoryops.platform import telemetry
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.ids import new_id
-from memoryops.retrieval import reranking, scoring, traces
+from memoryops.retrieval import loading, reranking, scoring, traces
 from memoryops.retrieval.candidates import Gathering
 from memoryops.retrieval.contest import Contest
 from memoryops.retrieval.cues import read_cues
 from memoryops.retrieval.models import Exclusion, SearchRequest, Step, TraceSummary
 from memoryops.retrieval.scoring import Scored
-from memoryops.retrieval.standing import Standings
 from memoryops.retrieval.traces import StoredTrace
 
 
@@ -79,14 +77,9 @@ class Inquiry:
     def eligible(self) -> list[UUID]:
         return [each for each, hit in self.hits.items() if hit.score >= self.request.min_score]
 
-    def load(self, ids: Sequence[UUID]) -> tuple[Iterable[Memory], Standings]:
-        """Reads these hits and what must be said of them, in one round trip."""
-        tx, as_of = self.tx, self.request.as_of
+    def load(self, ids: Sequence[UUID]) -> loading.Loaded:
         with self.timings.of("load"):
-            memories = store.load_lazily(tx, ids, self.visibility)
-            standings = Standings(tx, [self.hits[each].candidate for each in ids], self.visibility)
-            tx.flush()
-        return memories if as_of is None else as_they_were(tx, list(memories), as_of), standings
+            return loading.load(self.tx, self.hits, ids, self.visibility)
 
     def as_returned(self, memory: Memory) -> dict[str, Any]:
         """Its fields, with this use counted."""

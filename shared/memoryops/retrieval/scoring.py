@@ -26,6 +26,8 @@ class Scored(NamedTuple):
     candidate: Candidate
     values: tuple[float, ...]
     """In the order of SIGNALS."""
+    is_weak: bool = False
+    """Relevance has ended before it, so a retrieval leaves it out."""
 
     @property
     def id(self) -> UUID:

@@ -396,6 +396,7 @@ CREATE TABLE passages (
     model text NOT NULL,
     embedding halfvec STORAGE MAIN NOT NULL,
     graph integer NOT NULL DEFAULT 0,  -- the dimension of the HNSW graph that holds it, or 0 if it is scanned
+    words bytea,  -- the signs of its tokens' vectors, or null if the model gave none
     PRIMARY KEY (memory_id, model, ordinal)
 );
 -- Partial, or the planner would take these over the graph or the primary key. It cannot see through sign().
@@ -878,3 +879,13 @@ REVOKE ALL ON ROUTINE open_to_tenant, key_workspace, workspace_ids, jobs_are_fai
     expire_entries, erase_from_event FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION key_workspace, workspace_ids, jobs_are_failing, ids_in_use, entries_about,
     expire_entries, erase_from_event TO memoryops_app;
+
+-- A memory's short ref is the end of its id. Row-level security would keep a query from this index.
+CREATE INDEX memories_by_ref ON memories (right(id::text, 9));
+CREATE FUNCTION memories_ending_in(ending text) RETURNS SETOF uuid
+LANGUAGE sql STABLE SECURITY DEFINER ROWS 1
+BEGIN ATOMIC
+    SELECT id FROM memories WHERE right(id::text, 9) = ending AND (workspace_id = current_workspace()) IS TRUE;
+END;
+REVOKE ALL ON FUNCTION memories_ending_in FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION memories_ending_in TO memoryops_app;
