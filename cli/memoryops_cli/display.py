@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from rich.console import Console
@@ -101,6 +102,8 @@ def show_retrieved(reply: Mapping[str, Any]) -> None:
             memory["id"],
         ]
         say("  ".join(heading), "bold")
+        if ticket := memory["ticket"]:
+            say(f"{ticket['key']}: {', '.join(chain(*ticket['state'].values()))}", indent=3)
         say("\n".join(filter(str.strip, memory["excerpt"].splitlines())), indent=3)
         if memory["url"] and memory["url"] not in memory["excerpt"]:
             say(memory["url"], indent=3)
@@ -108,7 +111,7 @@ def show_retrieved(reply: Mapping[str, Any]) -> None:
         say()
     if reply["memories"]:
         say(f"{reply['total_tokens']} tokens of context. Trace: {reply['query_id']}", "dim")
-    elif reply["over_budget"]:
+    if reply["over_budget"] and not reply["memories"]:
         say("Memories were found, but none fits the budget. Raise it with --budget.")
-    else:
-        say("Nothing was found.")
+    elif reply["notice"]:
+        say(reply["notice"])

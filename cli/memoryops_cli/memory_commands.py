@@ -34,21 +34,29 @@ def remember(
 def ask(
     query: Annotated[str, typer.Argument(help="A question, or some keywords.")],
     limit: Annotated[int, typer.Option(help="The most memories to show.")] = 5,
+    sort: Annotated[str | None, typer.Option(help="relevance, newest or oldest.")] = None,
     budget: Annotated[
         int | None, typer.Option(help="The most tokens of context. The default is 4096.")
     ] = None,
     mode: Annotated[str | None, typer.Option(help="hybrid (the default), keyword or vector.")] = None,
-    min_score: Annotated[float, typer.Option(help="Leave out hits that score lower.")] = 0.05,
+    min_score: Annotated[
+        float | None,
+        typer.Option(help="Leave out hits that score lower. By default it stops where relevance ends."),
+    ] = None,
     purpose: Purpose = None,
     namespace: Namespace = None,
+    namespaces: Annotated[
+        str | None, typer.Option(help="Several, with commas between, or * for all.")
+    ] = None,
     user_id: UserId = None,
     all_users: AllUsers = False,
     as_json: AsJson = False,
 ) -> None:
     """Retrieve memories, and show why each was chosen."""
     options = _given(token_budget=budget, mode=mode, purpose=purpose, namespace=namespace, user_id=user_id)
+    options |= _given(min_score=min_score, sort=sort, namespaces=namespaces and namespaces.split(","))
     with api.sdk() as client, display.progress("Searching"):
-        reply = client.retrieve(query, limit=limit, min_score=min_score, all_users=all_users, **options)
+        reply = client.retrieve(query, limit=limit, all_users=all_users, **options)
     display.show(reply, display.show_retrieved, as_json=as_json)
 
 

@@ -1,12 +1,12 @@
 """The core tools that read."""
 
-from typing import Self
+from typing import Any, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
 
 from memoryops.core.caller import Reach
-from memoryops.core.fields import Id, Label, Namespace, QueryText, Share, UpperMoment
+from memoryops.core.fields import Id, Label, Namespace, Share, UpperMoment
 from memoryops.core.paging import Cursor, Page
 from memoryops.core.schema import Reply
 from memoryops.domain.visibility import Filters
@@ -14,10 +14,11 @@ from memoryops.memories import namespaces, reads, tags
 from memoryops.memories.namespaces import NamespaceCounts
 from memoryops.memories.tags import TagCount
 from memoryops.retrieval import retrieve, search, similar
-from memoryops.retrieval.models import Mode, Step
+from memoryops.retrieval.constraints import Sort
+from memoryops.retrieval.models import Answer, LongQuery, Mode, ReadAs, SearchFilters, Step
 from memoryops.retrieval.similar import Group
 from memoryops_functions.rpc.schemas import OPAQUE, UNLISTED
-from memoryops_functions.rpc.tools import Arguments, Door, tool
+from memoryops_functions.rpc.tools import Arguments, Door, Worded, tool
 from memoryops_functions.rpc.views import Brief, Detailed, Scored, brief
 
 
@@ -45,19 +46,24 @@ class Filtered(Arguments):
     filters: Filters | None = OPAQUE
 
 
-class Question(Purposed, Filtered, AcrossUsers, Scoped):
-    query: QueryText
-    limit: int = Field(10, ge=1, le=50)
+class Question(Purposed, AcrossUsers, Scoped):
+    query: LongQuery
+    namespaces: list[str] | None = None
+    sort: Sort | None = None
+    filters: SearchFilters | None = OPAQUE
+    limit: int | None = Field(None, ge=1, le=50)
     min_score: Share | None = None
     token_budget: int | None = Field(None, ge=1, le=1_000_000)
     as_of: UpperMoment | None = None
 
 
 class Search(Purposed, AcrossUsers, Scoped):
-    query: QueryText
+    query: LongQuery
+    namespaces: list[str] | None = None
+    sort: Sort | None = None
     search_type: Mode = "hybrid"
     limit: int = Field(20, ge=1, le=100)
-    filters: Filters | None = None
+    filters: SearchFilters | None = None
 
 
 class Hits(Reply):
@@ -65,6 +71,17 @@ class Hits(Reply):
     memories: list[Scored]
     degraded: list[Step] | None = UNLISTED
     over_budget: int | None = UNLISTED
+    notice: str | None = UNLISTED
+    read_as: ReadAs | None = UNLISTED
+
+    @classmethod
+    def of(cls, answer: Answer, memories: list[Scored], **more: Any) -> Self:
+        said = {"degraded": answer.degraded or None, "notice": answer.notice, "read_as": answer.read_as}
+        return cls(query_id=answer.query_id, memories=memories, **said | more)
+
+
+class Recalled(Hits, Worded):
+    pass
 
 
 class Get(Purposed):
@@ -105,9 +122,9 @@ class TagQuery(Purposed, Paged, AcrossUsers):
 
 
 @tool(retrieve.retrieve, "reads", output_depth=2)
-def memory_retrieve(door: Door, asked: Question) -> Hits:
-    """Recall what the team knows, before you answer or act. Ask a whole question. Scores under 0.4 are
-    weak: then rephrase, or try another namespace. Heed a memory's notes."""
+def memory_retrieve(door: Door, asked: Question) -> Recalled:
+    """Recall what the team knows, before you answer or act. Ask a whole question, or for a list: "open
+    blockers", "commits last week". Heed a memory's notes. Its ref serves as an id."""
     reply = door.call(retrieve.retrieve, asked.given())
     memories = [
         Scored.hit(
@@ -119,12 +136,11 @@ def memory_retrieve(door: Door, asked: Question) -> Hits:
         )
         for each in reply.memories
     ]
-    return Hits(
-        query_id=reply.query_id,
-        memories=memories,
-        degraded=reply.degraded or None,
-        over_budget=reply.over_budget or None,
-    )
+    footer = [reply.notice] if reply.notice else []
+    footer += [f"The {step} step could not run." for step in reply.degraded]
+    footer += [f"query_id: {reply.query_id}"] if memories else []
+    text = "\n\n".join(filter(None, [reply.context, " ".join(footer)]))
+    return Recalled.of(reply, memories, over_budget=reply.over_budget or None, text=text)
 
 
 @tool(search.search, "reads", output_depth=2)
@@ -132,10 +148,17 @@ def memory_search(door: Door, asked: Search) -> Hits:
     """Search by words or a ticket key. If none match, drop filters or see list_tags."""
     reply = door.call(search.search, asked.given(search_type="mode"))
     memories = [
-        Scored.hit(each.memory, each, each.policy, score=each.score, **brief(each.memory, each.excerpt))
+        Scored.hit(
+            each.memory,
+            each,
+            each.policy,
+            score=each.score,
+            weak=each.weak or None,
+            **brief(each.memory, each.excerpt),
+        )
         for each in reply.results
     ]
-    return Hits(query_id=reply.query_id, memories=memories, degraded=reply.degraded or None)
+    return Hits.of(reply, memories)
 
 
 @tool(reads.get, "reads")
@@ -146,7 +169,7 @@ def memory_get(door: Door, asked: Get) -> Detailed:
 
 @tool(reads.list_memories, "reads")
 def memory_list(door: Door, asked: Listing) -> Listed:
-    """Browse newest first, with memory_search's filters. To page, pass next_cursor as after."""
+    """Browse newest first, with filters. To page, pass next_cursor as after."""
     arguments = asked.given()
     filters = arguments.pop("filters", {})
     page = door.browse(reads.list_memories, arguments | filters)

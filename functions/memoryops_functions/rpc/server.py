@@ -18,7 +18,7 @@ from memoryops_functions.invocation import services
 from memoryops_functions.rpc import protocol
 from memoryops_functions.rpc.catalogue import SETS
 from memoryops_functions.rpc.protocol import Json, Message, RpcError
-from memoryops_functions.rpc.tools import Door, Tool
+from memoryops_functions.rpc.tools import Door, Tool, Worded
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -115,7 +115,7 @@ def _call(tool: Tool, door: Door, arguments: object) -> Json:
         return {"content": [{"type": "text", "text": to_json({"error": detail}).decode()}], "isError": True}
     text = output.model_dump_json(exclude_none=True)
     return {
-        "content": [{"type": "text", "text": text}],
+        "content": [{"type": "text", "text": output.text if isinstance(output, Worded) else text}],
         "structuredContent": from_json(text),
         "isError": False,
     }

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NoReturn, TypeVar, get_type_hints
 
+from pydantic import Field
+
 from memoryops.core.caller import Caller, Role
 from memoryops.core.operation import Call, Operation, ReplyT
 from memoryops.core.schema import Input, Reply, validate
@@ -29,6 +31,12 @@ class Arguments(Input):
         """For a use case, whose names may differ. The tool's own defaults are included."""
         values = self.model_dump(mode="json", exclude_none=True)
         return {renamed.get(name, name): value for name, value in values.items()}
+
+
+class Worded(Reply):
+    """A result whose text, which is what a model reads, is shorter than its JSON."""
+
+    text: str = Field(exclude=True)
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,8 @@ class Brief(Reply):
 
 class Scored(Brief):
     score: float
+    namespace: str | None = UNLISTED
+    weak: bool | None = UNLISTED
     notes: list[str] | None = None
     """That it is outdated, disputed, or true only for a time."""
     policy: Decision | None = None

@@ -885,22 +885,6 @@ class FailedItem(TypedDict):
     error: ErrorDetail
 
 
-class FiltersInput(TypedDict, total=False):
-    tags: Sequence[str] | None
-    """A memory must have all of these."""
-    entities: Sequence[str] | None
-    """A memory must name all of these. Each is a value or `type:value`, in any case."""
-    memory_type: Literal["episodic", "semantic"] | None
-    kinds: Sequence[Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]] | None
-    sources: Sequence[str] | None
-    since: str | date | None
-    """The earliest `occurred_at`."""
-    until: str | date | None
-    """The latest `occurred_at`. A date includes that day."""
-    min_importance: float | None
-    pinned: bool | None
-
-
 class FoundEntity(TypedDict):
     id: str
     namespace: str
@@ -1566,6 +1550,8 @@ class MemoryListOptions(TypedDict, total=False):
     """The latest `occurred_at`. A date includes that day."""
     min_importance: float | None
     pinned: bool | None
+    project: str | None
+    """Only the sections of this synced project's documents."""
     after: str | None
     """The `next_cursor` of the page before."""
     limit: int | None
@@ -1807,6 +1793,11 @@ class RawEvent(TypedDict):
     payload: dict[str, Any] | None
 
 
+class ReadAs(TypedDict):
+    sort: Literal["relevance", "newest", "oldest"] | None
+    filters: dict[str, Any]
+
+
 class Readiness(TypedDict):
     status: Literal["ok", "degraded", "unavailable"]
     """Degraded means that requests are served, and that background work is failing."""
@@ -1900,19 +1891,23 @@ class RetrievalRetrieveOptions(TypedDict, total=False):
     agent_id: str | None
     user_id: str | None
     repo: str | None
+    namespaces: Sequence[Literal["*"] | str] | None
+    """In place of `namespace`. `*` is all that the key may read."""
+    sort: Literal["relevance", "newest", "oldest"] | None
+    """By `occurred_at`, among the relevant hits."""
     all_users: bool
     """Include every user's memories. Without this or a user, only those that have no `user_id` are read.
     It cannot go with `user_id`, and is refused to a key that is bound to a user."""
     mode: Literal["hybrid", "keyword", "vector"]
     fusion: Literal["weighted", "rrf"]
     limit: int
-    filters: FiltersInput
+    filters: SearchFiltersInput
     as_of: str | date | None
     """Hides what happened later; shows what was current then."""
     reference_time: str | date | None
     """Recency is measured from here. It hides nothing."""
-    min_score: float
-    """0.4 rejects most off-topic queries, and keeps most real ones."""
+    min_score: float | None
+    """Without it, a retrieval stops where relevance ends, and a search fills its limit."""
     rerank: bool
     """Has the configured reranker read the best hits again."""
     record_access: bool
@@ -1931,19 +1926,23 @@ class RetrievalSearchOptions(TypedDict, total=False):
     agent_id: str | None
     user_id: str | None
     repo: str | None
+    namespaces: Sequence[Literal["*"] | str] | None
+    """In place of `namespace`. `*` is all that the key may read."""
+    sort: Literal["relevance", "newest", "oldest"] | None
+    """By `occurred_at`, among the relevant hits."""
     all_users: bool
     """Include every user's memories. Without this or a user, only those that have no `user_id` are read.
     It cannot go with `user_id`, and is refused to a key that is bound to a user."""
     mode: Literal["hybrid", "keyword", "vector"]
     fusion: Literal["weighted", "rrf"]
     limit: int
-    filters: FiltersInput
+    filters: SearchFiltersInput
     as_of: str | date | None
     """Hides what happened later; shows what was current then."""
     reference_time: str | date | None
     """Recency is measured from here. It hides nothing."""
-    min_score: float
-    """0.4 rejects most off-topic queries, and keeps most real ones."""
+    min_score: float | None
+    """Without it, a retrieval stops where relevance ends, and a search fills its limit."""
     rerank: bool
     """Has the configured reranker read the best hits again."""
     record_access: bool
@@ -1959,14 +1958,19 @@ class RetrievalTraceOptions(TypedDict, total=False):
 
 class RetrieveReply(TypedDict):
     query_id: str
+    degraded: list[Literal["keyword", "vector"] | Literal["rerank"]]
+    """The legs, or the reranker, that could not run."""
+    read_as: ReadAs | None
+    matches: int | None
+    """If the query is only a constraint: how many match it in all."""
+    notice: str | None
+    """Why the answer is empty or cut."""
     memories: list[RetrievedMemory]
     context: str
-    """Ready for a prompt: each memory quoted under its date, source and id."""
+    """Ready for a prompt: each memory quoted under its date, source and ref."""
     total_tokens: int
     over_budget: int
     """How many hits did not fit. With no memories, 0 means none was found."""
-    degraded: list[Literal["keyword", "vector"] | Literal["rerank"]]
-    """The legs, or the reranker, that could not run."""
     trace: Trace | None
 
 
@@ -2024,6 +2028,8 @@ class RetrievedMemory(TypedDict):
     score_breakdown: ScoreBreakdown
     why_retrieved: str
     policy: Decision
+    ticket: Ticket | None
+    """The ticket or pull request that it is part of."""
     excerpt: str
     truncated: bool
     """The context holds only `excerpt`, since the whole did not fit."""
@@ -2065,7 +2071,7 @@ class ScoreBreakdown(TypedDict):
     answer: float
     """For a fact that the query asks for, the relevance of its ticket."""
     exact: float
-    """The share that it holds of the query's identifiers."""
+    """The fraction of the query's identifiers that it contains."""
     link: float
     """How closely it is linked to a ticket, pull request or commit that the query names."""
     keyword: float
@@ -2104,13 +2110,40 @@ class ScoreBreakdown(TypedDict):
     """How specific it is to the agent, the user and the repository asked for, in that order."""
 
 
+class SearchFiltersInput(TypedDict, total=False):
+    tags: Sequence[str] | None
+    """A memory must have all of these."""
+    entities: Sequence[str] | None
+    """A memory must name all of these. Each is a value or `type:value`, in any case."""
+    memory_type: Literal["episodic", "semantic"] | None
+    kinds: Sequence[Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]] | None
+    sources: Sequence[str] | None
+    since: str | date | None
+    """The earliest `occurred_at`."""
+    until: str | date | None
+    """The latest `occurred_at`. A date includes that day."""
+    min_importance: float | None
+    pinned: bool | None
+    project: str | None
+    """Only the sections of this synced project's documents."""
+    facts: dict[str, Sequence[str]] | None
+    """Only tickets and pull requests that now have one of the values of each predicate."""
+    open: bool | None
+    """Only open tickets and pull requests, or only closed ones."""
+
+
 class SearchReply(TypedDict):
     query_id: str
+    degraded: list[Literal["keyword", "vector"] | Literal["rerank"]]
+    """The legs, or the reranker, that could not run."""
+    read_as: ReadAs | None
+    matches: int | None
+    """If the query is only a constraint: how many match it in all."""
+    notice: str | None
+    """Why the answer is empty or cut."""
     results: list[SearchResult]
     total: int
     """The number of results."""
-    degraded: list[Literal["keyword", "vector"] | Literal["rerank"]]
-    """The legs, or the reranker, that could not run."""
 
 
 class SearchResult(TypedDict):
@@ -2122,6 +2155,10 @@ class SearchResult(TypedDict):
     memory: Memory
     score: float
     rank: int
+    weak: bool
+    """A retrieval would have left it out."""
+    ticket: Ticket | None
+    """The ticket or pull request that it is part of."""
     excerpt: str
     policy: Decision
 
@@ -2329,6 +2366,8 @@ class TagListOptions(TypedDict, total=False):
     """The latest `occurred_at`. A date includes that day."""
     min_importance: float | None
     pinned: bool | None
+    project: str | None
+    """Only the sections of this synced project's documents."""
     after: str | None
     """The `next_cursor` of the page before."""
     limit: int | None
@@ -2347,6 +2386,13 @@ class TagRuleInput(TypedDict, total=False):
     contains: Required[str]
     tag: Required[str]
     source: str | None
+
+
+class Ticket(TypedDict):
+    key: str
+    title: str
+    state: dict[str, list[str]]
+    """Its status, priority and assignees."""
 
 
 class Told(TypedDict):

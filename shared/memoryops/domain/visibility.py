@@ -1,5 +1,6 @@
 """The one rule for which memories a read may see. Every query on `memories m` takes its WHERE from here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache, cached_property
@@ -12,6 +13,7 @@ from memoryops.core.caller import Caller, Reach
 from memoryops.core.fields import (
     MAX_LABEL,
     MAX_TAGS,
+    Label,
     Moment,
     OneLine,
     Share,
@@ -51,6 +53,7 @@ class Filters(Input):
     until: UpperMoment | None = Field(None, description="The latest `occurred_at`. A date includes that day.")
     min_importance: Share | None = None
     pinned: bool | None = None
+    project: Label | None = Field(None, description="Only the sections of this synced project's documents.")
 
 
 # Always true. The index of times is open only to a query that says so.
@@ -75,6 +78,8 @@ _FILTERS = {
     "until": ("timestamptz", "m.occurred_at <= %(until)s"),
     "min_importance": ("float8", "m.importance_score >= %(min_importance)s"),
     "pinned": ("boolean", "m.pinned = %(pinned)s"),
+    "project": ("text", "m.kind = 'chunk' AND m.metadata ->> 'project' = %(project)s"),
+    "threads": ("text[]", "m.thread = ANY(%(threads)s)"),
 }
 _STATES = ("drafts", "rejected", "superseded", "deleted")
 _MOST_IN_SHORT_TIME = 2000
@@ -159,14 +164,16 @@ class Visibility:
 
     policy: Policy | None = None
     """In place of the transaction's, for a read that is part of a write."""
+    threads: Sequence[str] | None = None
+    """One more filter: the tickets whose state was asked for."""
 
     @cached_property
     def stated(self) -> dict[str, Any]:
         """The scope and the filters that restrict."""
-        given = self.reach.columns | {name: getattr(self.filters, name) for name in _FILTERS}
+        given = self.reach.columns | {name: getattr(self.filters, name) for name in Filters.model_fields}
         if self.filters.entities is not None:
             given["entities"] = [entity_key(entity) for entity in self.filters.entities]
-        given |= {"shared_only": self.reach.shared_only or None, "as_of": self.as_of}
+        given |= {"shared_only": self.reach.shared_only or None, "as_of": self.as_of, "threads": self.threads}
         return {name: value for name, value in given.items() if value is not None}
 
     @cached_property

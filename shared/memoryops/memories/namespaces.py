@@ -105,6 +105,15 @@ def edit(tx: Transaction, caller: Caller, request: NamespaceChange) -> Audited[N
     return changed, subject
 
 
+def names_in_use(tx: Transaction, caller: Caller) -> list[str]:
+    """Those that this key may read."""
+    return tx.column(
+        f"""SELECT name FROM namespaces n WHERE workspace_id = %(workspace_id)s
+              AND name = coalesce(%(bound)s, name) AND {IN_USE} ORDER BY name""",
+        bound=caller.reach.namespace,
+    )
+
+
 def mark_pruned(tx: Transaction, memory_ids: Sequence[UUID]) -> None:
     """Notes the time in the namespaces of these memories, so that a later import brings them back."""
     tx.send(

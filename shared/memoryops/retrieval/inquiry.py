@@ -1,85 +1,120 @@
 """The steps that search and retrieve share: rank, load, and account for every candidate."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import heapq
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from memoryops.core.caller import Caller, NamespacedReach
+from memoryops.core.caller import Caller
 from memoryops.core.models import Models
 from memoryops.core.policy import Policy
 from memoryops.core.redaction import redact
 from memoryops.core.transaction import Transaction
-from memoryops.domain.visibility import Visibility, as_querying
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.models import Memory, versions_of
 from memoryops.platform import telemetry
-from memoryops.platform.errors import ProviderError
 from memoryops.platform.ids import new_id
-from memoryops.retrieval import loading, reranking, scoring, traces
-from memoryops.retrieval.candidates import Gathering
-from memoryops.retrieval.contest import Contest
-from memoryops.retrieval.cues import read_cues
-from memoryops.retrieval.models import Exclusion, SearchRequest, Step, TraceSummary
-from memoryops.retrieval.scoring import Scored
+from memoryops.retrieval import loading, notices, reranking, traces
+from memoryops.retrieval.listing import list_matches
+from memoryops.retrieval.models import EVERY_NAMESPACE, Answer, Exclusion, SearchRequest, TraceSummary
+from memoryops.retrieval.plan import Plan, make_plan
+from memoryops.retrieval.ranking import Found, Ranking
+from memoryops.retrieval.standing import Standing
+from memoryops.retrieval.tickets import Ticket, Tickets
 from memoryops.retrieval.traces import StoredTrace
+from memoryops.sources import SOURCES
 
 
 def inquire(tx: Transaction, caller: Caller, request: SearchRequest, models: Models) -> "Inquiry":
-    """Finds and ranks the candidates."""
+    """Finds the candidates, and puts them in order."""
     watch, timings = telemetry.Stopwatch(), telemetry.Timings()
     reranker = reranking.reranker_for(models) if request.rerank else None
-    reach = as_querying(caller, request.user_id, request.all_users).confine(request.reach)
-    visibility = Visibility(reach, request.filters, request.as_of)
-    gathering = Gathering(tx, models, request, visibility, timings)
-    meaning = gathering.embed()
-    reference_time = request.reference_time or request.as_of or tx.now
-    cues = read_cues(request.query, reference_time)
-    candidates, keyword_query, lost_legs = gathering.run(cues, meaning)
+    now = request.reference_time or request.as_of or tx.now
+    plan = make_plan(tx, caller, request, now)
+    if plan.constraint.is_whole:
+        found = list_matches(tx, plan)
+    else:
+        tx.commit()  # The model runs next. Most plans have sent nothing.
+        found = Ranking(tx, models, request, plan, timings).run(now, reranker)
+    if found.degraded:
+        telemetry.count("DegradedSearches", len(found.degraded))
+    return Inquiry(tx, caller, request, plan, found, timings, watch)
 
-    contest = Contest(candidates, cues, reach, reference_time, request.fusion)
-    ranked, weights = scoring.rank(contest), keyword_query.weights if keyword_query else {}
-    degraded: list[Step] = [*lost_legs]
-    if reranker is not None:
-        passages = reranking.passages(tx, models, weights, visibility, ranked)
-        tx.commit()
-        try:
-            with timings.of("rerank"):
-                verdicts = reranker.judge(request.query, list(passages.values())) if passages else []
-            ranked = scoring.rank(replace(contest, verdicts=dict(zip(passages, verdicts, strict=True))))
-        except ProviderError as error:
-            telemetry.log_failure("The reranker was dropped", error)
-            degraded.append("rerank")
-    if degraded:
-        telemetry.count("DegradedSearches", len(degraded))
-    policy = caller.config.policy(request.purpose, request.jurisdiction)
-    hits = {hit.id: hit for hit in ranked}
-    return Inquiry(tx, request, reach, policy, visibility, hits, weights, degraded, timings, watch)
+
+class Hits(NamedTuple):
+    memories: Iterable[Memory]
+    """In the order in which they are returned."""
+    standing: Callable[[Memory], Standing]
+    ticket: Callable[[Memory], Ticket | None]
 
 
 @dataclass(frozen=True)
 class Inquiry:
     tx: Transaction
+    caller: Caller
     request: SearchRequest
-    reach: NamespacedReach
-    policy: Policy
-    visibility: Visibility
-    hits: Mapping[UUID, Scored]
-    """Every candidate, best first."""
-    term_weights: Mapping[str, float]
-    degraded: list[Step]
+    plan: Plan
+    found: Found
     timings: telemetry.Timings
     watch: telemetry.Stopwatch
 
-    @property
-    def eligible(self) -> list[UUID]:
-        return [each for each, hit in self.hits.items() if hit.score >= self.request.min_score]
+    @cached_property
+    def policy(self) -> Policy:
+        return self.caller.config.policy(self.request.purpose, self.request.jurisdiction)
 
-    def load(self, ids: Sequence[UUID]) -> loading.Loaded:
+    def eligible(self, *, with_weak: bool) -> list[UUID]:
+        """A stated `min_score` decides alone."""
+        least = self.request.min_score
+        return [
+            each
+            for each, hit in self.found.hits.items()
+            if (with_weak or not hit.is_weak if least is None else hit.score >= least)
+        ]
+
+    def load(self, ids: Sequence[UUID]) -> Hits:
+        """One round trip for each namespace."""
+        tx, hits, loaded, tickets = self.tx, self.found.hits, {}, {}
         with self.timings.of("load"):
-            return loading.load(self.tx, self.hits, ids, self.visibility)
+            for visibility, own in zip(self.plan.visibilities, self.found.by_namespace, strict=True):
+                if wanted := [each for each in ids if each in own]:
+                    candidates = (hits[each].candidate for each in own)
+                    threads = {each.thread for each in candidates if each.thread and each.source in SOURCES}
+                    tickets[visibility.reach.namespace] = Tickets(tx, threads, visibility)
+                    its_hits = (
+                        hits if len(own) == len(hits) else {each: hits[each] for each in hits if each in own}
+                    )
+                    loaded[visibility.reach.namespace] = loading.load(tx, its_hits, wanted, visibility)
+        places = {each: place for place, each in enumerate(ids)}
+        return Hits(
+            heapq.merge(
+                *(each.memories for each in loaded.values()), key=lambda each: places.get(each.id, -1)
+            ),
+            lambda memory: loaded[memory.namespace].standings.of(memory),
+            lambda memory: tickets[memory.namespace].of(memory),
+        )
+
+    def answer(self, query_id: UUID, returned: int, over_budget: int = 0) -> Answer:
+        plan, matches = self.plan, self.found.matches
+        notes = [notices.no_such(plan.missing)] if plan.missing else []
+        if matches and returned < matches:
+            notes.append(
+                f"{matches:,} match, and the {plan.sort} {returned} are shown. Narrow the query for the rest."
+            )
+        elif over_budget:
+            notes.append(f"{over_budget} more matched than fit. Raise token_budget for them.")
+        elif not returned:
+            notes = [notices.why_empty(self.tx, self.caller, plan)]
+        return Answer(
+            query_id=query_id,
+            degraded=self.found.degraded,
+            read_as=plan.read_as,
+            matches=matches,
+            notice=" ".join(notes) or None,
+        )
 
     def as_returned(self, memory: Memory) -> dict[str, Any]:
         """Its fields, with this use counted."""
@@ -89,19 +124,21 @@ class Inquiry:
     def conclude(
         self,
         returned: Sequence[Memory],
+        eligible: Collection[UUID],
         left_out: Mapping[UUID, Exclusion],
         duplicate_of: Mapping[UUID, UUID] = MappingProxyType({}),
         token_budget: int | None = None,
         total_tokens: int | None = None,
     ) -> tuple[StoredTrace, Subject]:
         """Queues the access counts and the trace."""
-        tx, request, reach = self.tx, self.request, self.reach
+        tx, request, reach = self.tx, self.request, self.plan.reach
+        hits, eligible = self.found.hits, set(eligible)
         store.record_access(tx, returned if request.record_access else ())
         versions = versions_of(returned)
-        otherwise: Exclusion = "limit" if len(returned) == request.limit else "no_longer_visible"
+        otherwise: Exclusion = "limit" if len(returned) == self.plan.limit else "no_longer_visible"
         excluded: dict[UUID, Exclusion] = {
-            each: "below_min_score" if hit.score < request.min_score else left_out.get(each, otherwise)
-            for each, hit in self.hits.items()
+            each: left_out.get(each, otherwise if each in eligible else "below_min_score")
+            for each in hits
             if each not in versions
         }
         summary = TraceSummary(
@@ -110,18 +147,19 @@ class Inquiry:
             query=redact(request.query),
             mode=request.mode,
             fusion=request.fusion,
-            degraded=self.degraded,
+            degraded=self.found.degraded,
             token_budget=token_budget,
             total_tokens=total_tokens,
             timings=self.timings | {"total": self.watch.elapsed_ms},
         )
-        trace = StoredTrace.of(summary, list(self.hits.values()), excluded, duplicate_of)
+        trace = StoredTrace.of(summary, list(hits.values()), excluded, duplicate_of)
         traces.keep(tx, trace, reach)
         stated = request.model_dump(
-            mode="json", include={"purpose", "jurisdiction", "as_of", "all_users"}, exclude_defaults=True
+            mode="json",
+            include={"purpose", "jurisdiction", "as_of", "all_users", "namespaces"},
+            exclude_defaults=True,
         )
         telemetry.took("RetrievalDuration", self.watch)
         tags = request.filters.tags or ()
-        return trace, Subject(
-            "query", summary.query_id, versions, reach.namespace, reach.user_id, stated, tags
-        )
+        namespace = None if reach.namespace == EVERY_NAMESPACE else reach.namespace
+        return trace, Subject("query", summary.query_id, versions, namespace, reach.user_id, stated, tags)

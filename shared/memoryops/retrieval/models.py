@@ -2,16 +2,27 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import ConfigDict, Field, create_model
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, create_model, model_validator
 
-from memoryops.core.fields import Moment, QueryText, Share, UpperMoment
+from memoryops.core.fields import (
+    MAX_TAGS,
+    Caption,
+    Moment,
+    Namespace,
+    NonBlank,
+    Share,
+    UpperMoment,
+)
 from memoryops.core.schema import Reply
 from memoryops.domain.visibility import AllUsers, Filters
+from memoryops.knowledge.predicates import Predicate
 from memoryops.memories.models import ScopedRead
+from memoryops.retrieval.constraints import Sort
 from memoryops.retrieval.contest import Fusion
+from memoryops.retrieval.long_queries import telling_parts
 from memoryops.retrieval.signals import SIGNALS
 
 Mode = Literal["hybrid", "keyword", "vector"]
@@ -23,22 +34,65 @@ Exclusion = Literal["below_min_score", "duplicate", "token_budget", "limit", "no
 POINTS = 10_000
 
 
+EVERY_NAMESPACE = "*"
+MAX_NAMESPACES = 100
+
+LongQuery = Annotated[NonBlank, StringConstraints(max_length=1_000_000), AfterValidator(telling_parts)]
+_Values = Annotated[list[Caption], Field(min_length=1, max_length=MAX_TAGS)]
+
+
+class SearchFilters(Filters):
+    facts: Annotated[dict[Predicate, _Values], Field(max_length=MAX_TAGS)] | None = Field(
+        None, description="Only tickets and pull requests that now have one of the values of each predicate."
+    )
+    open: bool | None = Field(None, description="Only open tickets and pull requests, or only closed ones.")
+
+
+class ReadAs(Reply):
+    """What was read from the query's words. A stated sort or filter always wins."""
+
+    sort: Sort | None
+    filters: dict[str, Any]
+
+
 class SearchRequest(ScopedRead):
-    query: QueryText
+    query: LongQuery = Field(description="Over 8,000 characters, it is reduced to its telling lines.")
+    namespaces: (
+        Annotated[list[Literal["*"] | Namespace], Field(min_length=1, max_length=MAX_NAMESPACES)] | None
+    ) = Field(None, description="In place of `namespace`. `*` is all that the key may read.")
+    sort: Sort | None = Field(None, description="By `occurred_at`, among the relevant hits.")
     all_users: AllUsers = False
     mode: Mode = "hybrid"
     fusion: Fusion = "weighted"
     limit: int = Field(20, ge=1, le=100)
-    filters: Filters = Field(default_factory=Filters)
+    filters: SearchFilters = Field(default_factory=SearchFilters)
     as_of: UpperMoment | None = Field(
         None, description="Hides what happened later; shows what was current then."
     )
     reference_time: Moment | None = Field(
         None, description="Recency is measured from here. It hides nothing."
     )
-    min_score: Share = Field(0, description="0.4 rejects most off-topic queries, and keeps most real ones.")
+    min_score: Share | None = Field(
+        None, description="Without it, a retrieval stops where relevance ends, and a search fills its limit."
+    )
     rerank: bool = Field(False, description="Has the configured reranker read the best hits again.")
     record_access: bool = True
+
+    @model_validator(mode="after")
+    def _names_namespaces_once(self) -> Self:
+        if self.namespace and self.namespaces:
+            raise ValueError("namespaces: cannot go with namespace")
+        return self
+
+
+class Answer(Reply):
+    """What a search and a retrieval both say, besides their hits."""
+
+    query_id: UUID
+    degraded: list[Step] = Field(description="The legs, or the reranker, that could not run.")
+    read_as: ReadAs | None
+    matches: int | None = Field(description="If the query is only a constraint: how many match it in all.")
+    notice: str | None = Field(description="Why the answer is empty or cut.")
 
 
 class RetrieveRequest(SearchRequest):

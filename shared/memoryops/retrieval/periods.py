@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 _DAY = timedelta(days=1)
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -38,14 +39,26 @@ def take_period(query: str, now: datetime) -> tuple[Period | None, str]:
     A date stays, since a memory may spell it out too. So does what may be a name, as in "USA Today".
     """
     text = " ".join(query.split())
+    if (found := find_period(text, now)) is None:
+        return None, query
+    may_be_name = found.match.start() > 0 and found.match[0][0].isupper()
+    return found.period, query if found.is_date or may_be_name else found.match.re.sub(" ", text, 1)
+
+
+class NamedPeriod(NamedTuple):
+    period: Period
+    match: re.Match[str]
+    is_date: bool
+
+
+def find_period(text: str, now: datetime) -> NamedPeriod | None:
     today = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     for pattern, read in _PHRASES:
         if match := pattern.search(text):
             parts = {name: part and part.lower() for name, part in match.groupdict().items()}
-            stays = read in (_dated, _year) or (match.start() > 0 and match[0][0].isupper())
             with suppress(ValueError, OverflowError):  # The 31st of February.
-                return read(parts, today), query if stays else pattern.sub(" ", text, 1)
-    return None, query
+                return NamedPeriod(read(parts, today), match, read in (_dated, _year))
+    return None
 
 
 def _dated(parts: dict[str, str], today: datetime) -> Period:

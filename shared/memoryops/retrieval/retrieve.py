@@ -1,22 +1,23 @@
 """Retrieve: a context that fits a token budget, with the reason for each memory in it."""
 
-from uuid import UUID
+from itertools import chain, islice
 
 from pydantic import Field
 
 from memoryops.core.caller import Caller
 from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import Decision
-from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.memories.models import Memory
 from memoryops.retrieval.excerpts import excerpt
 from memoryops.retrieval.inquiry import Inquiry, inquire
-from memoryops.retrieval.models import RetrieveRequest, ScoreBreakdown, Step, Trace, breakdown, in_points
-from memoryops.retrieval.packing import Packer
+from memoryops.retrieval.models import Answer, RetrieveRequest, ScoreBreakdown, Trace, breakdown, in_points
+from memoryops.retrieval.packing import Packed, Packer
+from memoryops.retrieval.quoting import Quoter
 from memoryops.retrieval.scoring import Reasons
 from memoryops.retrieval.signals import SIGNALS
 from memoryops.retrieval.standing import Standing
+from memoryops.retrieval.tickets import Ticket
 
 
 class RetrievedMemory(Standing, Memory):
@@ -24,19 +25,18 @@ class RetrievedMemory(Standing, Memory):
     score_breakdown: ScoreBreakdown
     why_retrieved: str
     policy: Decision
+    ticket: Ticket | None = Field(description="The ticket or pull request that it is part of.")
     excerpt: str
     truncated: bool = Field(description="The context holds only `excerpt`, since the whole did not fit.")
 
 
-class RetrieveReply(Reply):
-    query_id: UUID
+class RetrieveReply(Answer):
     memories: list[RetrievedMemory]
-    context: str = Field(description="Ready for a prompt: each memory quoted under its date, source and id.")
+    context: str = Field(description="Ready for a prompt: each memory quoted under its date, source and ref.")
     total_tokens: int
     over_budget: int = Field(
         description="How many hits did not fit. With no memories, 0 means none was found."
     )
-    degraded: list[Step] = Field(description="The legs, or the reranker, that could not run.")
     trace: Trace | None
 
 
@@ -45,41 +45,50 @@ def retrieve(
     tx: Transaction, caller: Caller, request: RetrieveRequest, prepared: Inquiry
 ) -> Audited[RetrieveReply]:
     """Get a prompt-ready context for a query, within a token budget."""
-    inquiry, reasons = prepared, Reasons(request.query)
-    eligible, standings = inquiry.load(inquiry.eligible)
+    inquiry, found, plan, reasons = prepared, prepared.found, prepared.plan, Reasons(request.query)
+    eligible = inquiry.eligible(with_weak=False)
+    hits = inquiry.load(eligible)
+    rest = iter(hits.memories)
+    likely = list(islice(rest, plan.limit))
     packing = Packer(
         budget=request.token_budget,
-        limit=request.limit,
+        limit=plan.limit,
         count_tokens=tx.count_tokens,
-        term_weights=inquiry.term_weights,
+        term_weights=found.term_weights,
         drops_rewordings=caller.config.dedup_cosine_threshold < 1,
-        remarks=lambda memory: list(standings.of(memory).remarks()),
-    ).pack(eligible)
+        remarks=lambda memory: list(hits.standing(memory).remarks()),
+        quoter=Quoter.among(likely, hits.ticket),
+        is_brief=request.min_score is None,
+        keeps_order=plan.sort != "relevance",
+        matches=found.matches,
+        lists_tickets=plan.constraint.is_of_tickets,
+    ).pack(chain(likely, rest))
     returned = [packed.memory for packed in packing.included]
     trace, subject = inquiry.conclude(
-        returned, packing.excluded, packing.duplicate_of, request.token_budget, packing.tokens
+        returned, eligible, packing.excluded, packing.duplicate_of, request.token_budget, packing.tokens
     )
 
-    def explained(memory: Memory, text: str) -> RetrievedMemory:
-        hit, truncated = inquiry.hits[memory.id], text != memory.content
+    def explained(packed: Packed) -> RetrievedMemory:
+        memory, hit = packed.memory, found.hits[packed.memory.id]
         return RetrievedMemory(
             **inquiry.as_returned(memory),
-            **vars(standings.of(memory)),
+            **vars(hits.standing(memory)),
             score=hit.score,
             score_breakdown=breakdown(SIGNALS, in_points(hit.values)),
-            why_retrieved=reasons.why(hit),
-            excerpt=text if truncated else excerpt(text, inquiry.term_weights),
-            truncated=truncated,
+            why_retrieved=reasons.why(hit) if found.matches is None else "Matches the filters.",
+            ticket=hits.ticket(memory),
+            excerpt=packed.text if packed.is_cut else excerpt(memory.content, found.term_weights),
+            truncated=packed.is_cut,
             policy=inquiry.policy.decision(memory.governance),
         )
 
+    over_budget = list(packing.excluded.values()).count("token_budget")
     reply = RetrieveReply(
-        query_id=trace.summary.query_id,
-        memories=[explained(packed.memory, packed.text) for packed in packing.included],
+        **vars(inquiry.answer(trace.summary.query_id, len(returned), over_budget)),
+        memories=list(map(explained, packing.included)),
         context=packing.context,
         total_tokens=packing.tokens,
-        over_budget=list(packing.excluded.values()).count("token_budget"),
-        degraded=inquiry.degraded,
+        over_budget=over_budget,
         trace=trace.in_full() if request.include_trace else None,
     )
     return reply, subject

@@ -1,53 +1,54 @@
 """Search: ranked memories."""
 
-from uuid import UUID
+from itertools import islice
 
 from pydantic import Field
 
 from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import Decision
-from memoryops.core.schema import Reply
 from memoryops.memories.models import Memory
 from memoryops.retrieval.excerpts import excerpt
 from memoryops.retrieval.inquiry import Inquiry, inquire
-from memoryops.retrieval.models import SearchRequest, Step
+from memoryops.retrieval.models import Answer, SearchRequest
 from memoryops.retrieval.standing import Standing
+from memoryops.retrieval.tickets import Ticket
 
 
 class SearchResult(Standing):
     memory: Memory
     score: float
     rank: int
+    weak: bool = Field(description="A retrieval would have left it out.")
+    ticket: Ticket | None = Field(description="The ticket or pull request that it is part of.")
     excerpt: str
     policy: Decision
 
 
-class SearchReply(Reply):
-    query_id: UUID
+class SearchReply(Answer):
     results: list[SearchResult]
     total: int = Field(description="The number of results.")
-    degraded: list[Step] = Field(description="The legs, or the reranker, that could not run.")
 
 
 @operation("retrieval.search", "SEARCH", role="reader", bucket="memory", policed="everyone", prepare=inquire)
 def search(request: SearchRequest, prepared: Inquiry) -> Audited[SearchReply]:
     """Find memories by keyword, by meaning, or both."""
-    inquiry, eligible = prepared, prepared.eligible
-    found, standings = inquiry.load(eligible[: request.limit])
-    memories = list(found)
-    trace, subject = inquiry.conclude(memories, dict.fromkeys(eligible[request.limit :], "limit"))
+    inquiry, found, limit = prepared, prepared.found, prepared.plan.limit
+    eligible = inquiry.eligible(with_weak=True)
+    hits = inquiry.load(eligible[:limit])
+    memories = list(islice(hits.memories, limit))
+    trace, subject = inquiry.conclude(memories, eligible, dict.fromkeys(eligible[limit:], "limit"))
     results = [
         SearchResult(
-            **vars(standings.of(memory)),
+            **vars(hits.standing(memory)),
             memory=Memory(**inquiry.as_returned(memory)),
-            score=inquiry.hits[memory.id].score,
+            score=found.hits[memory.id].score,
             rank=place,
+            weak=found.hits[memory.id].is_weak,
+            ticket=hits.ticket(memory),
             policy=inquiry.policy.decision(memory.governance),
-            excerpt=excerpt(memory.content, inquiry.term_weights),
+            excerpt=excerpt(memory.content, found.term_weights),
         )
         for place, memory in enumerate(memories, start=1)
     ]
-    reply = SearchReply(
-        query_id=trace.summary.query_id, results=results, total=len(results), degraded=inquiry.degraded
-    )
-    return reply, subject
+    answer = inquiry.answer(trace.summary.query_id, len(results))
+    return SearchReply(**vars(answer), results=results, total=len(results)), subject

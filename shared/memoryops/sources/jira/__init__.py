@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from memoryops.domain.tickets import closed_as
 from memoryops.platform.errors import InvalidRequest
 from memoryops.sources.effects import (
     Account,
@@ -50,6 +51,13 @@ class Issue:
     def project(self) -> str:
         return self.fields["project"]["key"].text or self.key.rpartition("-")[0]
 
+    @property
+    def is_closed(self) -> bool:
+        """An export has no category, so its resolution decides."""
+        if category := self.fields["status"]["statusCategory"]["key"].text:
+            return category == "done"
+        return self.fields["resolution"]["name"].text not in ("", "Unresolved")
+
     def state(
         self, at: datetime | None, changes: Sequence[Payload] = (), *, is_opening: bool = False
     ) -> Iterator[Effect]:
@@ -72,6 +80,7 @@ class Issue:
                 thread=self.thread,
                 is_opening=is_opening,
                 whole=whole,
+                added=closed_as(fields["status"]["name"].text, is_closed=self.is_closed),
             )
         yield from _accounts(fields["assignee"], fields["reporter"])
 

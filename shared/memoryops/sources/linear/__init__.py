@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from memoryops.core.strict_json import parse_object
+from memoryops.domain.tickets import closed_as
 from memoryops.platform.errors import InvalidRequest
 from memoryops.sources.effects import (
     Access,
@@ -25,6 +26,7 @@ from memoryops.sources.markdown import plain
 from memoryops.sources.payload import Json, Payload
 from memoryops.sources.source import Delivery, Envelope, Fields, Guide, NameOf, Signature, Source, Webhook
 
+_ENDED = ("completed", "canceled", "duplicate")
 _REPLAY_WINDOW = timedelta(seconds=60)
 _KEY_IN_URL = re.compile(r"/issue/(\w+-\d+)")
 _WORDING = ("title", "name", "description", "content", "body")
@@ -126,6 +128,7 @@ class Item:
                 thread=self.thread,
                 is_opening=is_opening,
                 whole=whole,
+                added=closed_as(_label(data["state"]), is_closed=data["state"]["type"].text in _ENDED),
             )
         for user in (self.payload["actor"], data["assignee"], data["user"], data["creator"]):
             if user["type"].text.lower() in ("", "user"):

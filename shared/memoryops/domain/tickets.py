@@ -1,0 +1,16 @@
+"""What trackers' words for a ticket's state mean, whichever tracker uses them."""
+
+CLOSED = frozenset(
+    {"closed", "resolved", "done", "merged", "completed", "complete", "fixed", "released"}
+    | {"canceled", "cancelled", "duplicate", "rejected", "declined", "won't do", "won't fix"}
+)
+"""Statuses that are closed anywhere. A source says so of any other, in the fact `closed_as`."""
+
+URGENT = ("blocker", "highest", "urgent", "p0")
+HIGH = (*URGENT, "critical", "high", "p1")
+LOW = ("low", "lowest", "minor", "trivial", "p3", "p4")
+
+
+def closed_as(status: str, *, is_closed: bool) -> dict[str, list[str]]:
+    """What a source adds to a ticket's state, so that a team's own name for "done" counts as closed."""
+    return {"closed_as": [status]} if is_closed and status and status.casefold() not in CLOSED else {}

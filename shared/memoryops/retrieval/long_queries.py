@@ -1,0 +1,28 @@
+"""Reduces a pasted log or trace to the lines that tell what went wrong."""
+
+import re
+
+MAX_QUERY = 8000
+_MAX_LINE = 400
+_LINES_AT_EACH_END = 3
+_TROUBLE = re.compile(
+    r"error|exception|fail|fatal|panic|traceback|caused by|denied|refused|timed? ?out", re.IGNORECASE
+)
+_VARYING = re.compile(r"[0-9a-f-]{8,}|\d+")
+
+
+def telling_parts(query: str) -> str:
+    """A question stands at the start or the end. Between them, errors come first, and no line repeats."""
+    if len(query) <= MAX_QUERY:
+        return query
+    pieces = re.findall(rf"\S.{{0,{_MAX_LINE}}}", query)
+    distinct: dict[str, str] = {}
+    for piece in pieces:
+        distinct.setdefault(_VARYING.sub("0", piece), piece)
+    lines = list(distinct.values())
+    troubled = [at for at, line in enumerate(lines) if _TROUBLE.search(line)]
+    around = [at + step for step in (1, 2, -1) for at in troubled if 0 <= at + step < len(lines)]
+    ends = [*range(len(lines))[:_LINES_AT_EACH_END], *range(len(lines))[-_LINES_AT_EACH_END:]]
+    # The first passages count most in a search, so the kept lines are in this order too.
+    order = [0, *troubled, *ends, *around] if troubled else [*ends, *range(len(lines))]
+    return "\n".join(lines[at] for at in dict.fromkeys(order))[:MAX_QUERY]

@@ -1,0 +1,65 @@
+"""How a memory is written in a context. Stored text is always quoted, so it cannot pose as a heading."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from memoryops.memories.models import Memory
+from memoryops.platform.ids import ref_of
+from memoryops.retrieval.tickets import Ticket
+
+_TRAILER = re.compile(r"^(?:(?:[a-z]+-)+by|change-id): .*$|^-{3,}$", re.IGNORECASE | re.MULTILINE)
+_FILES = re.compile(r"^(Files: (?:[^,\n]+, ){4}[^,\n]+), .*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Quoter:
+    """It names a hit's namespace, repository or project only where that tells the hits apart."""
+
+    ticket_of: Callable[[Memory], Ticket | None] = lambda _: None
+    names_namespace: bool = False
+    names_origin: bool = False
+
+    @classmethod
+    def among(cls, memories: Sequence[Memory], ticket_of: Callable[[Memory], Ticket | None]) -> Self:
+        repos, projects = ({name(each) for each in memories} - {None} for name in (_repo, _project))
+        return cls(
+            ticket_of, len({each.namespace for each in memories}) > 1, max(len(repos), len(projects)) > 1
+        )
+
+    def substance(self, memory: Memory) -> str:
+        """Its text. An event loses its address, its trailers, and a title that its ticket's line has."""
+        if memory.kind != "event":
+            return memory.content
+        headline, newline, rest = memory.own_text.partition("\n")
+        if (ticket := self.ticket_of(memory)) and ticket.title:
+            headline = headline.removesuffix(f": {ticket.title}")
+        if memory.metadata.get("commit"):
+            rest = _FILES.sub(r"\1, …", _TRAILER.sub("", rest))
+            if not self.names_origin:
+                headline = headline.replace(f" to {memory.scope.repo}:", ":", 1)
+        return f"{headline}{newline}{rest}".strip()
+
+    def heading(self, memory: Memory) -> str:
+        namespace = [memory.namespace] * self.names_namespace
+        parts = [memory.occurred_at.date().isoformat(), *namespace, memory.source, ref_of(memory.id)]
+        return f"[{' | '.join(parts)}]"
+
+    def attributed(self, memory: Memory, text: str) -> str:
+        if memory.actor and not text.startswith(memory.actor):
+            text = f"{memory.actor}: {text}"
+        origin = self.names_origin and (_project(memory) or _repo(memory))
+        return f"({origin}) {text}" if origin and origin not in text.partition("\n")[0] else text
+
+
+def quoted(text: str) -> list[str]:
+    return [f"> {line}" for line in text.splitlines() if line.strip()]
+
+
+def _repo(memory: Memory) -> str | None:
+    return memory.scope.repo
+
+
+def _project(memory: Memory) -> str | None:
+    return memory.as_chunk.project if memory.kind == "chunk" else None
