@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from bench.tables import table
+from memoryops.client import MemoryOps
 
 PHRASINGS = json.loads(Path(__file__).with_name("phrasings.json").read_text())
 
@@ -25,7 +26,7 @@ def main():
             (each, each["question"]) for each in questions if each not in covered
         ],
     }
-    with MemoryOpsClient() as client:
+    with MemoryOps() as client:
         rows = [[name, *_figures(client, asked)] for name, asked in sets.items()]
     print(table(["Questions", "Passed", "Mean tokens"], rows))
 

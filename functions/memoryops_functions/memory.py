@@ -2,6 +2,7 @@
 
 from memoryops.documents import reads as document_reads
 from memoryops.documents import removals as document_removals
+from memoryops.documents import repos as document_repos
 from memoryops.documents import writes as document_writes
 from memoryops.ingest.backfill import backfill
 from memoryops.lifecycle import bulk, namespace_removal, restoring
@@ -43,5 +44,6 @@ api = Api(
     document_reads.get,
     document_reads.list_documents,
     document_removals.list_removals,
+    document_repos.assign_repo,
 )
 handler = api.handler

@@ -187,6 +187,7 @@ MEMORY = Function(
         Route("DELETE", _DOCUMENT, "document.delete", 204),
         Route("GET", "/v1/documents", "document.list"),
         Route("GET", "/v1/document-removals", "document.removals"),
+        Route("PUT", "/v1/document-repo", "document.assign_repo"),
     ),
 )
 

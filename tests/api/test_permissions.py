@@ -111,6 +111,7 @@ RULES = {
         "namespace.delete": {"name": "<namespace>"},
         "namespace_delete": {"name": "<other_namespace>"},
         "document.removals": {},
+        "document.assign_repo": {"repo": "acme/api"},
         "document.delete": PATH,
         "document.save": PATH | NOTE,
         "fact.invalidate": {"id": "<fact>"},

@@ -26,7 +26,7 @@ def commits(clone: Path, repo: str | None) -> Iterator[Importable]:
     if head.returncode:
         is_empty = not _git(clone, "rev-parse", "--git-dir").returncode
         raise SetupError(f"Cannot read {clone}: {'it has no commits' if is_empty else _reason(head.stderr)}.")
-    remote = _REMOTE.fullmatch(_git(clone, "config", "remote.origin.url").stdout.strip())
+    remote = origin_of(clone)
     repo = repo or (remote["repo"] if remote else clone.resolve().name.removesuffix(".git"))
     command = ["git", "-C", str(clone), *_LOG, _FORMAT, "HEAD", "--"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as git:
@@ -36,6 +36,11 @@ def commits(clone: Path, repo: str | None) -> Iterator[Importable]:
             yield Importable(f"commit {commit['id'][:7]}", commit | {"repo": repo, "url": url})
     if git.returncode:
         raise SetupError(f"git could not read all of {clone}.")
+
+
+def origin_of(clone: Path) -> re.Match[str] | None:
+    """Its `host` and its `repo`."""
+    return _REMOTE.fullmatch(_git(clone, "config", "remote.origin.url").stdout.strip())
 
 
 def _git(clone: Path, *arguments: str) -> subprocess.CompletedProcess[str]:

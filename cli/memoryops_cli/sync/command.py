@@ -15,6 +15,7 @@ import typer
 from memoryops.platform.errors import SetupError
 from memoryops_cli import api, display
 from memoryops_cli.api import ApiError
+from memoryops_cli.importers.git import origin_of
 from memoryops_cli.memory_commands import AsJson, Namespace
 from memoryops_cli.sync.folder import entries, project_of
 from memoryops_cli.sync.git import clone_of
@@ -31,6 +32,9 @@ def sync(
     folder: Annotated[Path, typer.Argument(help="A folder of Markdown files.")],
     watch: Annotated[bool, typer.Option("--watch", help="Go on following it, until Ctrl-C.")] = False,
     project: Annotated[str | None, typer.Option(help="Use this name, and write no identity file.")] = None,
+    repo: Annotated[
+        str | None, typer.Option(help="Such as acme/api. The default is the origin of the folder's clone.")
+    ] = None,
     exclude: Annotated[
         list[str] | None,
         typer.Option(
@@ -58,6 +62,8 @@ def sync(
     if not folder.is_dir():
         raise SetupError(f"{folder} is not a folder.")
     ignoring = Ignoring(folder, exclude or [], obeys_git=not no_gitignore)
+    if repo is None and clone_of(folder.resolve()) and (origin := origin_of(folder)):
+        repo = origin["repo"]
     with api.sdk() as client:
         # Late, so that a folder that is refused gets no identity file.
         stored = cache(lambda: Project(client, project or project_of(folder), namespace))
@@ -69,7 +75,10 @@ def sync(
                 if not delete_ignored:
                     ignoring.check_some_are_left(found, ignored)
                 mirror = Mirror(folder, stored(), force=force, delete_ignored=delete_ignored)
-                return mirror.run(found, ignored, update)
+                report = mirror.run(found, ignored, update)
+                if repo:
+                    stored().assign_repo(repo)
+                return report
 
         report = run(force)
         _show(report, as_json)

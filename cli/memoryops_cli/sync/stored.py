@@ -72,6 +72,9 @@ class Project:
             path, text, renamed_from=renamed_from, source_sha256=digest(text), **self._where
         )
 
+    def assign_repo(self, repo: str) -> None:
+        self.api.patient.document.assign_repo(repo, **self._where)
+
     def delete(self, path: str) -> None:
         self.api.patient.document.delete(path, **self._where)
 

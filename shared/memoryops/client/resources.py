@@ -146,6 +146,13 @@ class DlqResource(Resource[TransportT]):
 
 class DocumentResource(Resource[TransportT]):
     @Single
+    def assign_repo(
+        self, repo: str | None, **options: Unpack[types.DocumentAssignRepoOptions]
+    ) -> Call[types.RepoAssigned]:
+        """Set the `repo` of all the sections that a project's documents have now."""
+        return Call("PUT", "/v1/document-repo", {"repo": repo, **options})
+
+    @Single
     def delete(self, path: str, **options: Unpack[types.DocumentDeleteOptions]) -> Call[None]:
         """Delete a document. Until it is purged, a save at its path brings its versions back."""
         return Call("DELETE", "/v1/documents/{path+}", {"path": path, **options})

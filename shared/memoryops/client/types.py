@@ -464,6 +464,11 @@ class Document(TypedDict):
     """This one and those before it, up to 100."""
 
 
+class DocumentAssignRepoOptions(TypedDict, total=False):
+    project: str
+    namespace: str | None
+
+
 class DocumentDeleteOptions(TypedDict, total=False):
     project: str | None
     namespace: str | None
@@ -1867,6 +1872,11 @@ class Replayed(TypedDict):
     entry: AuditEntry
     memories: list[Told]
     """The first 100, as they then were."""
+
+
+class RepoAssigned(TypedDict):
+    sections: int
+    """How many changed."""
 
 
 class Requeued(TypedDict):

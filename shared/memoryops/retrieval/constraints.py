@@ -20,7 +20,7 @@ _OF_TICKETS = re.compile(
     r"|assigned|working on|in progress|in review|blocked|backlog|to ?do|status|label(?:l?ed)?|left)\b"
 )
 _ENDED = "closed|resolved|fixed|done|finished|completed"
-_STILL_OPEN = rf"(?:not|\w+n't)(?: \w+){{0,2}} (?:{_ENDED})|unresolved|unfixed|unfinished|outstanding|remaining|left|open"
+_STILL_OPEN = rf"(?:not|\w+n't)(?: \w+){{0,2}} (?:{_ENDED})|un(?:{_ENDED})|outstanding|remaining|left|open"
 _PRIORITIES = {
     r"(?:high|top|higher)[ -](?:priority|prio|severity)|priority (?:is )?high|important": tickets.HIGH,
     r"low[ -](?:priority|prio|severity)": tickets.LOW,

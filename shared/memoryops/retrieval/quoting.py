@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Self
 
 from memoryops.memories.models import Memory
@@ -19,14 +20,13 @@ class Quoter:
 
     ticket_of: Callable[[Memory], Ticket | None] = lambda _: None
     names_namespace: bool = False
-    names_origin: bool = False
+    names_repo: bool = False
+    names_project: bool = False
 
     @classmethod
     def among(cls, memories: Sequence[Memory], ticket_of: Callable[[Memory], Ticket | None]) -> Self:
-        repos, projects = ({name(each) for each in memories} - {None} for name in (_repo, _project))
-        return cls(
-            ticket_of, len({each.namespace for each in memories}) > 1, max(len(repos), len(projects)) > 1
-        )
+        names = (attrgetter("namespace"), _repo, _project)
+        return cls(ticket_of, *(len(set(map(name, memories)) - {None}) > 1 for name in names))
 
     def substance(self, memory: Memory) -> str:
         """Its text. An event loses its address, its trailers, and a title that its ticket's line has."""
@@ -37,7 +37,7 @@ class Quoter:
             headline = headline.removesuffix(f": {ticket.title}")
         if memory.metadata.get("commit"):
             rest = _FILES.sub(r"\1, …", _TRAILER.sub("", rest))
-            if not self.names_origin:
+            if not self.names_repo:
                 headline = headline.replace(f" to {memory.scope.repo}:", ":", 1)
         return f"{headline}{newline}{rest}".strip()
 
@@ -49,7 +49,7 @@ class Quoter:
     def attributed(self, memory: Memory, text: str) -> str:
         if memory.actor and not text.startswith(memory.actor):
             text = f"{memory.actor}: {text}"
-        origin = self.names_origin and (_project(memory) or _repo(memory))
+        origin = (self.names_project and _project(memory)) or (self.names_repo and _repo(memory))
         return f"({origin}) {text}" if origin and origin not in text.partition("\n")[0] else text
 
 

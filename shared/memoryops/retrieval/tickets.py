@@ -42,7 +42,7 @@ _DESCRIBE = Query(
                    SELECT split_part(left(m.content, 2000), E'\\n', 1) FROM memories m
                    WHERE m.namespace = %(namespace)s AND m.thread = asked AND m.kind = 'event' AND {_CURRENT}
                    ORDER BY m.occurred_at, m.id LIMIT 1) AS headline
-        FROM unnest(%(threads)s::text[]) asked, LATERAL (
+        FROM unnest(%(tickets)s::text[]) asked, LATERAL (
             SELECT json_agg(m.metadata ORDER BY m.id) AS facts
             FROM (SELECT * FROM memories
                   WHERE thread = asked AND workspace_id = %(workspace_id)s AND kind = 'fact' OFFSET 0) m
@@ -93,7 +93,7 @@ class Tickets:
     """Queues the read of whichever of these threads are tickets."""
 
     def __init__(self, tx: Transaction, threads: Collection[str], visibility: Visibility) -> None:
-        self._rows = tx.send(_DESCRIBE, threads=list(threads), **visibility.values) if threads else ()
+        self._rows = tx.send(_DESCRIBE, tickets=list(threads), **visibility.values) if threads else ()
 
     def of(self, memory: Memory) -> Ticket | None:
         return self._by_thread.get(memory.thread or "")
