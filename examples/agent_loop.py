@@ -16,5 +16,5 @@ with MemoryOps(session_id="agent-loop") as memory:
             stored = memory.remember(said.removeprefix("remember:").strip())
             print(stored["advice"] or "Noted.")
         else:
-            recalled = memory.retrieve(said, token_budget=800, min_score=0.3)
+            recalled = memory.retrieve(said, token_budget=800)
             print(answer(said, recalled["context"]))

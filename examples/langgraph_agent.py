@@ -21,7 +21,7 @@ async def main(question: str) -> None:
     async with AsyncMemoryOps(session_id="langgraph") as memory:
 
         async def recall(state: State) -> State:
-            return {"recalled": await memory.retrieve(state["question"], token_budget=800, min_score=0.3)}
+            return {"recalled": await memory.retrieve(state["question"], token_budget=800)}
 
         async def respond(state: State) -> State:
             """Call your model here, with `context` in its prompt, and have it cite the ids that it used."""

@@ -21,7 +21,7 @@ export default function Playground() {
     budget: "1000",
     limit: "10",
     mode: "hybrid",
-    min_score: "0",
+    min_score: "",
     user_id: "",
     all_users: "",
     purpose: "",
@@ -36,7 +36,7 @@ export default function Playground() {
     token_budget: Number(state.budget),
     limit: Number(state.limit),
     mode: state.mode as Schemas["Trace"]["mode"],
-    min_score: Number(state.min_score),
+    min_score: state.min_score ? Number(state.min_score) : undefined,
     user_id: (canNameUser && state.user_id) || undefined,
     all_users: allUsers,
     as_of: state.as_of || undefined,
@@ -65,7 +65,7 @@ export default function Playground() {
         </Button>
         <Input label="Token budget" name="budget" type="number" min={1} />
         <Input label="Most memories" name="limit" type="number" min={1} max={100} />
-        <Input label="Least score" name="min_score" type="number" min={0} max={1} step="any" />
+        <Input label="Least score" name="min_score" placeholder="automatic" type="number" min={0} max={1} step="any" />
         <Select label="Mode" name="mode" options={["hybrid", "keyword", "vector"]} />
         <Input
           label="User"
@@ -79,7 +79,7 @@ export default function Playground() {
       </Filters>
       {state.q ? (
         <Loaded query={retrieval}>
-          {({ query_id, memories, context, total_tokens }) => (
+          {({ query_id, memories, context, total_tokens, notice }) => (
             <TraceView
               queryId={query_id}
               purpose={purpose}
@@ -96,7 +96,7 @@ export default function Playground() {
                 {context ? (
                   <Code label="The context">{context}</Code>
                 ) : (
-                  <Empty title="It would be told nothing">Raise the budget, or lower the least score.</Empty>
+                  <Empty title="It would be told nothing">{notice}</Empty>
                 )}
               </Card>
             </TraceView>

@@ -15,7 +15,7 @@ import { cn } from "@/lib/utils";
 type Candidate = Schemas["TracedCandidate"];
 
 const LEFT_OUT = {
-  below_min_score: "Under the least score",
+  below_min_score: "Not relevant enough",
   duplicate: "Says the same as a better one",
   token_budget: "Did not fit the budget",
   limit: "Past the most memories",
