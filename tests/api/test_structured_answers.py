@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from memoryops.platform.ids import ref_of
-from tests.support import jira, linear
+from tests.support import jira, linear, mcp
 from tests.support.client import invalid, ok, refused
 
 
@@ -205,3 +205,12 @@ def test_a_pasted_log_is_answered(system, team):
     team.remember("KeyError tenant means that the header is missing.")
     log = "\n".join([*(f"INFO served request {n}" for n in range(3000)), "KeyError: 'tenant'"])
     assert "the header is missing" in team.retrieve(log)["context"]
+
+
+def test_an_mcp_client_reads_the_context_and_any_notice(tracker):
+    asked = {"query": "tickets", "filters": {"open": True}, "sort": "oldest", "limit": 1}
+    result, reply = mcp.tool_result(tracker, "memory_retrieve", **asked), tracker.retrieve(**asked)
+    query_id = result["structuredContent"]["query_id"]
+    assert result["content"][0]["text"] == f"{reply['context']}\n\n{reply['notice']} query_id: {query_id}"
+    missing = mcp.tool_result(tracker, "memory_retrieve", query="invoices", namespaces=["nowhere"])
+    assert missing["content"][0]["text"] == "There is no namespace nowhere. These exist: default."

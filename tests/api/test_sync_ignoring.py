@@ -140,3 +140,12 @@ def test_without_git_only_a_folder_with_no_rules_is_synced(sync, tmp_path, monke
         with pytest.raises(SetupError, match="git is needed"):
             sync(folder)
     assert sync.stored() == {"a.md": ""}
+
+
+def test_a_query_about_another_repository_leaves_a_clones_documents_out(sync, team, tmp_path):
+    clone = new_clone(tmp_path / "clone", {"docs/deploy.md": "Deploy on Mondays."})
+    git(clone, "remote", "add", "origin", "git@example.org:acme/api.git")
+    sync(clone / "docs")
+    assert [len(team.found("deploy", repo=repo)) for repo in ("acme/api", "acme/web", None)] == [1, 0, 1]
+    sync(clone / "docs", repo="acme/web")
+    assert len(team.found("deploy", repo="acme/web")) == 1

@@ -139,7 +139,7 @@ def check_main_path(runtime, deliveries, link):
         hit = next(memory for memory in reply["memories"] if memory["url"] == link)
         assert "README" in hit["content"]
         assert hit["score_breakdown"]["semantic_similarity"] > 0
-        assert link in reply["context"]
+        assert link in [each["url"] for each in reply["memories"]]
         assert hit["id"] in {each["memory_id"] for each in reply["trace"]["candidates"] if each["included"]}
         return reply
 

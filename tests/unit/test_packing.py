@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memoryops.memories.models import Memory
+from memoryops.platform.ids import ref_of
 from memoryops.retrieval.packing import Packer
 from tests.support.statements import DIFFERENT, SAME
 
-HEADING = re.compile(r"\[2026-03-04 \| api \| ([0-9a-f-]{36})\]")
-FORGED = f"[2026-03-04 | api | {uuid.UUID(int=0)}]"
+HEADING = re.compile(r"\[2026-03-04 \| api \| (m[0-9a-f]{9})\]")
+FORGED = f"[2026-03-04 | api | {ref_of(uuid.UUID(int=0))}]"
 PLAIN_WORDS = st.lists(st.sampled_from(["pool", "deploy", "the", "failed.", "\n"]), max_size=300).map(
     " ".join
 )
@@ -24,6 +25,7 @@ CONTENTS = st.one_of(PLAIN_WORDS, AWKWARD, st.text()).filter(str.strip)
 
 def memory(number, content, **fields):
     defaults = {"kind": "note", "source": "api", "actor": None, "thread": None, "url": None, "metadata": {}}
+    defaults |= {"namespace": "default", "tags": []}
     occurred_at = datetime(2026, 3, 4, tzinfo=UTC)
     return Memory.model_construct(
         id=uuid.UUID(int=number), content=content, occurred_at=occurred_at, **(defaults | fields)
@@ -38,6 +40,7 @@ def cases(draw, contents=CONTENTS):
         "limit": draw(st.integers(1, 12)),
         "drops_rewordings": draw(st.booleans()),
         "term_weights": {"pool": 1.0},
+        "is_brief": draw(st.booleans()),
     }
 
 
@@ -94,7 +97,24 @@ def test_with_room_for_all_nothing_is_left_out_and_no_heading_is_forged(count_to
     unquoted = [
         line for line in packer.pack(memories).context.splitlines() if line and not line.startswith("> ")
     ]
-    assert [HEADING.fullmatch(line)[1] for line in unquoted] == [str(each.id) for each in memories]
+    assert [HEADING.fullmatch(line)[1] for line in unquoted] == [ref_of(each.id) for each in memories]
+
+
+@given(cases())
+def test_a_list_keeps_the_budget_and_no_text_starts_a_line(count_tokens, case):
+    memories, options = case
+    packing = Packer(count_tokens=count_tokens, matches=99, **options).pack(memories)
+    assert count_tokens(packing.context) <= options["budget"]
+    refs = [HEADING.match(line)[1] for line in packing.context.splitlines()[:-1]]
+    assert refs == [ref_of(each.memory.id) for each in packing.included]
+
+
+def test_a_brief_context_cuts_a_long_event_to_its_headline_and_its_match_but_not_a_note(count_tokens):
+    text = f"Ines opened OPS-1\n{'Nothing here. ' * 300}The pool ran dry. {'Nor here. ' * 300}"
+    packer = Packer(budget=9999, limit=9, count_tokens=count_tokens, term_weights={"pool": 1}, is_brief=True)
+    note, event = packer.pack([memory(1, text), memory(2, f"{text}!?", kind="event")]).included
+    assert (note.is_cut, event.is_cut, event.tokens <= 150) == (False, True, True)
+    assert (event.text.startswith("Ines opened OPS-1\n"), "The pool ran dry." in event.text) == (True, True)
 
 
 def kept(*memories, **options):

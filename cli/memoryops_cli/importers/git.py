@@ -14,7 +14,7 @@ from memoryops_cli.importers.upload import Importable
 _START = re.compile(r"\n?\x01([0-9a-f]{40,64})")
 _LOG = ["log", "-z", "--name-only", "--no-renames", "--no-show-signature", "--encoding=UTF-8", "--reverse"]
 _FORMAT = "--format=%x01%H%x00%aN%x00%aE%x00%aI%x00%B"
-_REMOTE = re.compile(
+REMOTE = re.compile(
     r"(?:\w+://)?(?:[^/]*@)?(?P<host>[\w.-]+\.\w+)(?::\d+)?[:/](?P<repo>[\w./-]+?)(?:\.git)?/?"
 )
 _MAX_FILES = 100
@@ -26,7 +26,7 @@ def commits(clone: Path, repo: str | None) -> Iterator[Importable]:
     if head.returncode:
         is_empty = not _git(clone, "rev-parse", "--git-dir").returncode
         raise SetupError(f"Cannot read {clone}: {'it has no commits' if is_empty else _reason(head.stderr)}.")
-    remote = origin_of(clone)
+    remote = REMOTE.fullmatch(_git(clone, "config", "remote.origin.url").stdout.strip())
     repo = repo or (remote["repo"] if remote else clone.resolve().name.removesuffix(".git"))
     command = ["git", "-C", str(clone), *_LOG, _FORMAT, "HEAD", "--"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as git:
@@ -36,11 +36,6 @@ def commits(clone: Path, repo: str | None) -> Iterator[Importable]:
             yield Importable(f"commit {commit['id'][:7]}", commit | {"repo": repo, "url": url})
     if git.returncode:
         raise SetupError(f"git could not read all of {clone}.")
-
-
-def origin_of(clone: Path) -> re.Match[str] | None:
-    """Its `host` and its `repo`."""
-    return _REMOTE.fullmatch(_git(clone, "config", "remote.origin.url").stdout.strip())
 
 
 def _git(clone: Path, *arguments: str) -> subprocess.CompletedProcess[str]:

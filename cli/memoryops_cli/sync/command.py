@@ -15,10 +15,9 @@ import typer
 from memoryops.platform.errors import SetupError
 from memoryops_cli import api, display
 from memoryops_cli.api import ApiError
-from memoryops_cli.importers.git import origin_of
 from memoryops_cli.memory_commands import AsJson, Namespace
 from memoryops_cli.sync.folder import entries, project_of
-from memoryops_cli.sync.git import clone_of
+from memoryops_cli.sync.git import clone_of, repo_of
 from memoryops_cli.sync.ignoring import Ignoring
 
 if TYPE_CHECKING:
@@ -62,8 +61,7 @@ def sync(
     if not folder.is_dir():
         raise SetupError(f"{folder} is not a folder.")
     ignoring = Ignoring(folder, exclude or [], obeys_git=not no_gitignore)
-    if repo is None and clone_of(folder.resolve()) and (origin := origin_of(folder)):
-        repo = origin["repo"]
+    repo = repo or repo_of(folder)
     with api.sdk() as client:
         # Late, so that a folder that is refused gets no identity file.
         stored = cache(lambda: Project(client, project or project_of(folder), namespace))

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memoryops.platform.errors import SetupError
+from memoryops_cli.importers.git import REMOTE
 
 # A hook is given these for its own repository, and they would override the folder's.
 _OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -107,3 +108,10 @@ def clone_of(path: Path) -> Clone | None:
     """Without git, a clone is a plain folder."""
     root = root_of(path)
     return Clone(root) if root and has_git() else None
+
+
+def repo_of(folder: Path) -> str | None:
+    """The repository that its clone came from, named as `import git` names it."""
+    url = git(folder, "config", "remote.origin.url").stdout if clone_of(folder.resolve()) else b""
+    remote = REMOTE.fullmatch(url.decode(errors="replace").strip())
+    return remote["repo"] if remote else None
