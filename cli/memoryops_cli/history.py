@@ -52,6 +52,7 @@ def history(
 
 def _from_archive(source: Path, params: dict[str, Any], *, stats: bool) -> dict[str, Any]:
     # Late, to keep other commands quick.
+    from memoryops.core.refs import Refs
     from memoryops.core.schema import validate
     from memoryops.governance import history_queries as queries
     from memoryops_cli.archive import manifest, reading
@@ -59,6 +60,8 @@ def _from_archive(source: Path, params: dict[str, Any], *, stats: bool) -> dict[
     with reading.opened(source) as archive:
         archive.check_file(manifest.HISTORY)
         with archive.history() as file:
+            if (refs := Refs(queries.HistoryFilter, params)).given:
+                params = refs.resolved(file.memory_ids())
             if stats:
                 return queries.stats(file, validate(queries.HistoryFilter, params)).model_dump(mode="json")
             return queries.page(file, validate(queries.HistoryRequest, params)).model_dump(mode="json")

@@ -10,7 +10,7 @@ from memoryops_cli import api, display
 from memoryops_cli.memory_commands import AllUsers, AsJson, Namespace, Purpose, UserId
 
 _SHOWN = (
-    *("id", "kind", "memory_type", "status", "namespace", "scope", "source", "actor", "url", "tags"),
+    *("id", "ref", "kind", "memory_type", "status", "namespace", "scope", "source", "actor", "url", "tags"),
     *(
         "importance_score",
         "pinned",
@@ -56,7 +56,7 @@ def search(
 
 
 def show(
-    memory_id: Annotated[str, typer.Argument(metavar="ID")],
+    memory_id: Annotated[str, typer.Argument(metavar="ID", help="Its id or its ref.")],
     versions: Annotated[bool, typer.Option("--versions", help="Also what it said before.")] = False,
     purpose: Purpose = None,
     as_json: AsJson = False,
@@ -71,14 +71,18 @@ def show(
 
 
 def forget(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids or refs.")],
     undo: Annotated[bool, typer.Option("--undo", help="Bring them back.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Delete memories. They can be brought back until they are purged."""
     with api.sdk() as client:
         reply = client.memory.bulk("restore" if undo else "delete", ids)
-    failed = [f"{each['id']}: {each['error']['message']}" for each in reply["items"] if each["error"]]
+    failed = [
+        f"{given}: {each['error']['message']}"
+        for given, each in zip(ids, reply["items"], strict=True)
+        if each["error"]
+    ]
     if as_json:
         display.print_json(reply)
     elif len(failed) < len(ids):

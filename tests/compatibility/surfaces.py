@@ -46,6 +46,8 @@ def _schema(place, schema, root, *, is_input, is_required=False, within=()):
     values = [each for each in listed if each is not None] or None
     if is_input:
         limits = {term: terms.get(term) for term in _OF_INPUTS}
+        if any(each.get("type") == "string" and "pattern" not in each for each in options):
+            limits["pattern"] = None  # It is one more form that is taken, and so no limit.
         yield place, _promise(accepts=kinds, required=is_required or None, one_of=values, **limits)
     else:
         yield (

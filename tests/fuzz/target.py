@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote, urlencode
 
 from schemathesis.core import NOT_SET
 
+from memoryops.core.refs import REF
 from tests.fuzz import samples
 from tests.fuzz.generation import TOOL_PATH, name_of
 from tests.fuzz.mutation import MOMENTS, NUMBERS, TEXTS, mutated
@@ -165,9 +166,10 @@ class Target:
     def _choices(self, operation, key, value):
         """A generated id is nearly always replaced, and a name or a time often."""
         chance = self.random.random()
-        if isinstance(value, str) and _UUID.fullmatch(value) and chance < 0.97:
+        if isinstance(value, str) and (_UUID.fullmatch(value) or REF.fullmatch(value)) and chance < 0.97:
             kind = operation.partition(".")[0] if key in ("id", "target_id") else "memory"
-            return self.ids.get(kind) or self.ids["memory"] if key in _ID_FIELDS else self.known.get(key)
+            ids = self.ids.get(kind) or self.ids["memory"] if key in _ID_FIELDS else self.known.get(key)
+            return [f"m{each[-9:]}" for each in ids or ()] if REF.fullmatch(value) else ids
         if isinstance(value, str) and _MOMENT.match(value) and chance < 0.5:
             return MOMENTS
         return self.known.get(key) if value is not None and chance < 0.7 else None

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+from memoryops.domain.refs import is_stand_in
 from memoryops.ledger import keys
 from memoryops.ledger.entries import DETAILS, with_details
 from memoryops.platform.canonical import as_text
@@ -56,6 +57,14 @@ class HistoryFile:
 
     def entries(self) -> Iterator[Row]:
         return self._run(with_details("SELECT * FROM ledger_entries") + " ORDER BY seq", {})
+
+    def memory_ids(self) -> Iterator[UUID]:
+        """Of each memory that an entry names."""
+        query = """SELECT target_id AS id FROM ledger_entries
+                   WHERE target_type = 'memory' AND target_id IS NOT NULL
+                   UNION SELECT named.key FROM ledger_entries, json_each(versions) named"""
+        ids = (UUID(row["id"]) for row in self._run(query, {}))
+        return (each for each in ids if not is_stand_in(each))
 
     def _run(self, query: str, values: Row) -> Iterator[Row]:
         bound = {

@@ -137,7 +137,8 @@ def _inputs(route: Route, schema: Json) -> Json:
 def _parameter(name: str, place: str, field: Json, required: bool) -> Json:
     # A URL or a header cannot say null: it leaves the parameter out.
     schema = {key: value for key, value in field.items() if key != "anyOf" and value is not None}
-    schema |= next((option for option in field.get("anyOf", []) if option != {"type": "null"}), {})
+    if options := [option for option in field.get("anyOf", []) if option != {"type": "null"}]:
+        schema |= options[0] if len(options) == 1 else {"anyOf": options}
     return {"name": name, "in": place, "required": required, "schema": schema}
 
 

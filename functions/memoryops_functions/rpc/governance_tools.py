@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
-from memoryops.core.fields import Id, Label, Moment, UpperMoment
+from memoryops.core.fields import Label, Moment, UpperMoment
 from memoryops.core.paging import Cursor, Page
+from memoryops.domain.refs import IdOrRef
 from memoryops.erasure import erase
 from memoryops.erasure.receipts import Receipt
 from memoryops.governance import anchors, audit
@@ -18,7 +19,7 @@ from memoryops_functions.rpc.tools import Arguments, Door, tool
 class AuditQuery(Paged):
     actor: Label | None = None
     action: Label | None = Field(None, description="Such as memory.create")
-    target_id: Label | None = None
+    target_id: Label | None = Field(None, description="Such as a memory's id or ref")
     since: Moment | None = None
     until: UpperMoment | None = None
 
@@ -28,7 +29,7 @@ class Verifying(Arguments):
 
 
 class Erasing(Arguments):
-    memory_ids: list[Id] | None = None
+    memory_ids: list[IdOrRef] | None = None
     user_id: Label | None = None
     actor: Label | None = None
     confirm: erase.Accounts | None = None
@@ -38,7 +39,7 @@ class Erasing(Arguments):
 
 
 class Wrapping(Arguments):
-    memory_id: Id
+    memory_id: IdOrRef
 
 
 class Anchoring(Arguments):

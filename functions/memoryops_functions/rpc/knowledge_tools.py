@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
-from memoryops.core.fields import Id, Label, Moment, Share, Text, UpperMoment
+from memoryops.core.fields import Label, Moment, Share, Text, UpperMoment
 from memoryops.core.paging import Cursor, Page
+from memoryops.domain.refs import IdOrRef
 from memoryops.knowledge import facts, reflection
 from memoryops.knowledge.facts import Fact
 from memoryops.knowledge.reflection import Reflection
@@ -18,7 +19,7 @@ class Statement(Purposed, Scoped):
     valid_from: Moment | None = Field(None, description="A date or time. The default is now")
     valid_to: Moment | None = None
     confidence: Share | None = None
-    derived_from: list[Id] | None = Field(None, description="The ids of the memories that show it")
+    derived_from: list[IdOrRef] | None = Field(None, description="The memories that show it")
     evidence_excerpt: Text | None = Field(None, description="Their words, quoted exactly")
 
 

@@ -32,10 +32,11 @@ def output_schema(model: type[BaseModel], depth: int) -> Json:
 
 def _short(field: Json, whole: Json, kept: tuple[str, ...], depth: int) -> Json:
     kind = next(each for each in field.get("anyOf", [field]) if each != {"type": "null"})
+    description = field.get("description") or kind.get("description")
     if "$ref" in kind:
         kind = whole["$defs"][kind["$ref"].rpartition("/")[2]]
     # Only a top-level argument keeps its description. A model's docstring is for those who read the code.
-    described = kind | field | {"description": field.get("description") if depth == _DEPTH - 1 else None}
+    described = kind | field | {"description": description if depth == _DEPTH - 1 else None}
     short = {name: described[name] for name in kept if described.get(name) not in (None, [], {})}
     if short.get("minimum") in _OBVIOUS_MINIMUMS:
         del short["minimum"]

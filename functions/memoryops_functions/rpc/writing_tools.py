@@ -7,10 +7,14 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from memoryops.core.fields import MAX_BATCH, Content, Id, Metadata, Share, SourceLabel, Tags
-from memoryops.core.schema import Reply
+from memoryops.core.refs import Refs
+from memoryops.core.schema import Reply, validate
+from memoryops.core.transaction import Transaction
+from memoryops.domain.refs import IdOrRef
 from memoryops.lifecycle import bulk
 from memoryops.lifecycle.bulk import BulkReply, Outcome
 from memoryops.memories import edits, notes
+from memoryops.memories.models import MemoryRequest
 from memoryops.memories.near_duplicates import NearDuplicate
 from memoryops.memories.notes import FailedItem, StoredItem
 from memoryops.retrieval import feedback
@@ -27,7 +31,7 @@ class Storing(Scoped):
     source: SourceLabel = "mcp"
     tags: Tags = []
     importance: Share = 0.5
-    supersedes: Id | None = None
+    supersedes: IdOrRef | None = None
     metadata: Metadata | None = None
     items: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_BATCH)] | None = Field(
         None, description="Many at once, each with these arguments"
@@ -50,8 +54,8 @@ class Stored(Reply):
 
 
 class Forgetting(Arguments):
-    id: Id | None = None
-    ids: Annotated[list[Id], Field(min_length=1, max_length=MAX_BATCH)] | None = None
+    id: IdOrRef | None = None
+    ids: Annotated[list[IdOrRef], Field(min_length=1, max_length=MAX_BATCH)] | None = None
 
     @model_validator(mode="after")
     def _is_one_or_many(self) -> Self:
@@ -61,7 +65,7 @@ class Forgetting(Arguments):
 
 
 class Rating(Arguments):
-    id: Id
+    id: IdOrRef
     query_id: Id
     rating: int = Field(ge=-1, le=1)
 
@@ -88,7 +92,16 @@ def memory_forget(door: Door, asked: Forgetting) -> BulkReply:
     if asked.id is None:
         return door.call(bulk.bulk, asked.given() | {"action": "delete"})
     door.call(edits.delete, asked.given())
-    return BulkReply(items=[Outcome(id=asked.id, outcome="done")])
+    return BulkReply(items=[Outcome(id=_id_of(door, asked.id), outcome="done")])
+
+
+def _id_of(door: Door, deleted: str) -> UUID:
+    """A deletion has no reply that could say which id a ref stood for."""
+    arguments = {"id": deleted}
+    if (refs := Refs(MemoryRequest, arguments)).given:
+        with Transaction(door.services, door.caller.workspace_id) as tx:
+            arguments = refs.resolved(refs.find(tx, door.caller))
+    return validate(MemoryRequest, arguments).id
 
 
 @tool(feedback.rate, "adds")

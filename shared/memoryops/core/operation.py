@@ -14,7 +14,8 @@ from memoryops.core.caller import Caller, Role
 from memoryops.core.config import Bucket
 from memoryops.core.idempotency import Idempotency
 from memoryops.core.models import REQUEST_SECONDS, Models
-from memoryops.core.policy import PurposeRequest
+from memoryops.core.policy import Policy, PurposeRequest
+from memoryops.core.refs import Refs
 from memoryops.core.schema import Reply, Request, validate
 from memoryops.core.transaction import Transaction
 from memoryops.ledger.entries import Subject, Verb
@@ -67,6 +68,11 @@ class Operation(Generic[RequestT, ReplyT]):
             arguments = call.read_arguments()
             request = audit.request = validate(self.request_type, arguments, from_text=call.from_text)
             caller.check_workspace(request)
+            if (refs := Refs(self.request_type, arguments)).given:
+                with Transaction(services, caller.workspace_id, policy=self._policy(caller, request)) as tx:
+                    resolved = refs.resolved(refs.find(tx, caller))
+                # Again, since a rule such as "each memory once" is about the ids.
+                request = audit.request = validate(self.request_type, resolved, from_text=call.from_text)
             with self._transaction(services, caller, request, call) as tx:
                 models = Models(services, caller.setup, REQUEST_SECONDS)
                 given = {
@@ -94,11 +100,13 @@ class Operation(Generic[RequestT, ReplyT]):
         if usage is not None:
             usage.enforce()
 
-    def _transaction(self, services: Services, caller: Caller, request: RequestT, call: Call) -> Transaction:
+    def _policy(self, caller: Caller, request: RequestT) -> Policy | None:
         stated = (request.purpose, request.jurisdiction) if isinstance(request, PurposeRequest) else ()
-        is_read = self.policed != "nobody"
         is_policed = self.policed == "everyone" or any(stated) or not caller.has_role("writer")
-        policy = caller.config.policy(*stated) if is_read and is_policed else None
+        return caller.config.policy(*stated) if self.policed != "nobody" and is_policed else None
+
+    def _transaction(self, services: Services, caller: Caller, request: RequestT, call: Call) -> Transaction:
+        is_read, policy = self.policed != "nobody", self._policy(caller, request)
         # A read whose reply is stored is a write too, and must not overlap an erasure.
         lock = self.write_lock or (None if call.idempotency_key is None else "shared")
         return Transaction(services, caller.workspace_id, write_lock=lock, is_read=is_read, policy=policy)

@@ -9,12 +9,13 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import MAX_BATCH, MAX_LABEL, Caption, Id, Label, OneLine
+from memoryops.core.fields import MAX_BATCH, MAX_LABEL, Caption, Label, OneLine
 from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import HELD
 from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
 from memoryops.domain.entities import entity_key
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import MEMORIES_BY_IDS
 from memoryops.erasure import lineage, receipts, steps
 from memoryops.erasure.census import Census
@@ -37,7 +38,7 @@ Accounts = Annotated[list[Annotated[OneLine, Field(max_length=3 * MAX_LABEL)]], 
 
 
 class Erasure(Request):
-    memory_ids: Annotated[list[Id], Field(max_length=MAX_BATCH)] = Field(
+    memory_ids: Annotated[list[MemoryId], Field(max_length=MAX_BATCH)] = Field(
         [], description="Records of any kind."
     )
     user_id: Label | None = None

@@ -21,6 +21,7 @@ from memoryops.core.paging import (
 )
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
+from memoryops.domain.refs import NameOrRef
 from memoryops.ledger import keys, sealing
 from memoryops.ledger.chain import Break, ChainLink
 from memoryops.ledger.entries import Subject, with_details
@@ -77,7 +78,7 @@ class AuditRequest(PageRequest):
     direction: Direction = "desc"
     actor: Label | None = None
     action: Label | None = None
-    target_id: Label | None = None
+    target_id: NameOrRef | None = Field(None, description="For a memory, its id or its ref.")
     since: Moment | None = None
     until: UpperMoment | None = None
 

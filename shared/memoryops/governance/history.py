@@ -7,11 +7,12 @@ from pydantic_core import to_json
 
 from memoryops.core.audit import Audit
 from memoryops.core.caller import Caller, Reach
-from memoryops.core.fields import Caption, Id, Label, Metadata, Moment, Namespace, Tags
+from memoryops.core.fields import Caption, Label, Metadata, Moment, Namespace, Tags
 from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Page
 from memoryops.core.schema import Request
 from memoryops.core.transaction import Transaction
+from memoryops.domain.refs import MemoryId
 from memoryops.governance import history_queries
 from memoryops.governance.history_queries import HistoryEntry, HistoryFilter, HistoryRequest, HistoryStats
 from memoryops.ledger.entries import REPORTED, Subject, Verb
@@ -26,7 +27,7 @@ class Report(Request):
     operation: Verb
     name: Caption | None = None
     namespace: Namespace | None = None
-    memory_id: Id | None = None
+    memory_id: MemoryId | None = None
     user_id: Label | None = None
     session_id: Label | None = Field(None, description="The default is the X-Session-ID header.")
     tags: Tags = []

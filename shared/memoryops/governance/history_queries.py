@@ -13,6 +13,7 @@ from pydantic import Field
 from memoryops.core.fields import Id, Label, Moment, Namespace, Tags, Text, UpperMoment
 from memoryops.core.paging import Direction, Order, Page, PageRequest, page_of, read_cursor
 from memoryops.core.schema import Reply, Request
+from memoryops.domain.refs import MemoryId
 from memoryops.ledger.entries import REPORTED, Verb, with_details
 from memoryops.ledger.keys import key
 from memoryops.platform.session import Row
@@ -36,7 +37,7 @@ class HistoryFilter(Request):
     name: Label | None = Field(None, description=f"`{REPORTED}` finds all that clients reported.")
     actor: Label | None = None
     namespace: Namespace | None = None
-    memory_id: Id | None = Field(None, description="Also finds the reads that returned it.")
+    memory_id: MemoryId | None = Field(None, description="Also finds the reads that returned it.")
     user_id: Label | None = None
     session_id: Label | None = None
     tags: Tags = Field([], description="An entry must have all of these.")

@@ -15,6 +15,7 @@ from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.entities import entity_key
 from memoryops.domain.kinds import PLAIN_KINDS, Kind
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import Visibility, memory_by_id
 from memoryops.knowledge import facts
 from memoryops.knowledge.topics import Topic
@@ -35,7 +36,8 @@ class ContradictionsRequest(PageRequest, ScopedRead):
 
 
 class Resolution(MemoryRequest):
-    keep: Id | Literal["both"] = Field(
+    id: Id  # A contradiction is not a memory, and has no ref.
+    keep: MemoryId | Literal["both"] = Field(
         description="The memory that holds. The other is superseded or invalidated."
     )
 

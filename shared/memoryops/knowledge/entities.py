@@ -7,11 +7,12 @@ from uuid import UUID
 from pydantic import AfterValidator, Field
 
 from memoryops.core.caller import Caller, NamespacedReach
-from memoryops.core.fields import Caption, Content, Id, Label
+from memoryops.core.fields import Caption, Content, Label
 from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, fetch_page
 from memoryops.core.transaction import Transaction
 from memoryops.domain.entities import entity_key
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import AllUsers, Visibility, as_querying
 from memoryops.knowledge import entity_store, records
 from memoryops.knowledge.records import KnowledgeRecord, NewRecord, RecordsRequest
@@ -68,7 +69,7 @@ class FindRequest(ScopedRead):
 
 
 class EntityMerge(MemoryRequest):
-    target_id: Id = Field(description="The entity that stays, and gains this one's names.")
+    target_id: MemoryId = Field(description="The entity that stays, and gains this one's names.")
 
 
 @operation("entity.create", "ADD", role="proposer")

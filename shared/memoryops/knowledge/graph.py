@@ -10,11 +10,11 @@ from uuid import UUID
 from pydantic import Field
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import Id
 from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import Kind, MemoryType
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import MEMORIES_BY_IDS, Filters, Visibility, memory_by_id
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
@@ -57,7 +57,7 @@ _POINTING_AT = """
 
 
 class GraphRequest(ScopedRead):
-    around: Id | None = Field(
+    around: MemoryId | None = Field(
         None, description="Only this memory's neighbourhood. The default is the newest memories."
     )
     depth: int = Field(1, ge=1, le=20, description="How many edges from `around`.")

@@ -8,11 +8,12 @@ from uuid import UUID
 from pydantic import AfterValidator, Field
 
 from memoryops.core.caller import Caller, NamespacedReach, Reach
-from memoryops.core.fields import Content, Id, Share, SourceLabel
+from memoryops.core.fields import Content, Share, SourceLabel
 from memoryops.core.paging import PageRequest
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import Kind
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import Filters, Visibility, memory_by_id, visible
 from memoryops.memories import phrases, store
 from memoryops.memories.models import Memory, Scope, ScopedRead, Status
@@ -39,7 +40,7 @@ WITHDRAWN = """coalesce((m.metadata ->> 'cited')::integer > (
 class NewRecord(ScopedRead):
     confidence: Share = 1
     derived_from: Annotated[
-        list[Id], Field(max_length=MAX_EVIDENCE), AfterValidator(lambda ids: list(dict.fromkeys(ids)))
+        list[MemoryId], Field(max_length=MAX_EVIDENCE), AfterValidator(lambda ids: list(dict.fromkeys(ids)))
     ] = Field([], description="The memories that are its evidence.")
     evidence_excerpt: Annotated[Content, Field(max_length=MAX_EXCERPT)] | None = None
     source: SourceLabel = "api"

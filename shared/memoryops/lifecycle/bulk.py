@@ -6,11 +6,12 @@ from uuid import UUID
 from pydantic import Field
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import MAX_BATCH, Id
+from memoryops.core.fields import MAX_BATCH
 from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import ErrorDetail, Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import DELETABLE_KINDS, PLAIN_KINDS
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.lifecycle import restoring
@@ -23,7 +24,7 @@ Action = Literal["pin", "unpin", "delete", "restore"]
 
 class Bulk(Request):
     action: Action
-    ids: list[Id] = Field(min_length=1, max_length=MAX_BATCH)
+    ids: list[MemoryId] = Field(min_length=1, max_length=MAX_BATCH)
 
 
 class Outcome(Reply):

@@ -9,11 +9,11 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from memoryops.core.caller import Caller
-from memoryops.core.fields import Id, Label
 from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import PurposeRequest
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
+from memoryops.domain.refs import MemoryId, NameOrRef
 from memoryops.domain.visibility import Visibility
 from memoryops.memories import store
 from memoryops.memories.models import UAL_PREFIX, Memory, VerificationStatus
@@ -36,11 +36,11 @@ _ON_HITS = {"asset_version", "content_hash", "metadata_hash", "verification_stat
 
 
 class Wrap(Request):
-    memory_id: Id = Field(description="An approved record of any kind.")
+    memory_id: MemoryId = Field(description="An approved record of any kind.")
 
 
 class AssetRequest(Request):
-    ual: Label
+    ual: NameOrRef = Field(description="Or its memory's id or ref.")
     version: Annotated[int, Field(ge=1, lt=2**31)] | None = Field(
         None, description="The default is the newest."
     )

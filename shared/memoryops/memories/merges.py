@@ -8,10 +8,11 @@ from uuid import UUID
 from pydantic import AfterValidator, Field
 
 from memoryops.core.caller import Caller, NamespacedReach
-from memoryops.core.fields import MAX_TAGS, Content, Id
+from memoryops.core.fields import MAX_TAGS, Content
 from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories import governing, links, removal, store
@@ -32,12 +33,16 @@ def _each_once(ids: list[UUID]) -> list[UUID]:
 
 
 class Merge(Request):
-    source_ids: Annotated[list[Id], Field(min_length=2, max_length=MAX_MEMBERS), AfterValidator(_each_once)]
+    source_ids: Annotated[
+        list[MemoryId], Field(min_length=2, max_length=MAX_MEMBERS), AfterValidator(_each_once)
+    ]
     content: Content
 
 
 class Generalization(Request):
-    source_ids: Annotated[list[Id], Field(min_length=1, max_length=MAX_MEMBERS), AfterValidator(_each_once)]
+    source_ids: Annotated[
+        list[MemoryId], Field(min_length=1, max_length=MAX_MEMBERS), AfterValidator(_each_once)
+    ]
     content: Content
 
 

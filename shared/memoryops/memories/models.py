@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from memoryops.core.caller import NamespacedReach, Reach
-from memoryops.core.fields import DEFAULT_NAMESPACE, Id, Label, Namespace
+from memoryops.core.fields import DEFAULT_NAMESPACE, Label, Namespace
 from memoryops.core.policy import Governance, PurposeRequest
 from memoryops.core.schema import Reply, Request
 from memoryops.domain.entities import Mention
@@ -23,7 +23,9 @@ from memoryops.domain.kinds import (
     MemoryType,
     Traits,
 )
+from memoryops.domain.refs import MemoryId
 from memoryops.ledger.entries import Subject
+from memoryops.platform.ids import ref_of
 
 PREVIEW_CHARACTERS = 300
 UAL_PREFIX = "ual:memoryops:"
@@ -83,6 +85,12 @@ class Memory(Reply):
     content_hash: str | None = None
     metadata_hash: str | None = None
     verification_status: VerificationStatus | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ref(self) -> str:
+        """A short name, which is taken wherever its id is."""
+        return ref_of(self.id)
 
     @property
     def stated_entities(self) -> list[Mention]:
@@ -169,7 +177,7 @@ class NewMemory:
 
 
 class MemoryRequest(Request):
-    id: Id
+    id: MemoryId
 
     def as_subject(self) -> Subject:
         return Subject("memory", self.id)

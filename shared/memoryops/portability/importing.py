@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import psycopg
 from pydantic import Field
@@ -12,10 +12,12 @@ from memoryops.core.caller import Caller
 from memoryops.core.lines import ExportLine, Mark
 from memoryops.core.models import Models
 from memoryops.core.operation import Audited, operation
+from memoryops.core.refs import TakesRef
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.documents.lines import DocumentLine
 from memoryops.documents.upkeep import revive_with_documents
+from memoryops.domain import refs
 from memoryops.ledger.entries import Subject
 from memoryops.memories import erased, notes, store
 from memoryops.memories.lines import MemoryLine
@@ -30,7 +32,7 @@ T = TypeVar("T")
 
 
 class ImportRequest(Request):
-    lines: list[dict[str, Any] | None]
+    lines: list[Annotated[dict[str, Any], TakesRef(refs.find, inside=("supersedes",))] | None]
 
 
 class Imported(Reply):
