@@ -42,6 +42,8 @@ def _short(field: Json, whole: Json, kept: tuple[str, ...], depth: int) -> Json:
         del short["minimum"]
     if "items" in kind:
         short["items"] = _short(kind["items"], whole, kept, depth)
+        if kept is not _OF_INPUTS and short["items"] == {"type": "object"}:
+            del short["items"]  # The result itself shows that much.
     if depth and kind.get("properties") and not field.get("opaque"):
         is_all = field is whole or kept is _OF_INPUTS
         short["properties"] = {
