@@ -18,7 +18,7 @@ from memoryops.platform.ids import ref_of
 REF = re.compile("[mM][0-9a-fA-F]{9}")
 
 Find = Callable[[Transaction, Caller, Collection[str]], Iterable[UUID]]
-Place = tuple[str, ...]
+FieldPath = tuple[str, ...]
 """The names that lead to a value. A list on the way stands for each of its members."""
 
 
@@ -27,7 +27,7 @@ class TakesRef:
     """Marks a field's type. It brings its look-up along, since visibility is decided above this package."""
 
     find: Find
-    inside: Place = ()
+    inside: FieldPath = ()
     """For a field that is an untyped object."""
 
 
@@ -60,11 +60,11 @@ class Refs:
 
 
 @cache
-def places_in(model: type[BaseModel]) -> dict[Place, Find]:
+def places_in(model: type[BaseModel]) -> dict[FieldPath, Find]:
     return dict(_marked(model, ()))
 
 
-def _marked(part: object, place: Place) -> Iterator[tuple[Place, Find]]:
+def _marked(part: object, place: FieldPath) -> Iterator[tuple[FieldPath, Find]]:
     if isinstance(part, TakesRef):
         yield (*place, *part.inside), part.find
     elif isinstance(part, type) and issubclass(part, BaseModel):
@@ -75,7 +75,7 @@ def _marked(part: object, place: Place) -> Iterator[tuple[Place, Find]]:
             yield from _marked(each, place)
 
 
-def _refs_at(value: object, place: Place) -> Iterator[str]:
+def _refs_at(value: object, place: FieldPath) -> Iterator[str]:
     if isinstance(value, list):
         for each in value:
             yield from _refs_at(each, place)
@@ -85,7 +85,7 @@ def _refs_at(value: object, place: Place) -> Iterator[str]:
         yield value.strip().lower()
 
 
-def _replaced(value: Any, place: Place, ids: dict[str, str]) -> Any:
+def _replaced(value: Any, place: FieldPath, ids: dict[str, str]) -> Any:
     if isinstance(value, list):
         return [_replaced(each, place, ids) for each in value]
     if place and isinstance(value, dict) and place[0] in value:
