@@ -1,6 +1,7 @@
-"""Tells a writer that something very like its memory is already stored. Advice never fails a write."""
+"""Tells a writer what stored memories its own repeats or replaces. Advice never fails a write."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 from uuid import UUID
 
 from memoryops.core.models import Models
@@ -9,8 +10,10 @@ from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.visibility import Visibility, memory_by_id, without_other_users
 from memoryops.memories import conflicts, store
+from memoryops.memories.corrections import RELATED
 from memoryops.memories.embedding import embed
 from memoryops.memories.models import PREVIEW_CHARACTERS, Memory
+from memoryops.memories.succession import Said, how_replaced
 from memoryops.platform import telemetry
 from memoryops.platform.models.embedder import Embedder, Vector
 from memoryops.platform.queries import Query
@@ -35,7 +38,12 @@ class NearDuplicate(Reply):
     """The start of its text."""
 
 
-# The nearest memories that are close enough to contradict a text, with their cosines, both taken whole.
+class Compared(NamedTuple):
+    near_duplicates: list[NearDuplicate]
+    probably_replaces: list[NearDuplicate]
+
+
+# The nearest memories that are close enough for a text to replace, with their cosines, both taken whole.
 _CLOSE = Query(
     "close_memories",
     f"""SELECT {store.COLUMNS}, cosine
@@ -43,7 +51,7 @@ _CLOSE = Query(
                  SELECT 1 - (avg(embedding) <=> %(query)s) AS cosine FROM passages
                  WHERE memory_id = near AND (model = %(model)s) IS TRUE) whole,
              {memory_by_id("near")}
-        WHERE cosine >= {conflicts.COSINE} ORDER BY cosine DESC, id DESC""",
+        WHERE cosine >= {RELATED} ORDER BY cosine DESC, id DESC""",
 )
 
 
@@ -62,7 +70,7 @@ def embed_in_time(embedder: Embedder, token_counts: Mapping[str, int]) -> dict[s
 
 def save_and_compare(
     tx: Transaction, models: Models, memories: Sequence[Memory], embedded: Mapping[str, list[Vector]]
-) -> dict[UUID, list[NearDuplicate]]:
+) -> dict[UUID, Compared]:
     """Stores new memories' vectors, and compares each with all before it. On failure, a job embeds them."""
     if not memories:
         return {}
@@ -80,7 +88,16 @@ def save_and_compare(
     }
 
 
-def way_out(memory: Memory, closest: NearDuplicate) -> str:
+def way_out(memory: Memory, compared: Compared) -> str | None:
+    if compared.probably_replaces and memory.status != "draft":
+        old = compared.probably_replaces[0].id
+        return (
+            f"This was stored as {memory.id}, and probably replaces {old}. Queries will put it first and mark"
+            f" that one. To hide that one, delete this and store it again with supersedes: {old}."
+        )
+    if not compared.near_duplicates:
+        return None
+    closest = compared.near_duplicates[0]
     if memory.status == "draft":
         return f"This draft is much like {closest.id}. A reviewer will decide: do not propose it again."
     return (
@@ -102,12 +119,17 @@ def _ask_and_save(tx: Transaction, models: Models, memory: Memory, passages: lis
     return close
 
 
-def _closest(tx: Transaction, memory: Memory, close: Sequence[Row]) -> list[NearDuplicate]:
-    conflicts.record(tx, memory, map(store.to_memory, close))
+def _closest(tx: Transaction, memory: Memory, rows: Sequence[Row]) -> Compared:
+    close = [(store.to_memory(row), row["cosine"]) for row in rows]
+    conflicts.record(tx, memory, (other for other, cosine in close if cosine >= conflicts.COSINE))
+    alike = [(other, cosine) for other, cosine in close if cosine >= THRESHOLD]
+    said = Said.of(memory)
+    replaced = [(other, cosine) for other, cosine in close if how_replaced(Said.of(other), said, cosine)]
+    return Compared(_shown(alike), _shown(replaced))
+
+
+def _shown(close: Sequence[tuple[Memory, float]]) -> list[NearDuplicate]:
     return [
-        NearDuplicate(
-            id=row["id"], similarity=round(row["cosine"], 4), content=row["content"][:PREVIEW_CHARACTERS]
-        )
-        for row in close[:MAX_SHOWN]
-        if row["cosine"] >= THRESHOLD
+        NearDuplicate(id=other.id, similarity=round(cosine, 4), content=other.content[:PREVIEW_CHARACTERS])
+        for other, cosine in close[:MAX_SHOWN]
     ]

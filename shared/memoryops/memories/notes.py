@@ -32,7 +32,7 @@ from memoryops.domain.visibility import Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories import enrichment, governing, near_duplicates, store
 from memoryops.memories.models import Memory, NewMemory, ScopedRequest, Status, versions_of
-from memoryops.memories.near_duplicates import NearDuplicate
+from memoryops.memories.near_duplicates import Compared, NearDuplicate
 from memoryops.platform.errors import Conflict, Forbidden, MemoryOpsError, NotFound
 from memoryops.platform.ids import new_id
 from memoryops.platform.models.embedder import Vector
@@ -64,7 +64,10 @@ class Note(ScopedRequest):
 
 class Advice(Reply):
     near_duplicates: list[NearDuplicate] = []
-    advice: str | None = Field(None, description="What to do about the near-duplicates, if there are any.")
+    probably_replaces: list[NearDuplicate] = Field(
+        [], description="Earlier memories that it seems to correct."
+    )
+    advice: str | None = Field(None, description="What to do about either, if there are any.")
     duplicates_checked: bool = Field(
         False, description="False if the check was not asked for, or could not run in time."
     )
@@ -248,9 +251,8 @@ def _store(
     return [(memory, _advice(memory, found.get(memory.id))) for memory in memories]
 
 
-def _advice(memory: Memory, near: list[NearDuplicate] | None) -> Advice:
-    if not near:
-        return Advice(duplicates_checked=near is not None)
-    return Advice(
-        near_duplicates=near, advice=near_duplicates.way_out(memory, near[0]), duplicates_checked=True
-    )
+def _advice(memory: Memory, compared: Compared | None) -> Advice:
+    if compared is None:
+        return Advice()
+    advice = near_duplicates.way_out(memory, compared)
+    return Advice(**compared._asdict(), advice=advice, duplicates_checked=True)

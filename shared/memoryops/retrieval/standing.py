@@ -1,9 +1,10 @@
 """What a reader must know of a hit besides its text: a fact's dates and evidence, and any doubt about it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
+from types import MappingProxyType
 from uuid import UUID
 
 from pydantic import Field
@@ -15,6 +16,8 @@ from memoryops.domain.visibility import Visibility, memory_by_id, visible
 from memoryops.knowledge import evidence, facts, records
 from memoryops.knowledge.facts import Fact
 from memoryops.memories.models import Memory
+from memoryops.memories.succession import How
+from memoryops.platform.ids import ref_of
 from memoryops.platform.queries import Query
 from memoryops.platform.session import Row
 from memoryops.retrieval.contest import Candidate
@@ -29,7 +32,13 @@ class Outdated(Reply):
     now: list[str] = Field(description="The facts that hold in its place.")
 
 
+class Replaced(Reply):
+    how: How = Field(description="`probably_replaced` is read from the wording. The others are stated.")
+    by: UUID | None = Field(description="The memory that takes its place, if the query may see one.")
+
+
 class Standing(Reply):
+    replaced: Replaced | None = Field(None, description="Set if something later changes or undoes it.")
     fact: Fact | None = None
     outdated: list[Outdated] = Field([], description="The values that it states, and that no longer hold.")
     contradicted_by: list[UUID] = []
@@ -37,9 +46,13 @@ class Standing(Reply):
 
     def remarks(self) -> Iterator[str]:
         """For a context. Stored text appears only as a JSON string, so it cannot pose as ours."""
+        if replaced := self.replaced:
+            by = f" by {ref_of(replaced.by)}" if replaced.by else ""
+            how = replaced.how.replace("_", " ").capitalize()
+            yield f"Deprecated, and replaced{by}." if by and how == "Deprecated" else f"{how}{by}."
         if fact := self.fact:
             until = f" until {fact.valid_to.date()}" if fact.valid_to else ""
-            events = _some(fact.source_events)
+            events = ", ".join(map(str, fact.source_events[:_MOST_NAMED]))
             cited = _some(fact.derived_from) or (events and f"event {events}")
             yield f"True from {fact.valid_from.date()}{until}. Evidence: {cited or 'none cited'}."
         for each in self.outdated[:_MOST_NAMED]:
@@ -73,7 +86,14 @@ _IN_PLACE_OF = Query(
 class Standings:
     """Queues the reads that the standings of these candidates need. Most need none."""
 
-    def __init__(self, tx: Transaction, candidates: Sequence[Candidate], visibility: Visibility) -> None:
+    def __init__(
+        self,
+        tx: Transaction,
+        candidates: Sequence[Candidate],
+        visibility: Visibility,
+        replaced: Mapping[UUID, Replaced] = MappingProxyType({}),
+    ) -> None:
+        self._replaced = replaced
         self._candidates = {each.id: each for each in candidates}
         ended = {fact for each in candidates for fact in each.ended_facts}
         fact_ids = ended.union(each.id for each in candidates if each.kind == "fact")
@@ -84,12 +104,15 @@ class Standings:
         self._known: dict[UUID, Standing] = {}
 
     def of(self, memory: Memory) -> Standing:
-        candidate = self._candidates[memory.id]
-        if not (memory.traits.is_knowledge or candidate.ended_facts or candidate.contradicted_by):
-            return SOUND
+        candidate, replaced = self._candidates.get(memory.id), self._replaced.get(memory.id)
+        if not candidate or not (
+            memory.traits.is_knowledge or candidate.ended_facts or candidate.contradicted_by
+        ):
+            return Standing(replaced=replaced) if replaced else SOUND
         if memory.id not in self._known:
             row = self._records.get(memory.id)
             self._known[memory.id] = Standing(
+                replaced=replaced,
                 fact=Fact(**row) if row and memory.kind == "fact" else None,
                 outdated=list(self._outdated(memory, candidate.ended_facts)),
                 contradicted_by=list(candidate.contradicted_by),
@@ -118,7 +141,7 @@ def _states(memory: Memory, fact: Fact) -> bool:
 
 
 def _some(ids: Sequence[UUID]) -> str:
-    return ", ".join(map(str, ids[:_MOST_NAMED]))
+    return ", ".join(map(ref_of, ids[:_MOST_NAMED]))
 
 
 def _quoted(*texts: str) -> str:
