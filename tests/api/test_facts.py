@@ -3,12 +3,14 @@
 import itertools
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 import psycopg
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from memoryops.platform.ids import ref_of
 from tests.support.client import invalid, ok, refused
 
 FACT = {"subject": "pool", "predicate": "limit", "object": "20"}
@@ -136,7 +138,7 @@ def test_a_correction_is_current_the_old_value_stays_in_its_time_and_an_invalida
     context = team.retrieve("db pool limit")["context"]
     assert '(Outdated: "db pool limit: 20" was replaced on 2026-03-06. Now: "DB pool limit: 50".)' in context
     then = team.retrieve("db pool limit", as_of=day(4))["context"]
-    assert f"(True from 2026-03-01 until 2026-03-06. Evidence: {note['id']}.)" in then
+    assert f"(True from 2026-03-01 until 2026-03-06. Evidence: {ref_of(UUID(note['id']))}.)" in then
     assert "Outdated" not in then
 
     assert ok(act(team, new, "invalidate"))["invalidated"]

@@ -31,9 +31,15 @@ _ENDED = _any(
     """dropped ditched removed deleted retired deprecated decommissioned discontinued abandoned cancell?ed
     scrapped lifted revoked reverted reversed withdrawn withdrew disabled stopped ended replaced superseded
     swapped(?:_out)? rolled_back shut_down turned_off switched_off called_off phased_out sunset(?:ted)? killed
-    banned sold"""
+    banned sold ripped_out torn_out taken_out took_out uninstalled"""
 )
-_LEFT = _any("quit left gave_up(?:_on)? given_up(?:_on)? got_rid_of (?:moved|migrated|switched)_(?:off|away)")
+_LEFT = _any(
+    "quit left leaving gave_up(?:_on)? given_up(?:_on)? got_rid_of (?:moved|migrated|switched)_(?:off|away)"
+)
+_PAST = {
+    **dict.fromkeys(["move", "switch", "migrate"], "moved"),
+    **dict.fromkeys(["drop", "dropping", "ditch", "retire", "retiring", "replace", "replacing"], "dropped"),
+}
 _OVER = _any("gone obsolete outdated over off dead history wrong")
 _BE = r"(?:is|are|was|were|got|(?:has|have) been|will be)(?: now| being| \w+ly)?"
 _LINKS = _any(
@@ -46,20 +52,28 @@ _FORMS = [
     (re.compile(form, re.IGNORECASE), is_move)
     for form, is_move in (
         (r"(?P<subject>.*?)\b(?:no longer|used to) (?P<before>.+)", True),
-        (r"(?P<subject>.*?)\b(?:not|never|no) (?P<before>.+) any ?(?:more|longer)\b.*", True),
+        (r"(?P<subject>.*?)\b(?:not|never|no one|no|nobody) (?P<before>.+) any ?(?:more|longer)\b.*", True),
         (rf"(?P<subject>.*?\b{_MOVED}\b.*?) from (?P<before>.+?) (?:to|into|onto) (?P<after>.+)", True),
         (rf"(?P<subject>.*?\b{_MOVED}\b.*?) to (?P<after>.+?) from (?P<before>.+)", True),
         (r"(?P<after>.+?) t(?:ook|aken|akes|aking) over (?P<subject>.*?)(?:\bfrom (?P<before>.+))?", True),
         (r"(?P<after>.+?) (?:instead of|rather than|in place of) (?P<before>.+)", True),
         (rf"(?P<subject>.*?\b{_MOVED}\b.*?) (?:to|into|onto|until) (?P<after>.+)", True),
         (rf"(?P<before>.+?) {_BE} (?:{_ENDED}|{_OVER}(?! \w))\b(?:{_SUCCEEDED}|.*)", True),
-        (r"(?P<after>.+?) (?:replaces|supersedes|is replacing) (?P<before>.+)", True),
+        (r"(?P<before>.+?) (?:has )?(?:stepped down|resigned|left|quit|expired|ended)", True),
+        (r"(?P<before>.+?) (?:was|is|has been) (?:renamed|rebranded)(?: as)? (?P<after>.+)", True),
+        (r"(?:please )?(?:do not|never) (?:use|run|call) (?P<before>.+)", True),
+        (
+            r"(?P<after>.+?) (?:replaces|supersedes|is replacing|has replaced) (?P<before>(?!.* with ).+)",
+            True,
+        ),
+        (r"(?P<subject>.*?\brescheduled\b.*?) for (?P<after>.+)", True),
         (rf"(?P<subject>.*?)\b(?:{_ENDED}|{_LEFT}) (?P<before>.+?){_SUCCEEDED}", True),
         (r"(?:scratch|forget|ignore|disregard|stop|no more|previously|formerly) (?P<before>.+)", True),
         (r"(?P<subject>.*?\b(?:rewrote|rewritten|rebuilt)\b.*?) (?:in|with|on) (?P<after>.+)", True),
         (r"(?P<subject>.*?)\bnew (?P<topic>.+?) (?:is|are) (?P<after>.+)", True),
         (r"(?P<after>.+?) (?:is|as) (?:the|our|my) new (?P<subject>.+)", True),
         (r"(?P<subject>.+?) (?:is|are) now (?P<after>.+)", False),
+        (r"(?:we |I )?set (?P<subject>.+?) to (?P<after>.+)", False),
     )
 ]
 _DENIED = re.compile(r"(?i)(?:and )?not (?P<before>.+)")
@@ -68,6 +82,11 @@ _NOW = re.compile(
     r"|(?:as of|starting(?: from)?|effective) (?:next |this |last )?\w+|(?:it )?turn(?:s|ed) out(?: that)?)\b"
     r"|^(?:correction|update|edit|change of plans?|sorry|new (?:rule|policy))(?: ?[:,-])"
 )
+_RETRACTION = re.compile(
+    r"(?i)^(?:correction|actually|change of plans?|scratch that)\b"
+    r"|\b(?:after all|instead(?! of)|changed (?:\w+ )?minds?|I was wrong|turn(?:s|ed) out)\b"
+)
+_NEW_RULE = re.compile(r"(?i)\b(?:from now on|going forward|henceforth)\b")
 _STATEMENTS = [
     re.compile(form, re.IGNORECASE)
     for form in (
@@ -83,20 +102,70 @@ _NO_CHANGE = re.compile(
     r"|alongside|another|still|unchanged|decided against"
     rf"|(?:not|never)(?: \w+){{0,2}} (?:{_MOVED}|{_ENDED})(?!.* any ?more))\b"
 )
+# What is decided counts as done.
+_DECIDED = re.compile(
+    rf"(?i)(?:^|\b(?:(?:decided|agreed|chose|going|had) to|will|let's)|'ll) ?\b({'|'.join(_PAST)})\b"
+    r"(?! (?:is|are|was|has|\w+ (?:is|are)) )"
+)
+_SPELLINGS = {
+    "can't": "can not",
+    "won't": "will not",
+    "n't": " not",
+    "'re ": " are ",
+    "would rather": "prefers",
+}
+_RESUMED = re.compile(
+    r"(?i)\b(?:re-?(?:enabled|opened|activated)|reinstated|restored|resumed|unblocked|(?:turned|switched) back on"
+    r"|(?:allowed|enabled|on|open) again|now (?:allowed|enabled))\b"
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
-_CLAUSE_END = re.compile(r"[,;:] | [-\u2013\u2014]+ |\u2014|[()]| (?:and|but|so) ")
+_CLAUSE_END = re.compile(
+    r"[;:] |, (?!(?:in|on|for) )| after (?=\w+ing )| [-\u2013\u2014]+ |\u2014|[()]| (?:and|but|so) "
+)
 _REASON = re.compile(r"(?i) (?:because|since|due to|after (?:the|a|an|we)|as it|so that)\b.*")
 _CUE = re.compile(
-    rf"(?:{_MOVED}|{_ENDED}|{_LEFT}|{_OVER}|now\w*|longer|(?:any)?more|not|new|used|instead|rather|place|days"
+    rf"(?:{'|'.join(_PAST)}|{_MOVED}|{_ENDED}|{_LEFT}|{_OVER}|now\w*|longer|(?:any)?more|not|new|used|instead|rather|place|days"
     r"|forward|henceforth|all|actually|as|starting|effective|out|correction|update|edit|change|sorry|replac\w+"
-    r"|supersedes|scratch|forget|ignore|disregard|stop|previously|formerly|up|down|back|rid)"
+    r"|supersedes|scratch|forget|ignore|disregard|stop|previously|formerly|up|down|back|rid"
+    r"|never|set|resigned|expired|rebranded|\w+n['\u2019]t)"
 )
-_VERBS = re.compile(rf"(?i)\b(?:{_MOVED}|{_ENDED})\b")
+_VERBS = re.compile(rf"(?i)\b(?:{_MOVED}|{_ENDED}|just)\b")
+# It points at something that only the conversation knows.
+_PRONOUN = re.compile(
+    r"(?i)\b(?:it|you|your|me|they|them|he|him|she|that|who|which|what|how|when|feel|think)\b"
+)
 
 
 def sentences(text: str) -> list[str]:
-    plain = text.replace("\u2019", "'").replace("n't", " not").replace("`", "").replace("*", "")
+    plain = text.replace("\u2019", "'").replace("`", "").replace("*", "")
+    for written, meant in _SPELLINGS.items():
+        plain = plain.replace(written, meant)
     return [" ".join(each.split()).rstrip(".!") for each in _SENTENCE_END.split(plain) if each.strip()]
+
+
+def resumed_in(text: str) -> list[str]:
+    """What it says is in force again."""
+    told = (_REASON.sub("", each) for each in sentences(text) if not _NO_CHANGE.search(each))
+    return [
+        _RESUMED.sub("", each)
+        for sentence in told
+        for each in _CLAUSE_END.split(sentence)
+        if _RESUMED.search(each)
+    ]
+
+
+def retracts(text: str) -> bool:
+    """Whether it says that it takes something back, perhaps without saying what."""
+    return bool(_RETRACTION.search(text))
+
+
+def sets_a_rule(text: str) -> bool:
+    return bool(_NEW_RULE.search(text))
+
+
+def timeless(text: str) -> str:
+    """Without "now" and its like."""
+    return " ".join(_NOW.sub("", text).split()).strip(" ,.")
 
 
 @lru_cache(maxsize=4096)
@@ -114,13 +183,14 @@ def _is_cue(word: str) -> bool:
 
 
 def _changes(sentence: str) -> Iterator[Change]:
-    is_news, previous = bool(_NOW.search(sentence)), ""
+    is_news, previous = bool(_NOW.match(sentence)), ""
     for whole in _CLAUSE_END.split(sentence):
-        clause = _REASON.sub("", whole).strip()
+        clause = _DECIDED.sub(lambda found: f" {_PAST[found[1].lower()]}", _REASON.sub("", whole)).strip()
         if previous and (found := _DENIED.fullmatch(clause)):
             yield Change(before=found["before"], after=previous)
-        elif change := _by_form(clause) or (is_news and _as_statement(clause)):
-            yield change
+        elif change := _by_form(clause) or ((is_news or _NOW.search(clause)) and _as_statement(clause)):
+            if change.before or not _PRONOUN.search(change.subject):
+                yield change
         previous = clause
 
 
@@ -134,7 +204,7 @@ def _by_form(clause: str) -> Change | None:
 
 
 def _as_statement(clause: str) -> Change | None:
-    found = _STATEMENTS[0].fullmatch(clause)
+    found = _STATEMENTS[0].fullmatch(re.sub(r"(?i)\b(?:from now on|(?:right|for|by) now)\b", "", clause))
     plain = _NOW.sub("", clause).strip()
     found = found or _STATEMENTS[1].fullmatch(plain) or _STATEMENTS[2].fullmatch(plain)
     return Change(_NOW.sub("", found["subject"]), after=found["after"]) if found else None

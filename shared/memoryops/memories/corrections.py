@@ -5,23 +5,34 @@ from collections import defaultdict
 from functools import lru_cache
 from itertools import pairwise
 
-from memoryops.memories.changes import Change, changes_in, sentences
-from memoryops.memories.likeness import contradict
+from memoryops.memories.changes import (
+    Change,
+    changes_in,
+    resumed_in,
+    retracts,
+    sentences,
+    sets_a_rule,
+    timeless,
+)
+from memoryops.memories.likeness import contradict, fill_one_role
 from memoryops.search.analyser import analyse
 
-RELATED = 0.3
+RELATED = 0.2
 """Below this cosine, two texts are not compared."""
 _CLOSE = 0.5
 _ALIKE = 0.7
+# A longer text is about too much for a shared word to mean anything.
+_ONE_POINT = 200
 
 _WORD = re.compile(r"[\w/$.-]*\w(?:'s)?")
 # They say nothing of which thing is meant.
 _LIGHT = frozenset(
     analyse(
-        """use using used all every any each just now new old not no longer more again back over up down out off
+        """use using used all every any each now new old not no longer more again back over up down out off
         already finally officially fully completely entirely recently currently today yesterday tonight last
         next ago week weekend month year sprint quarter morning afternoon please must need get got go goes went
         put run team everyone everything here one only both some after before decided since while
+        may keep kept stored hosted live handled managed
         """
     )
 )
@@ -35,33 +46,84 @@ _VALUE = re.compile(
     |(?P<date>\d{{4}}-\d\d-\d\d|(?:\d\d?\w*\ (?:of\ )?)?(?:{_MONTH})(?:\ \d\d?(?:st|nd|rd|th)?)?|q[1-4])
     |(?P<day>(?:mon|tues|wednes|thurs|fri|satur|sun)day)s?(?!')
     |(?P<span>{_NUMBER}[ -]?(?:ms|s|h|(?:sec|second|min|minute|hour|day|week|month|year)s?)
-        |hourly|daily|nightly|weekly|monthly|quarterly)
+        |hourly|daily|nightly|weekly|monthly|quarterly|yearly|annual(?:ly)?)
     |(?P<size>{_NUMBER}\ ?[kmgt]i?b)
     |(?P<share>{_NUMBER}\ ?(?:%|percent))
     |(?P<number>v?{_NUMBER}k?))(?!\w)"""
 )
 _QUALIFIER = re.compile(r"(?i) (?:for|in|on|from|at|when|during) ")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
+_YOU = re.compile(r"(?i)\byour?\b")
+_EVERYWHERE = re.compile(r"(?i)\b(?:all|every\w*)\b")
+_VERBS = frozenset(
+    ["uses", "runs", "supports", "needs", "requires", "allows", "takes", "owns", "prefers", "likes"]
+)
+_STOPPED = re.compile(
+    r"(?i)\b(?:not|never|disabled|off|paused|frozen|suspended|blocked|closed|banned|removed)\b"
+)
+# A word after which a statement names the thing that has a role.
+_SLOT = re.compile(r"(?i)\b(?:use[sd]?|using|is|are|in|on|at|to|with|by|through|via|prefers?|runs?)\b")
+_ARTICLE = re.compile(r"(?i)(?:the|an?|its|our) ")
+_CASE = re.compile(r"\0(?: \w+)? (?:in|for|on) ([^\0,.;]+)")
+_COUNTED = re.compile(r" (?:[a-z]+ )?(?!as\b|is\b|was\b)[a-z]+s\b")
 _DENIAL = re.compile(r"(?i)\b(?:not|never|no)\b ([^,;.]+)")
 
 
 def corrects(new: str, old: str, cosine: float | None) -> bool:
     """`cosine` is of the two texts. It is None until both are embedded, and then only their words count."""
-    closeness = RELATED if cosine is None else cosine
-    if any(_applies(change, new, old, closeness) for change in changes_in(new)):
+    if not (claim := _claim(old)):
+        return False
+    closeness, changes = RELATED if cosine is None else cosine, changes_in(new)
+    if any(_applies(change, new, claim, closeness) for change in changes):
         return True
-    return (cosine is None or cosine >= _ALIKE) and _may_contradict(new, old) and contradict(new, old)
+    is_outright = (closeness >= _CLOSE and retracts(new)) or (closeness >= _ALIKE and sets_a_rule(new))
+    if is_outright and may_change(new, old) and _held(claim) - _terms(new):
+        return True
+    if _STOPPED.search(claim) and any(_is_about(each, claim) for each in resumed_in(new)):
+        return True
+    if not _share_half_their_words(new, old):
+        return False
+    return fill_one_role(timeless(new), timeless(old)) or (
+        (cosine is None or cosine >= _ALIKE) and contradict(new, old)
+    )
 
 
-def _may_contradict(new: str, old: str) -> bool:
-    """Far quicker than finding out."""
+def may_change(new: str, old: str) -> bool:
+    """Far weaker: it announces some change, has a word of the old text, and is not plainly of another thing."""
+    if max(len(new), len(old)) > _ONE_POINT:
+        return False
+    if not (_claim(old) and _claim(new) and (changes := changes_in(new))):
+        return False
+    if _holds_elsewhere(new, old) or any(_names_another(change.subject, old) for change in changes):
+        return False
+    return bool(_terms(new) & _held(old) and _terms(new) - _held(old))
+
+
+@lru_cache(maxsize=1024)
+def _claim(text: str) -> str:
+    """What it states. Questions state nothing, and small talk is told by its exclamations and its "you"."""
+    said = _SENTENCE.findall(text)
+    if len(said) > 1 and ("!" in text or "?" in text or _YOU.search(text)):
+        return ""
+    return " ".join(each for each in said if "?" not in each)
+
+
+def _is_about(phrase: str, old: str) -> bool:
+    return bool(_terms(phrase)) and _terms(phrase) <= _terms(old)
+
+
+def _share_half_their_words(new: str, old: str) -> bool:
     ours, theirs = set(new.lower().split()), set(old.lower().split())
     return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 
 def _applies(change: Change, new: str, old: str, cosine: float) -> bool:
     held = _held(old)
-    subject, after = _terms(change.subject), _terms(change.after)
-    if _names_another(change.subject, old):
+    subject, after = _as_spelt_in(held, _terms(change.subject)), _terms(change.after)
+    if _names_another(change.subject, old) or _holds_elsewhere(change.after, old):
+        return False
+    # In small talk, "now" is mostly a filler.
+    if not (change.is_move or _claim(new) or _has_other_value(change.after, old)):
         return False
     if _terms(change.before) or _values(change.before):
         return _ends(change, new, old, cosine)
@@ -69,7 +131,8 @@ def _applies(change: Change, new: str, old: str, cosine: float) -> bool:
         return False
     if not subject:
         # "We moved to pnpm" says nothing of what moved, so only the meaning can tell.
-        return cosine >= (_CLOSE if change.is_move else _ALIKE) and _is_alternative(change, new, old, cosine)
+        is_close = cosine >= (_CLOSE if change.is_move or _has_other_value(change.after, old) else _ALIKE)
+        return is_close and bool(_claim(new)) and _is_alternative(change, new, old, cosine)
     # The same sort of value makes up for a subject that is worded differently.
     if not (subject <= held or _shares_subject(subject, held, change, old, cosine)):
         return False
@@ -90,7 +153,7 @@ def _ends(change: Change, new: str, old: str, cosine: float) -> bool:
     thing, *where = _QUALIFIER.split(change.before, maxsplit=1)
     if not _terms(thing):
         thing, where = change.before, []
-    ended, place = _terms(thing), _terms("".join(where))
+    ended, place = _terms(thing), _terms("".join(each for each in where if not _EVERYWHERE.match(each)))
     if _names_another(change.before, old):
         return False
     is_named = ended <= held or (len(ended & held) * 3 >= len(ended) * 2 and cosine >= _CLOSE)
@@ -108,16 +171,32 @@ def _is_alternative(change: Change, new: str, old: str, cosine: float) -> bool:
     if not _held(old) - _terms(new):
         return False
     if _values(_QUALIFIER.split(change.after)[0]):
-        return False
-    if _names(change.after) - _terms(old) and _names(old) - _terms(new):
-        return change.is_move or cosine >= _CLOSE
-    has_same_verb = bool((_terms(change.after) - _terms(change.subject)) & _held(old))
-    return cosine >= (_CLOSE if change.is_move or has_same_verb else _ALIKE)
+        return cosine >= _ALIKE and not change.is_move
+    said, names = _terms(change.after) - _terms(change.subject), _names(change.after) - _terms(old)
+    has_name = bool(_names(old) - _terms(new))
+    if names and has_name:
+        return change.is_move or said - names <= _held(old) or cosine >= _ALIKE
+    if not change.is_move:
+        return cosine >= (_CLOSE if said & _held(old) else _ALIKE)
+    # "To the big room" takes the place of neither a name nor a day.
+    is_unlike = not names and _ARTICLE.match(change.after) and (has_name or _values(old))
+    return cosine >= (_CLOSE if _SLOT.search(old) and not is_unlike else _ALIKE)
 
 
 def _has_other_value(phrase: str, old: str) -> bool:
     ours, theirs = _values(phrase), _values(old)
     return any(sort in theirs and values - theirs[sort] for sort, values in ours.items())
+
+
+def _holds_elsewhere(phrase: str, old: str) -> bool:
+    """Whether each gives its value for another case: "20 in staging" and "100 in production"."""
+    ours, theirs = _case(phrase), _case(old)
+    return bool(ours and theirs) and ours.isdisjoint(_terms(old)) and theirs.isdisjoint(_terms(phrase))
+
+
+def _case(text: str) -> frozenset[str]:
+    found = _CASE.search(_VALUE.sub("\0", text))
+    return _terms(found[1]) if found else frozenset()
 
 
 def _names_another(phrase: str, old: str) -> bool:
@@ -135,7 +214,12 @@ def _names_another(phrase: str, old: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _compounds(text: str) -> list[tuple[frozenset[str], frozenset[str]]]:
-    return [pair for pair in pairwise(map(_terms, _WORD.findall(text))) if all(pair)]
+    words = ("" if word in _VERBS else word for word in _WORD.findall(text))
+    # "US" and "IT" are not the common words that they look like.
+    terms = (
+        frozenset([word.lower()]) if word.isupper() and len(word) == 2 else _terms(word) for word in words
+    )
+    return [pair for pair in pairwise(terms) if all(pair)]
 
 
 @lru_cache(maxsize=1024)
@@ -157,11 +241,32 @@ def _terms(text: str) -> frozenset[str]:
 def _values(text: str) -> dict[str, set[str]]:
     values = defaultdict(set)
     for found in _VALUE.finditer(text):
-        values[found.lastgroup or ""].add(found[0].lower().removesuffix("s"))
+        for sort in _sorts(found):
+            values[sort].add(found[0].lower().removesuffix("s"))
     return dict(values)
+
+
+def _sorts(value: re.Match[str]) -> list[str]:
+    """A plain number counts things ("4 replicas"), is a version ("Postgres 17"), or could be either."""
+    if value.lastgroup != "number":
+        return [value.lastgroup or ""]
+    if _COUNTED.match(value.string, value.end()):
+        return ["count"]
+    before = value.string[: value.start()].split()[-1:]
+    return ["version"] if before and not before[0].islower() else ["count", "version"]
 
 
 def _names(text: str) -> frozenset[str]:
     """The terms of its proper names and identifiers."""
     words = _WORD.findall(_VALUE.sub(" ", text))
     return _terms(" ".join(word for word in words if not (word.isalpha() and word.islower())))
+
+
+def _as_spelt_in(held: frozenset[str], terms: frozenset[str]) -> frozenset[str]:
+    """A word may be cut short: "docs", "prod", "config"."""
+
+    def is_clipped(one: str, other: str) -> bool:
+        short, long = sorted((one, other), key=len)
+        return len(short) >= 3 and short.isalpha() and long.isalpha() and long.startswith(short)
+
+    return frozenset(min((each for each in held if is_clipped(each, term)), default=term) for term in terms)

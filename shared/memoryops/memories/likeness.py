@@ -25,6 +25,35 @@ _OPPOSITES = [
     safe/unsafe required/optional public/private supported/unsupported open/closed up/down""".split()  # noqa: SIM905
 ]
 
+_NAME = r"(?P<filler>(?-i:[A-Z][\w.+#-]*(?: [A-Z][\w.+#-]*)?|\S*[\d/_#-]\S*))"
+# Sentences about a role that one thing fills at a time, unlike what somebody likes or a product supports.
+_ROLES = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        r"(?:.+ )?uses? (?P<filler>\S+(?: (?-i:[A-Z])\S+)?) (?:for|as) .+",
+        r".+ (?:is|are) (?:hosted|stored|kept|owned|led|managed|written|sent|reported|backed|served|tracked|based"
+        rf"|due|scheduled) (?:on|in|by|to|at|for|through|with) {_NAME}",
+        rf".+ (?:runs? on|lives? in|works? (?:at|for)|reports? to|defaults? to) {_NAME}",
+        rf"(?:the|our|my|\w+'s) .+ is (?:(?:on|in|at) )?{_NAME}",
+        rf"{_NAME} (?:owns|leads|is (?:the|our|my)) .+",
+    )
+]
+
+
+def fill_one_role(one: str, other: str) -> bool:
+    """Whether two statements are the same but for who or what has a role."""
+    ours, theirs = one.strip().rstrip("."), other.strip().rstrip(".")
+    if max(len(one), len(other)) > _LONGEST_STATEMENT or ours.casefold() == theirs.casefold():
+        return False
+    return any((frame := _frame(role, ours)) and frame == _frame(role, theirs) for role in _ROLES)
+
+
+def _frame(role: re.Pattern[str], text: str) -> tuple[str, str] | None:
+    found = role.fullmatch(text)
+    return (
+        (text[: found.start("filler")].casefold(), text[found.end("filler") :].casefold()) if found else None
+    )
+
 
 def contradict(one: str, other: str) -> bool:
     """Whether two short statements are the same but for a value, a negation or an opposite."""

@@ -8,7 +8,7 @@ from uuid import UUID
 from memoryops.domain.kinds import Kind, kinds_where
 from memoryops.memories import reverts
 from memoryops.memories.changes import changes_in
-from memoryops.memories.corrections import corrects
+from memoryops.memories.corrections import corrects, may_change
 from memoryops.memories.models import Memory
 
 How = Literal[
@@ -58,18 +58,25 @@ class Said(NamedTuple):
 
 
 def how_replaced(old: Said, new: Said, cosine: float | None) -> How | None:
-    if not _covers(new, old) or new.occurred_at < old.occurred_at:
-        return None
     if old.is_commit and new.is_commit:
-        return _how_undone(old.text, new.text)
-    if not (old.statement and new.statement):
-        return None
+        return _how_undone(old.text, new.text) if _covers(new, old) else None
+    is_corrected = _answers(new, old) and corrects(new.statement, old.statement, cosine)
+    return "probably_replaced" if is_corrected else None
+
+
+def may_update(old: Said, new: Said) -> bool:
+    """Too little to mark the old one, but enough to read the new one first."""
+    return _answers(new, old) and may_change(new.statement, old.statement)
+
+
+def _answers(new: Said, old: Said) -> bool:
+    """Whether both are statements, and the new one is in a position to correct the old."""
+    if not (old.statement and new.statement and _covers(new, old)) or new.occurred_at < old.occurred_at:
+        return False
     # Within one batch or one date the order is chance, so there the one that announces a change is the later.
     if new.occurred_at == old.occurred_at and _place_in_tie(new) < _place_in_tie(old):
-        return None
-    if new.actor != old.actor and _FIRST_PERSON.search(old.statement):
-        return None
-    return "probably_replaced" if corrects(new.statement, old.statement, cosine) else None
+        return False
+    return new.actor == old.actor or not _FIRST_PERSON.search(old.statement)
 
 
 def _covers(new: Said, old: Said) -> bool:

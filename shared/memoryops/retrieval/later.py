@@ -1,6 +1,7 @@
 """Looks for the later notes, messages and commits that replace these hits."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
@@ -15,24 +16,30 @@ from memoryops.memories.succession import (
     STATEMENT_KINDS,
     Said,
     how_replaced,
+    may_update,
 )
 from memoryops.platform.queries import Query
 from memoryops.platform.session import id_array
+from memoryops.retrieval.scoring import Scored
 from memoryops.retrieval.standing import Replaced
 
 # A replacement need not match the query, so the best hits are also followed through their rare words.
 _FOLLOWED = 2
 _TERMS_FOLLOWED = 16
 _HOLDERS_OF_A_RARE_TERM = 6
-# With each hit, the closest so many are read.
-_COMPARED = 4
+# The closest so many are read with each of those hits, and with each other hit.
+_COMPARED_WITH_BEST, _COMPARED = 8, 2
 _LONGEST_READ = 4000
+# The share of a hit's score with which mere news of its subject stands before it.
+_RIVALLING = 0.75
 
 _EVENT = "CASE WHEN m.kind = 'event' THEN coalesce(m.metadata ->> 'event', '') ELSE '' END"
 _IS_COMMIT = f"{_EVENT} IN {COMMIT_EVENTS}"
 # With room for an event's headline and address.
 _IS_STATEMENT = f"""octet_length(m.content) <= {2 * LONGEST_STATEMENT} AND (
     {is_among(STATEMENT_KINDS)} OR {_EVENT} SIMILAR TO 'message|%%comment%%')"""
+# It only saves work: `corrections` would pass over these too.
+_IS_SMALL_TALK = "(strpos(m.content, '! ') > 0 OR strpos(m.content, '? ') > 0)"
 _MAY_UNDO = " OR ".join(f"strpos(lower(m.content), '{word}') > 0" for word in UNDOING)
 _MEANING = "(SELECT model, embedding FROM passages WHERE memory_id = m.id AND ordinal = 0 LIMIT 1) meaning"
 
@@ -64,7 +71,7 @@ _LATER = Query(
             SELECT m.id, place, m.namespace, m.occurred_at, {_IS_COMMIT} AS is_commit, model, embedding
             FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY hit (id, place), {memory_by_id("hit.id")}
                  LEFT JOIN LATERAL {_MEANING} ON true
-            WHERE {_IS_COMMIT} OR {_IS_STATEMENT}),
+            WHERE {_IS_COMMIT} OR {_IS_STATEMENT} AND NOT {_IS_SMALL_TALK}),
         citing AS MATERIALIZED ({_CITING_ITS_COMMITS}),
         new AS MATERIALIZED (
             SELECT m.id, m.namespace, m.occurred_at, {_IS_COMMIT} AS is_commit, model, embedding
@@ -82,7 +89,8 @@ _LATER = Query(
                       AND new.is_commit = old.is_commit AND new.namespace = old.namespace
                     OFFSET 0) compared (id, cosine)
                 WHERE coalesce(cosine, 1) >= {RELATED}
-                ORDER BY cosine DESC, id DESC LIMIT {_COMPARED}) closest
+                ORDER BY cosine DESC, id DESC
+                LIMIT CASE WHEN place <= {_FOLLOWED} THEN {_COMPARED_WITH_BEST} ELSE {_COMPARED} END) closest
             UNION SELECT old_id, new.id, NULL FROM citing JOIN new ON new.id = citing.memory_id)
         SELECT old_id, cosine, m.id, m.kind, {_EVENT} AS event_type,
                left(replace(m.content, coalesce(m.url, ''), ''), {_LONGEST_READ}) AS text,
@@ -94,20 +102,34 @@ _LATER = Query(
 )
 
 
+class Successors(NamedTuple):
+    replaced: dict[UUID, Replaced]
+    updated: dict[UUID, UUID]
+    """For a hit that may still hold, news of its subject that answers the query nearly as well."""
+
+
 class Later:
-    """Queues one read. `candidates` are the query's, among which a replacement most often is."""
+    """Queues one read. `hits` are the query's candidates, among which a replacement most often is."""
 
     def __init__(
-        self, tx: Transaction, ids: Sequence[UUID], candidates: Collection[UUID], visibility: Visibility
+        self, tx: Transaction, ids: Sequence[UUID], hits: Mapping[UUID, Scored], visibility: Visibility
     ) -> None:
-        values = {"ids": id_array(ids), "candidates": id_array(candidates), **visibility.values}
+        values = {"ids": id_array(ids), "candidates": id_array(hits), **visibility.values}
+        self._hits = hits
         self._pairs = tx.send(_LATER, **values) if ids else None
 
-    def replacing(self, memories: Sequence[Memory]) -> dict[UUID, Replaced]:
+    def of(self, memories: Sequence[Memory]) -> Successors:
         """Of several that replace one, the latest."""
-        olds, found = {memory.id: Said.of(memory) for memory in memories}, {}
+        olds, found = {memory.id: Said.of(memory) for memory in memories}, Successors({}, {})
         for old_id, cosine, *columns in self._pairs.tuples if self._pairs else ():
-            new = Said(*columns)
-            if old_id in olds and (how := how_replaced(olds[old_id], new, cosine)):
-                found[old_id] = Replaced(how=how, by=new.id)
+            if old := olds.get(old_id):
+                new = Said(*columns)
+                if how := how_replaced(old, new, cosine):
+                    found.replaced[old_id] = Replaced(how=how, by=new.id)
+                elif self._rivals(new.id, old_id) and may_update(old, new):
+                    found.updated[old_id] = new.id
         return found
+
+    def _rivals(self, new: UUID, old: UUID) -> bool:
+        hits = self._hits
+        return new in hits and old in hits and hits[new].score >= _RIVALLING * hits[old].score

@@ -11,10 +11,10 @@ from memoryops.memories import store
 from memoryops.memories.models import Memory
 from memoryops.memories.versions import as_they_were
 from memoryops.retrieval import precedence
-from memoryops.retrieval.later import Later
+from memoryops.retrieval.later import Later, Successors
 from memoryops.retrieval.records import Records
 from memoryops.retrieval.scoring import Scored
-from memoryops.retrieval.standing import Replaced, Standings
+from memoryops.retrieval.standing import Standings
 
 # So many of the best hits are compared with what came later.
 _EXAMINED = 10
@@ -37,8 +37,9 @@ def load(
     One round trip, unless something has been replaced.
     """
     standings = Standings(tx, [hits[each].candidate for each in wanted], visibility)
-    memories, replaced = _examine(tx, hits, wanted, visibility)
-    if not replaced:
+    memories, (replaced, updated) = _examine(tx, hits, wanted, visibility)
+    updated = {old: new for old, new in updated.items() if new in wanted}
+    if not (replaced or updated):
         return Loaded(memories, standings, {})
 
     loaded, examined = {memory.id: memory for memory in memories}, set(wanted[:_EXAMINED])
@@ -46,10 +47,10 @@ def load(
         if unseen := {each.by for each in replaced.values() if each.by} - examined:
             more, further = _examine(tx, hits, sorted(unseen), visibility)
             loaded |= {memory.id: memory for memory in more}
-            replaced |= further
+            replaced |= further.replaced
             examined |= unseen
     replaced = precedence.in_force(replaced)
-    order = precedence.current_first(wanted, replaced, loaded)
+    order = precedence.current_first(wanted, updated | precedence.successors(replaced), loaded)
     return Loaded(
         [loaded[each] for each in order],
         Standings(tx, [hits[each].candidate for each in order if each in hits], visibility, replaced),
@@ -59,7 +60,7 @@ def load(
 
 def _examine(
     tx: Transaction, hits: Mapping[UUID, Scored], ids: Sequence[UUID], visibility: Visibility
-) -> tuple[Iterator[Memory], dict[UUID, Replaced]]:
+) -> tuple[Iterator[Memory], Successors]:
     """These memories, and what replaces any of them."""
     memories = store.load_lazily(tx, ids, visibility)
     later = Later(tx, ids[:_EXAMINED], hits, visibility)
@@ -69,4 +70,5 @@ def _examine(
     if visibility.as_of is not None:
         memories = iter(as_they_were(tx, list(memories), visibility.as_of))
     best = list(islice(memories, _EXAMINED))
-    return chain(best, memories), later.replacing(best) | records.ended()
+    replaced, updated = later.of(best)
+    return chain(best, memories), Successors(replaced | records.ended(), updated)

@@ -1,40 +1,37 @@
 """Puts each replacement before what it replaces. Free of I/O."""
 
 from collections.abc import Container, Iterable, Mapping
-from itertools import takewhile
 from uuid import UUID
 
 from memoryops.retrieval.standing import Replaced
 
 
+def successors(replaced: Mapping[UUID, Replaced]) -> dict[UUID, UUID]:
+    return {each: how.by for each, how in replaced.items() if how.by}
+
+
 def in_force(replaced: Mapping[UUID, Replaced]) -> dict[UUID, Replaced]:
     """Without the reverts that were themselves reverted."""
-
-    def is_reapplied(each: UUID) -> bool:
-        reverts = takewhile(
-            lambda step: step in replaced and replaced[step].how == "reverted", _line(each, replaced)
-        )
-        count = len(list(reverts))
-        return count > 0 and count % 2 == 0
-
-    return {each: how for each, how in replaced.items() if not is_reapplied(each)}
+    reverts = successors({each: how for each, how in replaced.items() if how.how == "reverted"})
+    reapplied = {each for each in reverts if len(_line(each, reverts)) % 2}
+    return {each: how for each, how in replaced.items() if each not in reapplied}
 
 
 def current_first(
-    wanted: Iterable[UUID], replaced: Mapping[UUID, Replaced], loaded: Container[UUID]
+    wanted: Iterable[UUID], later: Mapping[UUID, UUID], loaded: Container[UUID]
 ) -> dict[UUID, UUID]:
-    """The memories in their final order, each with the hit whose place it takes. That is most often itself."""
+    """The memories in their final order, each with the hit whose place it takes: most often, itself."""
     order: dict[UUID, UUID] = {}
     for hit in (each for each in wanted if each in loaded):
-        for each in reversed(_line(hit, replaced)):
+        for each in reversed(_line(hit, later)):
             if each in loaded:
                 order.setdefault(each, hit)
     return order
 
 
-def _line(first: UUID, replaced: Mapping[UUID, Replaced]) -> list[UUID]:
+def _line(first: UUID, later: Mapping[UUID, UUID]) -> list[UUID]:
     """It, what replaces it, and so on. Two records may each name the other."""
     line = [first]
-    while (step := replaced.get(line[-1])) and step.by and step.by not in line:
-        line.append(step.by)
+    while (step := later.get(line[-1])) and step not in line:
+        line.append(step)
     return line
