@@ -22,6 +22,7 @@ def _any(words: str) -> str:
 
 _MOVED = _any(
     """moved moving switched switching migrated migrating changed changing upgraded downgraded updated renamed
+    passed
     relocated transferred reassigned handed converted ported rewrote rewritten rebuilt transitioned shifted
     raised bumped increased extended doubled lowered reduced decreased shortened halved cut dropped grew grown
     rose risen fell went_up went_down gone_up gone_down pushed postponed rescheduled delayed slipped
@@ -98,8 +99,8 @@ _STATEMENTS = [
 # What is only asked, wished or weighed has not happened, and what is added takes nothing away.
 _NO_CHANGE = re.compile(
     r"(?i)\?|\b(?:might|maybe|perhaps|could|would|if|whether|consider\w*|thinking|propos\w+|suggest\w*"
-    r"|hop(?:e|es|ing)|plan(?:s|ning) to|evaluat\w+|discuss\w+|also|too(?! \w)|as well|in addition|additional\w*"
-    r"|alongside|another|still|unchanged|decided against"
+    r"|hop(?:e|es|ing)|plan(?:s|ning) to|evaluat\w+|discuss\w+|also|too(?! \w)|as well|in addition"
+    r"|additional\w*|alongside|another|still|unchanged|decided against"
     rf"|(?:not|never)(?: \w+){{0,2}} (?:{_MOVED}|{_ENDED})(?!.* any ?more))\b"
 )
 # What is decided counts as done.
@@ -115,8 +116,8 @@ _SPELLINGS = {
     "would rather": "prefers",
 }
 _RESUMED = re.compile(
-    r"(?i)\b(?:re-?(?:enabled|opened|activated)|reinstated|restored|resumed|unblocked|(?:turned|switched) back on"
-    r"|(?:allowed|enabled|on|open) again|now (?:allowed|enabled))\b"
+    r"(?i)\b(?:re-?(?:enabled|opened|activated)|reinstated|restored|resumed|unblocked"
+    r"|(?:turned|switched) back on|(?:allowed|enabled|on|open) again|now (?:allowed|enabled))\b"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _CLAUSE_END = re.compile(
@@ -124,10 +125,10 @@ _CLAUSE_END = re.compile(
 )
 _REASON = re.compile(r"(?i) (?:because|since|due to|after (?:the|a|an|we)|as it|so that)\b.*")
 _CUE = re.compile(
-    rf"(?:{'|'.join(_PAST)}|{_MOVED}|{_ENDED}|{_LEFT}|{_OVER}|now\w*|longer|(?:any)?more|not|new|used|instead|rather|place|days"
-    r"|forward|henceforth|all|actually|as|starting|effective|out|correction|update|edit|change|sorry|replac\w+"
-    r"|supersedes|scratch|forget|ignore|disregard|stop|previously|formerly|up|down|back|rid"
-    r"|never|set|resigned|expired|rebranded|\w+n['\u2019]t)"
+    rf"(?:{'|'.join(_PAST)}|{_MOVED}|{_ENDED}|{_LEFT}|{_OVER}|now\w*|longer|(?:any)?more|not|new|used|instead"
+    r"|rather|place|days|forward|henceforth|all|actually|as|starting|effective|out|correction|update|edit"
+    r"|change|sorry|replac\w+|supersedes|scratch|forget|ignore|disregard|stop|previously|formerly"
+    r"|up|down|back|rid|never|set|resigned|expired|rebranded|\w+n['\u2019]t)"
 )
 _VERBS = re.compile(rf"(?i)\b(?:{_MOVED}|{_ENDED}|just)\b")
 # It points at something that only the conversation knows.
@@ -156,7 +157,7 @@ def resumed_in(text: str) -> list[str]:
 
 def retracts(text: str) -> bool:
     """Whether it says that it takes something back, perhaps without saying what."""
-    return bool(_RETRACTION.search(text))
+    return bool(_RETRACTION.search(text)) and not _NO_CHANGE.search(text)
 
 
 def sets_a_rule(text: str) -> bool:
@@ -186,11 +187,11 @@ def _changes(sentence: str) -> Iterator[Change]:
     is_news, previous = bool(_NOW.match(sentence)), ""
     for whole in _CLAUSE_END.split(sentence):
         clause = _DECIDED.sub(lambda found: f" {_PAST[found[1].lower()]}", _REASON.sub("", whole)).strip()
+        change = _by_form(clause) or (_as_statement(clause) if is_news or _NOW.search(clause) else None)
         if previous and (found := _DENIED.fullmatch(clause)):
             yield Change(before=found["before"], after=previous)
-        elif change := _by_form(clause) or ((is_news or _NOW.search(clause)) and _as_statement(clause)):
-            if change.before or not _PRONOUN.search(change.subject):
-                yield change
+        elif change and (change.before or not _PRONOUN.search(change.subject)):
+            yield change
         previous = clause
 
 

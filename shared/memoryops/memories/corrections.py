@@ -28,12 +28,18 @@ _WORD = re.compile(r"[\w/$.-]*\w(?:'s)?")
 # They say nothing of which thing is meant.
 _LIGHT = frozenset(
     analyse(
-        """use using used all every any each now new old not no longer more again back over up down out off
+        """use using used all every any each now new not no longer more again back over up down out off
         already finally officially fully completely entirely recently currently today yesterday tonight last
-        next ago week weekend month year sprint quarter morning afternoon please must need get got go goes went
-        put run team everyone everything here one only both some after before decided since while
-        may keep kept stored hosted live handled managed
-        """
+        next ago week weekend month year sprint quarter morning afternoon please must may need get got go goes
+        went put run team everyone everything here one only both after before decided since while keep kept
+        stored hosted live handled managed"""
+    )
+)
+# They name a measure of a thing, and so not another thing.
+_MEASURES = frozenset(
+    analyse(
+        """limit threshold size retention version date time duration length lifetime price cost minimum
+        maximum min max count number timeout period window deadline interval frequency rate default"""
     )
 )
 _NUMBER = r"(?:\d+(?:[.,]\d+)*|one|two|three|four|five|six|seven|eight|nine|ten|twelve)"
@@ -48,6 +54,7 @@ _VALUE = re.compile(
     |(?P<span>{_NUMBER}[ -]?(?:ms|s|h|(?:sec|second|min|minute|hour|day|week|month|year)s?)
         |hourly|daily|nightly|weekly|monthly|quarterly|yearly|annual(?:ly)?)
     |(?P<size>{_NUMBER}\ ?[kmgt]i?b)
+    |(?P<repeats>{_NUMBER}\ times|twice)
     |(?P<share>{_NUMBER}\ ?(?:%|percent))
     |(?P<number>v?{_NUMBER}k?))(?!\w)"""
 )
@@ -66,6 +73,7 @@ _SLOT = re.compile(r"(?i)\b(?:use[sd]?|using|is|are|in|on|at|to|with|by|through|
 _ARTICLE = re.compile(r"(?i)(?:the|an?|its|our) ")
 _CASE = re.compile(r"\0(?: \w+)? (?:in|for|on) ([^\0,.;]+)")
 _COUNTED = re.compile(r" (?:[a-z]+ )?(?!as\b|is\b|was\b)[a-z]+s\b")
+_SOME = re.compile(r"(?i)\b(?:old|some|few|several|stale|unused|flaky|duplicate)\b")
 _DENIAL = re.compile(r"(?i)\b(?:not|never|no)\b ([^,;.]+)")
 
 
@@ -89,10 +97,11 @@ def corrects(new: str, old: str, cosine: float | None) -> bool:
 
 
 def may_change(new: str, old: str) -> bool:
-    """Far weaker: it announces some change, has a word of the old text, and is not plainly of another thing."""
+    """Far weaker: it announces a change, shares a word, and is not plainly about another thing."""
     if max(len(new), len(old)) > _ONE_POINT:
         return False
-    if not (_claim(old) and _claim(new) and (changes := changes_in(new))):
+    changes = changes_in(new)
+    if not (_claim(old) and _claim(new) and (changes or retracts(new))):
         return False
     if _holds_elsewhere(new, old) or any(_names_another(change.subject, old) for change in changes):
         return False
@@ -143,7 +152,7 @@ def _shares_subject(
     subject: frozenset[str], held: frozenset[str], change: Change, old: str, cosine: float
 ) -> bool:
     if _has_other_value(change.after, old):
-        return bool(subject & held) and cosine >= _CLOSE
+        return bool(subject & held) and cosine >= (_CLOSE if subject - held <= _MEASURES else _ALIKE)
     return len(subject & held) * 2 > len(subject) and cosine >= _CLOSE
 
 
@@ -157,7 +166,7 @@ def _ends(change: Change, new: str, old: str, cosine: float) -> bool:
     if _names_another(change.before, old):
         return False
     is_named = ended <= held or (len(ended & held) * 3 >= len(ended) * 2 and cosine >= _CLOSE)
-    if not is_named:
+    if not is_named or _terms(" ".join(_SOME.findall(thing))) - held:
         return False
     # It may have ended only for something that the old text is not about.
     about, limits = held - ended, subject | place
@@ -175,11 +184,13 @@ def _is_alternative(change: Change, new: str, old: str, cosine: float) -> bool:
     said, names = _terms(change.after) - _terms(change.subject), _names(change.after) - _terms(old)
     has_name = bool(_names(old) - _terms(new))
     if names and has_name:
-        return change.is_move or said - names <= _held(old) or cosine >= _ALIKE
+        return said - names <= _held(old) or cosine >= (_CLOSE if change.is_move else _ALIKE)
     if not change.is_move:
         return cosine >= (_CLOSE if said & _held(old) else _ALIKE)
     # "To the big room" takes the place of neither a name nor a day.
-    is_unlike = not names and _ARTICLE.match(change.after) and (has_name or _values(old))
+    is_unlike = (
+        not names and _ARTICLE.match(change.after) and (has_name or _values(old) or change.after[0] == "a")
+    )
     return cosine >= (_CLOSE if _SLOT.search(old) and not is_unlike else _ALIKE)
 
 
@@ -215,9 +226,10 @@ def _names_another(phrase: str, old: str) -> bool:
 @lru_cache(maxsize=1024)
 def _compounds(text: str) -> list[tuple[frozenset[str], frozenset[str]]]:
     words = ("" if word in _VERBS else word for word in _WORD.findall(text))
-    # "US" and "IT" are not the common words that they look like.
+    # "US" and "Go" are not the common words that they look like.
     terms = (
-        frozenset([word.lower()]) if word.isupper() and len(word) == 2 else _terms(word) for word in words
+        frozenset([word.lower()]) if place and len(word) == 2 and word[0].isupper() else _terms(word)
+        for place, word in enumerate(words)
     )
     return [pair for pair in pairwise(terms) if all(pair)]
 

@@ -31,7 +31,8 @@ _ROLES = [
     re.compile(form, re.IGNORECASE)
     for form in (
         r"(?:.+ )?uses? (?P<filler>\S+(?: (?-i:[A-Z])\S+)?) (?:for|as) .+",
-        r".+ (?:is|are) (?:hosted|stored|kept|owned|led|managed|written|sent|reported|backed|served|tracked|based"
+        r".+ (?:is|are) (?:hosted|stored|kept|owned|led|managed|written|sent|reported|backed"
+        r"|served|tracked|based"
         rf"|due|scheduled) (?:on|in|by|to|at|for|through|with) {_NAME}",
         rf".+ (?:runs? on|lives? in|works? (?:at|for)|reports? to|defaults? to) {_NAME}",
         rf"(?:the|our|my|\w+'s) .+ is (?:(?:on|in|at) )?{_NAME}",

@@ -60,7 +60,8 @@ _CITING_ITS_COMMITS = f"""
     WHERE old.is_commit"""
 # A person has settled their dispute.
 _RESOLVED = """SELECT FROM links WHERE relation = 'contradicts' AND resolved_at IS NOT NULL
-    AND (source_id = pair.id AND target_id = pair.old_id OR source_id = pair.old_id AND target_id = pair.id)"""
+    AND (source_id = pair.id AND target_id = pair.old_id
+         OR source_id = pair.old_id AND target_id = pair.id)"""
 _REWORDED_SINCE = """SELECT FROM memory_versions v
     WHERE v.memory_id = m.id AND replaced_at > %(as_of)s AND v.content <> m.content"""
 
