@@ -39,7 +39,7 @@ _LIGHT = frozenset(
 _MEASURES = frozenset(
     analyse(
         """limit threshold size retention version date time duration length lifetime price cost minimum
-        maximum min max count number timeout period window deadline interval frequency rate default"""
+        maximum min max count number timeout period window deadline interval frequency rate default address"""
     )
 )
 _NUMBER = r"(?:\d+(?:[.,]\d+)*|one|two|three|four|five|six|seven|eight|nine|ten|twelve)"

@@ -1,7 +1,7 @@
 """Looks for the later notes, messages and commits that replace these hits."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from memoryops.core.transaction import Transaction
@@ -18,6 +18,8 @@ from memoryops.memories.succession import (
     how_replaced,
     may_update,
 )
+from memoryops.platform import telemetry
+from memoryops.platform.database import DatabaseDown
 from memoryops.platform.queries import Query
 from memoryops.platform.session import id_array
 from memoryops.retrieval.scoring import Scored
@@ -30,6 +32,8 @@ _HOLDERS_OF_A_RARE_TERM = 6
 # The closest so many are read with each of those hits, and with each other hit.
 _COMPARED_WITH_BEST, _COMPARED = 8, 2
 _LONGEST_READ = 4000
+_DEADLINE_SECONDS = 2
+_KINDS = (*STATEMENT_KINDS, "event")
 # The share of a hit's score with which mere news of its subject stands before it.
 _RIVALLING = 0.75
 
@@ -110,19 +114,19 @@ class Successors(NamedTuple):
 
 
 class Later:
-    """Queues one read. `hits` are the query's candidates, among which a replacement most often is."""
+    """Sends what is queued, with one more read. A replacement is most often among the query's `hits`."""
 
     def __init__(
         self, tx: Transaction, ids: Sequence[UUID], hits: Mapping[UUID, Scored], visibility: Visibility
     ) -> None:
-        values = {"ids": id_array(ids), "candidates": id_array(hits), **visibility.values}
         self._hits = hits
-        self._pairs = tx.send(_LATER, **values) if ids else None
+        olds = [each for each in ids if each not in hits or hits[each].candidate.kind in _KINDS]
+        self._pairs = _read(tx, olds, _not_before(olds, hits), visibility) if olds else []
 
     def of(self, memories: Sequence[Memory]) -> Successors:
         """Of several that replace one, the latest."""
         olds, found = {memory.id: Said.of(memory) for memory in memories}, Successors({}, {})
-        for old_id, cosine, *columns in self._pairs.tuples if self._pairs else ():
+        for old_id, cosine, *columns in self._pairs:
             if old := olds.get(old_id):
                 new = Said(*columns)
                 if how := how_replaced(old, new, cosine):
@@ -134,3 +138,25 @@ class Later:
     def _rivals(self, new: UUID, old: UUID) -> bool:
         hits = self._hits
         return new in hits and old in hits and hits[new].score >= _RIVALLING * hits[old].score
+
+
+def _not_before(olds: Sequence[UUID], hits: Mapping[UUID, Scored]) -> list[UUID]:
+    """The candidates that may be later than one of these."""
+    times = [hits[each].candidate.occurred_at for each in olds if each in hits]
+    since = min(times) if len(times) == len(olds) else None
+    candidates = (hit.candidate for hit in hits.values() if hit.candidate.kind in _KINDS)
+    return [each.id for each in candidates if since is None or each.occurred_at >= since]
+
+
+def _read(
+    tx: Transaction, olds: Sequence[UUID], candidates: Sequence[UUID], visibility: Visibility
+) -> list[Any]:
+    try:
+        with tx.attempt(_DEADLINE_SECONDS):
+            return tx.tuples(_LATER, ids=id_array(olds), candidates=id_array(candidates), **visibility.values)
+    except DatabaseDown:
+        raise
+    except Exception as error:
+        # It reads the vectors and the keywords, and a search must outlast the loss of either.
+        telemetry.log_failure("The hits were not compared with later memories", error)
+        return []

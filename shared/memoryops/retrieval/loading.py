@@ -63,9 +63,9 @@ def _examine(
 ) -> tuple[Iterator[Memory], Successors]:
     """These memories, and what replaces any of them."""
     memories = store.load_lazily(tx, ids, visibility)
-    later = Later(tx, ids[:_EXAMINED], hits, visibility)
     sections = [each for each in ids if each not in hits or hits[each].candidate.kind == "chunk"]
     records = Records(tx, sections, hits, visibility)
+    later = Later(tx, ids[:_EXAMINED], hits, visibility)
     tx.flush()
     if visibility.as_of is not None:
         memories = iter(as_they_were(tx, list(memories), visibility.as_of))
