@@ -8,11 +8,11 @@ from memoryops.domain.visibility import MEMORIES_BY_IDS
 from memoryops.memories import enrichment, governing, store
 from memoryops.pipeline.runner import Continue, Job
 from memoryops.platform.ids import new_id
-from memoryops.platform.models.embedder import Embedder, Vector
+from memoryops.platform.models.embedder import Embedder, Vector, gives_words
 from memoryops.platform.queries import Query
 from memoryops.search import vectors
 from memoryops.search.opensearch.sync import request_sync
-from memoryops.search.vectors import UNEMBEDDED
+from memoryops.search.vectors import OUTDATED
 
 _BATCH = 1000
 
@@ -23,15 +23,16 @@ _MARK_EMBEDDED = Query(
         WHERE {store.THESE_MEMORIES} AND content = (%(contents)s::text[])[array_position(%(ids)s, id)]
         RETURNING id, namespace""",
 )
-_UNEMBEDDED = Query(
-    "unembedded_memories",
-    f"SELECT id, content FROM {MEMORIES_BY_IDS} WHERE workspace_id = %(workspace_id)s AND {UNEMBEDDED}",
+_OUTDATED = Query(
+    "outdated_memories",
+    f"SELECT id, content FROM {MEMORIES_BY_IDS} WHERE workspace_id = %(workspace_id)s AND {OUTDATED}",
 )
 
 
 def embed_memory(tx: Transaction, job: Job) -> None:
     models = job.models
-    contents = dict(tx.tuples(_UNEMBEDDED, ids=job.targets, model=models.embedder.model))
+    model = models.embedder.model
+    contents = dict(tx.tuples(_OUTDATED, ids=job.targets, model=model, with_words=gives_words(model)))
     withheld = governing.withheld(tx, contents, governing.embeddable(models))
     embed_and_save(
         tx, models.embedder, {each: text for each, text in contents.items() if each not in withheld}
@@ -65,7 +66,7 @@ def embed_and_save(tx: Transaction, embedder: Embedder, contents: Mapping[UUID, 
 
 
 def embed_workspace(tx: Transaction, job: Job) -> Continue | None:
-    """Asks for the vectors that are missing, and drops those of earlier models."""
+    """Asks for the vectors and words that are missing, and drops those of earlier models."""
     ids = store.next_ids(tx, job.target_id, _BATCH)
     request_missing(tx, ids, job.models.embedder.model)
     if not job.models.setup.outgoing_embedding:
@@ -75,6 +76,9 @@ def embed_workspace(tx: Transaction, job: Job) -> Continue | None:
 
 def request_missing(tx: Transaction, ids: Sequence[UUID], model: str) -> None:
     missing = tx.tuples(
-        f"SELECT id, token_count FROM {MEMORIES_BY_IDS} WHERE {UNEMBEDDED}", ids=list(ids), model=model
+        f"SELECT id, token_count FROM {MEMORIES_BY_IDS} WHERE {OUTDATED}",
+        ids=list(ids),
+        model=model,
+        with_words=gives_words(model),
     )
     store.request_embedding(tx, dict(missing), "bulk")

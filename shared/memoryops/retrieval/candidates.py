@@ -21,6 +21,7 @@ from memoryops.search.analyser import analyse
 from memoryops.search.bm25 import KeywordQuery
 from memoryops.search.index import Search
 from memoryops.search.vectors import Meaning
+from memoryops.search.words import words_of
 
 LEG_DEADLINE_SECONDS = 3.0
 
@@ -64,9 +65,8 @@ class Gathering:
         embedding = _background.submit(embedder.embed_query, self.request.query)
         try:
             with self.timings.of("embed"):
-                return Meaning(
-                    embedder.model, vectors.mean(embedding.result(LEG_DEADLINE_SECONDS), _PASSAGE_FADE)
-                )
+                passages = embedding.result(LEG_DEADLINE_SECONDS)
+            return Meaning(embedder.model, vectors.mean(passages, _PASSAGE_FADE), words_of(passages))
         except Exception as error:
             embedding.cancel()  # If it is still waiting behind calls that hang.
             telemetry.log_failure("A search leg was dropped", error, leg="vector")
@@ -74,7 +74,10 @@ class Gathering:
 
     def run(self, cues: Cues, meaning: Meaning | None) -> Gathered:
         """If a leg fails or is too slow, the search goes on without it."""
-        fallbacks = _FALLBACKS[self.request.mode]
+        mode = self.request.mode
+        if meaning and meaning.words == {}:  # The model cannot read the query.
+            meaning, mode = None, "keyword" if mode == "hybrid" else mode
+        fallbacks = _FALLBACKS[mode]
         for legs in (each for each in fallbacks if meaning or "vector" not in each):
             try:
                 with self.tx.attempt(LEG_DEADLINE_SECONDS):

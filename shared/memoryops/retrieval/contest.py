@@ -1,5 +1,6 @@
 """A query's candidates, and what is worked out from all of them together. Free of I/O."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -60,6 +61,16 @@ class Candidate(NamedTuple):
     contradicted_by: Sequence[UUID] = ()
     ended_facts: Sequence[UUID] = ()
     """The facts that cite it, and no longer hold."""
+    word_matches: Sequence[float] = ()
+    """What each word of the query earns from it, which adds up to at most 1. Empty if that is not known."""
+    length: int = 0
+    """In terms."""
+    after_later: UUID | None = None
+
+    @property
+    def conversation(self) -> str | None:
+        """Its thread, if it needs that to be understood. A document's section stands by itself."""
+        return None if self.kind == "chunk" else self.thread
 
 
 @dataclass(frozen=True)
@@ -93,22 +104,74 @@ class Contest:
     def confidence(self) -> float:
         if any(self.exactness) or any(each.links_away is not None for each in self.candidates):
             return 1.0
-        closest = max(map(_closeness, self.candidates), default=0)
-        return min(max(_LEAST_CONFIDENCE, closest / _CONFIDENT_COSINE), 1.0)
+        return min(max(_LEAST_CONFIDENCE, self.closeness / _CONFIDENT_COSINE), 1.0)
+
+    @cached_property
+    def closeness(self) -> float:
+        """Of the closest candidate."""
+        return max(map(_closeness, self.candidates), default=0)
 
     @property
     def thread_support(self) -> list[float]:
-        baseline = _BASELINE_SHARE * min(sorted(self.relevance)[-_BASELINE_PLACE:], default=0)
-        excess = [max(value - baseline, 0) for value in self.relevance]
+        excess = self._excess
         # A memory with no thread is a thread of its own, and so is at no disadvantage.
         threads = [each.thread or place for place, each in enumerate(self.candidates)]
         best = dict(sorted(zip(threads, excess, strict=True), key=itemgetter(1)))
         support = [_FROM_THREAD * best[thread] for thread in threads]
-        for earlier, later in self._adjacent():
+        for earlier, later in self._adjacent:
             support[later] += _FROM_PREVIOUS * excess[earlier]
             support[earlier] += _FROM_NEXT * excess[later]
         return [min(value, 1.0) for value in support]
 
+    @property
+    def follow_ups(self) -> list[float]:
+        from_seeds = {
+            each.after_later: excess for each, excess in zip(self.candidates, self._excess, strict=True)
+        }
+        return [from_seeds.get(each.id, 0.0) for each in self.candidates]
+
+    @property
+    def words_with_previous(self) -> list[float]:
+        found = list(self._words)
+        for earlier, later in self._adjacent:
+            if self.candidates[later].conversation:
+                found[later] = self._words_together([earlier, later])
+        return found
+
+    @property
+    def words_in_thread(self) -> list[float]:
+        threads = defaultdict[str, list[int]](list)
+        for place, each in enumerate(self.candidates):
+            if each.conversation:
+                threads[each.conversation].append(place)
+        together = {thread: self._words_together(places) for thread, places in threads.items()}
+        return [
+            together.get(each.conversation or "", own)
+            for each, own in zip(self.candidates, self._words, strict=True)
+        ]
+
+    @cached_property
+    def _words(self) -> list[float]:
+        """Where words were not matched, relevance stands in, so that one set of weights serves all."""
+        if self.fusion == "rrf":
+            return self.relevance
+        pairs = zip(self.candidates, self.relevance, strict=True)
+        return [
+            min(sum(each.word_matches), 1.0) if each.word_matches else relevance for each, relevance in pairs
+        ]
+
+    def _words_together(self, places: Sequence[int]) -> float:
+        """Each word of the query takes its best match in any of these."""
+        known = [] if self.fusion == "rrf" else [self.candidates[at].word_matches for at in places]
+        together: float = sum(map(max, zip(*filter(None, known), strict=True)))
+        return max(min(together, 1.0), *(self._words[at] for at in places))
+
+    @cached_property
+    def _excess(self) -> list[float]:
+        baseline = _BASELINE_SHARE * min(sorted(self.relevance)[-_BASELINE_PLACE:], default=0)
+        return [max(value - baseline, 0) for value in self.relevance]
+
+    @cached_property
     def _adjacent(self) -> set[tuple[int, int]]:
         """The places of the candidates that follow one another in a thread."""
         places = {each.id: place for place, each in enumerate(self.candidates)}

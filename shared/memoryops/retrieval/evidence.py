@@ -14,25 +14,27 @@ from memoryops.retrieval.cues import Cues
 from memoryops.search import vectors
 from memoryops.search.bm25 import KeywordQuery
 from memoryops.search.vectors import Meaning
+from memoryops.search.words import WordQuery
 
 _MOST_RELATIONS = 50
 
 
-def _neighbour(comparison: str, direction: str) -> str:
+def _neighbour(comparison: str, direction: str, skipped: int = 0) -> str:
     return f"""SELECT m.id FROM memories m
                WHERE m.namespace = seed.namespace AND m.thread = seed.thread AND m.kind <> 'fact'
                  AND {CURRENT}
                  AND (m.occurred_at, m.id) {comparison} (seed.occurred_at, seed.id)
-               ORDER BY m.occurred_at {direction}, m.id {direction} LIMIT 1"""
+               ORDER BY m.occurred_at {direction}, m.id {direction} LIMIT 1 OFFSET {skipped}"""
 
 
 NEIGHBOURS = Query(
     "thread_neighbours",
-    f"""SELECT seed.id, ({_neighbour("<", "DESC")}) AS earlier, ({_neighbour(">", "ASC")}) AS later
+    f"""SELECT seed.id, ({_neighbour("<", "DESC")}) AS earlier, ({_neighbour(">", "ASC")}) AS later,
+               ({_neighbour(">", "ASC", 1)}) AS after_later
         FROM (SELECT m.* FROM unnest(%(seeds)s::uuid[]) wanted, {memory_by_id("wanted")}
               WHERE workspace_id = %(workspace_id)s AND kind <> 'fact' AND thread IS NOT NULL) seed""",
 )
-"""The visible memories just before and after each seed in its thread."""
+"""The visible memories just before and after each seed in its thread, and the one after that."""
 
 # What other memories say of one. A search's filters do not hide them, but its scope and its time do.
 _RELATIONS = Query(
@@ -59,22 +61,23 @@ _EVIDENCE = Query(
     f"""WITH threaded AS MATERIALIZED (SELECT * FROM {NEIGHBOURS.call()}),
         wanted (id) AS (
             SELECT unnest(%(ids)s::uuid[])
-            UNION SELECT unnest(ARRAY[earlier, later]) FROM threaded
+            UNION SELECT unnest(ARRAY[earlier, later, after_later]) FROM threaded
             UNION SELECT f.id FROM unnest(%(seeds)s) seed, {memory_by_id("seed")}, LATERAL (
                       SELECT id, metadata FROM memories
                       WHERE thread = m.thread AND workspace_id = m.workspace_id AND kind = 'fact' OFFSET 0) f
-                  WHERE %(predicates)s::text[] <> '{{}}' AND f.metadata ->> 'predicate' = ANY(%(predicates)s)),
+                  WHERE %(predicates)s::text[] <> '{{}}'
+                    AND f.metadata ->> 'predicate' = ANY(%(predicates)s)),
         measured AS MATERIALIZED (
             SELECT * FROM {vectors.CLOSENESS.call(ids="ARRAY(TABLE wanted)")} WHERE %(query)s IS NOT NULL)
         SELECT m.id, m.decay_score AS importance_score, m.occurred_at, m.source, m.memory_type, m.kind,
-               m.actor, m.thread, earlier, later, m.feedback AS ratings,
+               m.actor, m.thread, earlier, later, after_later, m.feedback AS ratings,
                m.agent_id IS NOT NULL AS has_agent, m.user_id IS NOT NULL AS has_user,
                m.repo IS NOT NULL AS has_repo,
                array_remove(m.entity_keys, lower(m.actor)) && %(entities_named)s::text[] AS has_entity_named,
                CASE WHEN m.kind NOT IN ('fact', 'entity') THEN 0
                     WHEN m.metadata ->> 'predicate' = ANY(%(predicates)s) THEN 1
                     WHEN m.source_events <> '{{}}' THEN -1 ELSE 0 END AS as_fact,
-               cosine,
+               cosine, words,
                (SELECT length || ARRAY(
                     SELECT (frequencies -> term)::integer FROM unnest(%(terms)s::text[]) term)
                 FROM keyword_documents WHERE memory_id = m.id) AS counts,
@@ -106,20 +109,21 @@ class EvidenceReader:
     ) -> tuple[list[Candidate], KeywordQuery | None]:
         """Returns the candidates, and the keyword query as it was focused on them."""
         terms = list(self.keyword_query.weights) if self.keyword_query else []
+        words = self.meaning and self.meaning.words
+        word_query = WordQuery.of(words, self.cues.topic) if words else None
         rows = self.tx.rows(
             _EVIDENCE,
             ids=id_array([*nominated, *links]),
             seeds=id_array(seeds),
             terms=terms,
+            with_words=word_query is not None,
             predicates=self.cues.predicates,
             entities_named=self.cues.entity_keys,
             **self.meaning.values if self.meaning else {"query": None, "model": None},
             **self.visibility.values,
         )
-        lengths = []
         for row in rows:
-            length, *counts = row.pop("counts") or [0]
-            lengths.append(length)
+            row["length"], *counts = row.pop("counts") or [0]
             row["matched_terms"] = {term: count for term, count in zip(terms, counts, strict=False) if count}
         query = self.keyword_query and self.keyword_query.focused(
             [
@@ -128,13 +132,16 @@ class EvidenceReader:
                 if row["cosine"] is not None and row["id"] in nominated
             ]
         )
+        worded = {row["id"]: signs for row in rows if (signs := row.pop("words"))}
+        matches = word_query.matches(worded, query.weights if query else {}) if word_query and worded else {}
         candidates = (
             Candidate(
-                keyword=query.score(row["matched_terms"], length) if query else None,
+                keyword=query.score(row["matched_terms"], row["length"]) if query else None,
+                word_matches=matches.get(row["id"], ()),
                 links_away=links.get(row["id"]) if links else None,
                 **row,
             )
-            for row, length in zip(rows, lengths, strict=True)
+            for row in rows
         )
         return list(filter(self._matches, candidates)), query
 

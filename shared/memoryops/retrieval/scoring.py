@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
 from memoryops.retrieval.contest import Candidate, Contest
 from memoryops.retrieval.signals import SIGNALS, Explained
+from memoryops.retrieval.weakness import weak
 from memoryops.search.analyser import analyse
 
 # Scores above this are for the memories that hold an identifier asked for, and for no others.
@@ -44,9 +44,14 @@ def rank(contest: Contest) -> list[Scored]:
     if contest.cues.predicates:
         _credit_answers(contest.candidates, columns)
     scores = _scores(columns)
-    scored = map(Scored, scores, contest.candidates, zip(*columns.values(), strict=True))
-    order = zip(scores, columns["scope"], (each.id.int for each in contest.candidates), strict=True)
-    return [hit for _, hit in sorted(zip(order, scored, strict=True), key=itemgetter(0), reverse=True)]
+    candidates, values = contest.candidates, list(zip(*columns.values(), strict=True))
+    keys = list(zip(scores, columns["scope"], (each.id.int for each in candidates), strict=True))
+    order = sorted(range(len(keys)), key=keys.__getitem__, reverse=True)
+    are_weak = weak(contest, [(scores[at], candidates[at]) for at in order])
+    return [
+        Scored(scores[at], candidates[at], values[at], is_weak)
+        for at, is_weak in zip(order, are_weak, strict=True)
+    ]
 
 
 def _scores(columns: Columns) -> list[float]:
@@ -85,7 +90,7 @@ def _credit_answers(candidates: Sequence[Candidate], columns: Columns) -> None:
     for at, each in enumerate(candidates):
         if each.as_fact > 0 and (ticket := best.get(each.thread)) is not None:
             columns["answer"][at] = columns["relevance"][ticket]
-            for name in ("thread", "link", "entity"):
+            for name in ("words", "thread", "link", "entity"):
                 columns[name][at] = max(columns[name][at], columns[name][ticket])
 
 

@@ -18,6 +18,7 @@ Part = Literal["evidence", "boost", "scale", "tie", "shown"]
 """How a signal counts: strength = sum(weight * evidence) * product(1 + weight * boost) * product(scale)
 * (0.9 + sum(weight * tie)). One that is only shown is part of another."""
 
+_BRIEF_TERMS = 12
 _LINK = (1.0, 0.7, 0.55)
 _RECENCY_HALF_LIFE = timedelta(days=30)
 _TYPE_WEIGHT = {"semantic": 1.0, "episodic": 0.7}
@@ -122,19 +123,46 @@ def semantic_similarity(contest: Contest) -> Iterable[float]:
     return (unit(each.cosine) for each in contest.candidates)
 
 
-@signal("evidence")
+@signal("evidence", 0.18)
 def relevance(contest: Contest) -> Iterable[float]:
     """`keyword` and `semantic_similarity`, fused."""
     return contest.relevance
 
 
-@signal("evidence", wording=_threaded)
+@signal("evidence", 0.55, says("has words close to the query's ({:.2f})", at_least=0.5))
+def words(contest: Contest) -> Iterable[float]:
+    """How well each word of the query is matched in meaning, by it or by the message before it."""
+    return contest.words_with_previous
+
+
+@signal("evidence", 0.57)
+def thread_words(contest: Contest) -> Iterable[float]:
+    """The same, by any candidate of its conversation."""
+    return contest.words_in_thread
+
+
+@signal("evidence", 0.12)
+def follow_up(contest: Contest) -> Iterable[float]:
+    """How relevant the memory two before it is, which in a dialogue is its author's last."""
+    return contest.follow_ups
+
+
+@signal("evidence", 0.24, _threaded)
 def thread(contest: Contest) -> Iterable[float]:
     """How relevant its neighbours and the rest of its thread are."""
     return contest.thread_support
 
 
-@signal("boost", 0.3, says("by the person named"))
+@signal("boost", -0.29)
+def brevity(contest: Contest) -> Iterable[float]:
+    """Near 1 for a message of a few words, such as "Thanks!", which its thread would otherwise carry."""
+    return (
+        math.exp(-each.length / _BRIEF_TERMS) if each.conversation and not each.as_fact else 0.0
+        for each in contest.candidates
+    )
+
+
+@signal("boost", 0.43, says("by the person named"))
 def actor(contest: Contest) -> Iterable[float]:
     """1 if the query names its author."""
     named = set(filter(contest.cues.names, {each.actor for each in contest.candidates}))
@@ -153,7 +181,7 @@ def rerank(contest: Contest) -> Iterable[float]:
     return (contest.verdicts.get(each.id, 0.0) if contest.verdicts else 0.0 for each in contest.candidates)
 
 
-@signal("boost", 0.5, says("from the time named", at_least=0.5))
+@signal("boost", 0.99, says("from the time named", at_least=0.5))
 def time(contest: Contest) -> Iterable[float]:
     """How close it is to a time that the query names."""
     period = contest.cues.period

@@ -396,7 +396,8 @@ CREATE TABLE passages (
     model text NOT NULL,
     embedding halfvec STORAGE MAIN NOT NULL,
     graph integer NOT NULL DEFAULT 0,  -- the dimension of the HNSW graph that holds it, or 0 if it is scanned
-    words bytea,  -- the signs of its tokens' vectors, or null if the model gave none
+    -- The signs of its words' vectors: null if the model gave none, and empty if it could not read the text.
+    words bytea STORAGE EXTERNAL,
     PRIMARY KEY (memory_id, model, ordinal)
 );
 -- Partial, or the planner would take these over the graph or the primary key. It cannot see through sign().

@@ -2,7 +2,7 @@
 
 import operator
 import struct
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -16,6 +16,7 @@ from memoryops.domain.visibility import CURRENT, IN_TIME, Visibility, may_be_in_
 from memoryops.platform.models.embedder import GRAPH_DIMENSIONS, Vector
 from memoryops.platform.queries import Query
 from memoryops.platform.session import Result, id_array, ours
+from memoryops.search.words import to_store
 
 # A namespace's first passages are scanned, which is exact and costs a write nothing. The rest go in a graph.
 SCANNED_PASSAGES = 2000
@@ -41,12 +42,15 @@ _COSINE_OF_M = """(
 # For a row of `memories m`. It is true of a live one that has no vectors of %(model)s.
 UNEMBEDDED = """m.deleted_at IS NULL AND NOT EXISTS (
     SELECT FROM passages WHERE memory_id = m.id AND (model = %(model)s) IS TRUE OFFSET 0)"""
-
+# The same, or its vectors lack words although the model gives them: %(with_words)s.
+OUTDATED = """m.deleted_at IS NULL AND NOT EXISTS (
+    SELECT FROM passages WHERE memory_id = m.id AND (model = %(model)s) IS TRUE
+                           AND (words IS NOT NULL OR NOT %(with_words)s::boolean) OFFSET 0)"""
 
 _ADD = Query(
     "add_passage",
-    f"""INSERT INTO passages (memory_id, ordinal, workspace_id, namespace, model, embedding, graph)
-        VALUES (%(id)s, %(ordinal)s, %(workspace_id)s, %(namespace)s, %(model)s, %(embedding)s,
+    f"""INSERT INTO passages (memory_id, ordinal, workspace_id, namespace, model, embedding, words, graph)
+        VALUES (%(id)s, %(ordinal)s, %(workspace_id)s, %(namespace)s, %(model)s, %(embedding)s, %(words)s,
                 CASE WHEN EXISTS (SELECT {_IN_GRAPH}) OR EXISTS (
                          SELECT FROM passages
                          WHERE {_IN_NAMESPACE} AND graph = 0 OFFSET %(scanned)s::integer - 1)
@@ -119,9 +123,14 @@ _BY_SCAN = Query(
 )
 CLOSENESS = Query(
     "closeness_of_memories",
-    f"SELECT id, {_COSINE_OF_M} AS cosine FROM unnest(%(ids)s::uuid[]) m (id)",
+    """SELECT id, cosine, words FROM unnest(%(ids)s::uuid[]) m (id), LATERAL (
+           SELECT max(1 - (embedding <=> %(query)s::halfvec)) AS cosine,
+                  string_agg(words, '') FILTER (WHERE %(with_words)s::boolean) AS words
+           FROM passages
+           WHERE memory_id = m.id AND (model = %(model)s) IS TRUE
+             AND (length(words) = 0) IS NOT TRUE) read""",
 )
-"""Each memory's best passage's cosine with the query."""
+"""Each memory's best cosine with the query, and its words, from the passages that the model could read."""
 _BY_EACH_BEAM = (
     f"(SELECT ids FROM {_BY_INDEX.call(beam=f'{beam} * %(limit)s::integer')})" for beam in _BEAMS
 )
@@ -156,6 +165,8 @@ class Meaning:
 
     model: str
     vector: Vector
+    words: Mapping[str, bytes] | None = None
+    """As in a Passage. None if the model gives none."""
 
     @cached_property
     def values(self) -> dict[str, object]:
@@ -165,9 +176,9 @@ class Meaning:
 
 def add(tx: Transaction, memory_id: UUID, namespace: str, model: str, passages: Sequence[Vector]) -> None:
     shared = {"id": memory_id, "namespace": namespace, "model": model, "scanned": SCANNED_PASSAGES}
-    for ordinal, vector in enumerate(passages):
+    for ordinal, (vector, signs) in enumerate(zip(passages, to_store(passages), strict=True)):
         graph = len(vector) if len(vector) in GRAPH_DIMENSIONS else 0
-        tx.send(_ADD, ordinal=ordinal, embedding=_HalfVector.of(vector), graph=graph, **shared)
+        tx.send(_ADD, ordinal=ordinal, embedding=_HalfVector.of(vector), words=signs, graph=graph, **shared)
 
 
 def remove(

@@ -1,6 +1,6 @@
 """What an embedding provider offers, and the local one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -21,8 +21,17 @@ PASSAGE_TOKENS = 254
 GRAPH_DIMENSIONS = (256, 384, 512, 768, 1024, 1536, 3072)
 
 
+class Passage(Vector):
+    """A passage's vector, from a model that also gives one for each word."""
+
+    def __init__(self, vector: Vector, words: Mapping[str, bytes]) -> None:
+        super().__init__(padded(vector))
+        self.words = words
+        """The signs of each word's vector, one bit a dimension. Empty if the model cannot read the text."""
+
+
 class Embedder(Protocol):
-    """Both methods give one unit vector per passage, and raise ProviderError."""
+    """Both methods give one unit vector per passage, which may be a Passage, and raise ProviderError."""
 
     @property
     def model(self) -> str:
@@ -37,6 +46,11 @@ def padded(vector: Vector) -> Vector:
     """Zeros change no cosine, and bring a vector of any size to one that has a graph."""
     size = next((size for size in GRAPH_DIMENSIONS if size >= len(vector)), len(vector))
     return vector + [0.0] * (size - len(vector))
+
+
+def gives_words(model: str) -> bool:
+    """Whether this is the `model` of a LocalEmbedder."""
+    return model.endswith((":mean", ":cls"))
 
 
 class LocalEmbedder:
@@ -63,7 +77,7 @@ class LocalEmbedder:
                 room = PASSAGE_TOKENS - self._count_tokens(prefix)
                 split = [split_passages(text, self._count_tokens, room) for text in texts]
                 pooling = self._settings.embedding_pooling
-                return [[padded(onnx.embed(prefix + passage, pooling)) for passage in own] for own in split]
+                return [[Passage(*onnx.embed(passage, pooling, prefix)) for passage in own] for own in split]
         except ProviderError:
             raise
         except Exception as error:

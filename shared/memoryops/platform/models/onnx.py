@@ -1,5 +1,6 @@
 """Runs models with onnxruntime."""
 
+import hashlib
 import os
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,7 @@ from tokenizers import CompiledTokenizer, Encoding, Truncation
 
 from memoryops.platform.errors import ProviderError
 from memoryops.platform.models.files import WEIGHT_FILES, model_file
+from memoryops.platform.models.reading import Reader
 from memoryops.platform.models.tokens import load_tokenizer
 from memoryops.platform.settings import Settings
 
@@ -28,12 +30,21 @@ class OnnxModel:
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [model_input.name for model_input in self._session.get_inputs()]
         self._tokenizer = tokenizer
+        self._reader = Reader(tokenizer)
 
-    def embed(self, passage: str, pooling: Literal["mean", "cls"]) -> list[float]:
-        tokens = self._run(self._tokenizer.encode(passage, encode_special_tokens=True))
+    def embed(
+        self, passage: str, pooling: Literal["mean", "cls"], prefix: str
+    ) -> tuple[list[float], dict[str, bytes]]:
+        """Its unit vector, and the signs of each word's vector. A text that cannot be read has no words."""
+        encoding = self._tokenizer.encode(prefix + passage, encode_special_tokens=True)
+        words = self._reader.words(passage, encoding.ids)
+        tokens = self._run(encoding)
         pooled = tokens[0] if pooling == "cls" else tokens.mean(axis=0)
+        if not words:
+            pooled = _far_from_all(passage, len(pooled))
+        signs = np.packbits(tokens > 0, axis=1)
         unit: list[float] = (pooled / np.linalg.norm(pooled)).tolist()
-        return unit
+        return unit, {word: signs[place].tobytes() for word, place in words.items()}
 
     def logit(self, query: str, passage: str) -> float:
         """A cross-encoder's verdict on a pair."""
@@ -47,6 +58,11 @@ class OnnxModel:
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
         output: np.ndarray = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
         return output
+
+
+def _far_from_all(text: str, size: int) -> np.ndarray:
+    """A model puts all that it cannot read close together. This vector is close only to the same text's."""
+    return np.frombuffer(hashlib.shake_128(text.encode()).digest(size), np.uint8) - 127.5
 
 
 def load(settings: Settings, model: str) -> OnnxModel:

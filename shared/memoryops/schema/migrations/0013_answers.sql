@@ -1,5 +1,10 @@
 -- `schema.sql` explains each of these.
-ALTER TABLE passages ADD words bytea;
+ALTER TABLE passages ADD words bytea STORAGE EXTERNAL;
+
+-- Stored passages gain their words in the background, and serve without them until then.
+INSERT INTO jobs (id, workspace_id, kind, priority, created_at, resend_at)
+SELECT gen_random_uuid(), workspace_id, 'embed_workspace', 'bulk', created_at, created_at
+FROM workspaces WHERE deleted_at IS NULL;
 
 CREATE INDEX memories_by_ref ON memories (right(id::text, 9));
 

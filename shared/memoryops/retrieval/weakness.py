@@ -1,0 +1,50 @@
+"""Where relevance ends. Free of I/O."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memoryops.retrieval.contest import Candidate, Contest
+
+
+class _Bar(NamedTuple):
+    least: float
+    """Unless the best hit scores this, nothing stored answers the query."""
+    share: float
+    """A hit needs this share of the best score, and `rise` more for each hit above it."""
+    rise: float
+
+    def share_at(self, place: int) -> float:
+        return min(self.share + self.rise * place, _HIGHEST_SHARE)
+
+
+# A note, a commit or a section says a whole thing. A conversation spreads it over many short messages, and
+# has something near to any question about daily life.
+_STANDALONE, _CONVERSATION = _Bar(0.22, 0.62, 0.04), _Bar(0.38, 0.55, 0.02)
+# A thread counts as a conversation if this many of its memories are candidates.
+_MESSAGES = 3
+# However many there are, hits that are as good as the best stay.
+_HIGHEST_SHARE = 0.98
+# Among few memories, little is close by chance. So a vague question can be trusted on less.
+_FEW, _CLOSE_AMONG_FEW = 30, 0.28
+
+
+def weak(contest: Contest, ranked: Sequence[tuple[float, Candidate]]) -> list[bool]:
+    """For each score and its candidate, best first: whether a retrieval leaves it out."""
+    if not ranked:
+        return []
+    sizes = Counter(each.conversation for _, each in ranked if each.conversation and not each.as_fact)
+    bars = [
+        _CONVERSATION if sizes[each.conversation or ""] >= _MESSAGES else _STANDALONE for _, each in ranked
+    ]
+    best, _ = ranked[0]
+    is_answered = best >= bars[0].least or (len(ranked) < _FEW and contest.closeness >= _CLOSE_AMONG_FEW)
+    return [
+        not (_is_asked_for(contest, each) or (is_answered and score >= best * bars[place].share_at(place)))
+        for place, (score, each) in enumerate(ranked)
+    ]
+
+
+def _is_asked_for(contest: Contest, candidate: Candidate) -> bool:
+    holds_identifier = bool(contest.cues.identifiers and contest.cues.exactness(candidate.matched_terms))
+    return holds_identifier or candidate.links_away is not None or candidate.as_fact > 0
