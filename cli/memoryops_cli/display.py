@@ -85,6 +85,9 @@ def show_stored(memory: Mapping[str, Any]) -> None:
     for near in memory["near_duplicates"]:
         say(f"It is much like {near['id']} ({near['similarity']:.2f}):", "yellow")
         say(near["content"], indent=2)
+    for old in memory["probably_replaces"]:
+        say(f"It probably replaces {old['id']}:", "yellow")
+        say(old["content"], indent=2)
 
 
 def warn_if_degraded(legs: Sequence[str]) -> None:
@@ -105,6 +108,12 @@ def show_retrieved(reply: Mapping[str, Any]) -> None:
         if ticket := memory["ticket"]:
             say(f"{ticket['key']}: {', '.join(chain(*ticket['state'].values()))}", indent=3)
         say("\n".join(filter(str.strip, memory["excerpt"].splitlines())), indent=3)
+        if replaced := memory["replaced"]:
+            say(
+                f"{replaced['how'].replace('_', ' ').capitalize()}: {replaced['by'] or 'no successor'}",
+                "yellow",
+                indent=3,
+            )
         if memory["url"] and memory["url"] not in memory["excerpt"]:
             say(memory["url"], indent=3)
         say(f"Why: {memory['why_retrieved']}", "cyan", indent=3)

@@ -40,7 +40,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find memories, one to a line."""
-    filters: types.SearchFiltersInput = {"tags": tag, "sources": source, "since": since, "until": until}
+    filters: types.FiltersInput = {"tags": tag, "sources": source, "since": since, "until": until}
     with api.sdk() as client, display.progress("Searching"):
         reply = client.search(
             query,

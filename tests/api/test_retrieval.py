@@ -3,7 +3,7 @@ import uuid
 
 import pytest
 
-from memoryops.domain.visibility import Filters
+from memoryops.domain.visibility import MemoryFilters
 from memoryops.retrieval import candidates
 from memoryops.search import keywords
 from tests.support.client import invalid, ok, refused
@@ -53,7 +53,7 @@ def test_a_bad_filter_is_refused_and_never_widens_the_query(team, filters):
 
 
 def test_every_filter_refuses_a_value_of_another_type(team):
-    for name in Filters.model_fields:
+    for name in MemoryFilters.model_fields:
         for value in (7, {"a": "b"}, [7], "" if name in ("pinned", "min_importance") else True):
             reply = team.post("/v1/memory/search", json={"query": "x", "filters": {name: value}})
             assert invalid(reply).startswith(f"filters.{name}"), value

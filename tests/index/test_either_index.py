@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from memoryops.domain.visibility import Filters
+from memoryops.domain.visibility import MemoryFilters
 from memoryops.search import keywords, vectors
 from tests.support import github
 from tests.support.client import ok
@@ -94,7 +94,7 @@ def test_each_filter_works_in_each_mode_and_in_lists(team, indexed):
         for mode in MODES:
             assert team.found("pool", mode=mode, filters=filters) == [event["content"]], (mode, filters)
     assert len(team.memories(tags="José,two")) == 1
-    assert {name for filters in FILTERS for name in filters} == Filters.model_fields.keys()
+    assert {name for filters in FILTERS for name in filters} == MemoryFilters.model_fields.keys()
 
 
 def test_a_scope_or_a_filter_of_one_row_in_a_hundred_still_fills_the_limit(team, indexed, monkeypatch):

@@ -6,16 +6,17 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from memoryops.core.caller import Reach
-from memoryops.core.fields import Id, Label, Namespace, Share, UpperMoment
+from memoryops.core.fields import Label, Namespace, Share, UpperMoment
 from memoryops.core.paging import Cursor, Page
 from memoryops.core.schema import Reply
-from memoryops.domain.visibility import Filters
+from memoryops.domain.refs import IdOrRef
+from memoryops.domain.visibility import MemoryFilters
 from memoryops.memories import namespaces, reads, tags
 from memoryops.memories.namespaces import NamespaceCounts
 from memoryops.memories.tags import TagCount
 from memoryops.retrieval import retrieve, search, similar
 from memoryops.retrieval.constraints import Sort
-from memoryops.retrieval.models import Answer, LongQuery, Mode, ReadAs, SearchFilters, Step
+from memoryops.retrieval.models import Answer, Filters, LongQuery, Mode, ReadAs, Step
 from memoryops.retrieval.similar import Group
 from memoryops_functions.rpc.schemas import OPAQUE, UNLISTED
 from memoryops_functions.rpc.tools import Arguments, Door, Worded, tool
@@ -43,14 +44,14 @@ class Paged(Arguments):
 
 
 class Filtered(Arguments):
-    filters: Filters | None = OPAQUE
+    filters: MemoryFilters | None = OPAQUE
 
 
 class Question(Purposed, AcrossUsers, Scoped):
     query: LongQuery
     namespaces: list[str] | None = None
     sort: Sort | None = None
-    filters: SearchFilters | None = OPAQUE
+    filters: Filters | None = OPAQUE
     limit: int | None = Field(None, ge=1, le=50)
     min_score: Share | None = None
     token_budget: int | None = Field(None, ge=1, le=1_000_000)
@@ -63,7 +64,7 @@ class Search(Purposed, AcrossUsers, Scoped):
     sort: Sort | None = None
     search_type: Mode = "hybrid"
     limit: int = Field(20, ge=1, le=100)
-    filters: SearchFilters | None = None
+    filters: Filters | None = None
 
 
 class Hits(Reply):
@@ -85,7 +86,7 @@ class Recalled(Hits, Worded):
 
 
 class Get(Purposed):
-    id: Id
+    id: IdOrRef
 
 
 class Listing(Purposed, Paged, Filtered, AcrossUsers, Scoped):
@@ -98,7 +99,7 @@ class Listed(Reply):
 
 
 class Likeness(Purposed, Paged, AcrossUsers):
-    id: Id | None = None
+    id: IdOrRef | None = None
     namespace: Namespace | None = None
     threshold: float | None = Field(None, ge=0.5, le=1)
 

@@ -49,6 +49,7 @@ class Stored(Reply):
     created_at: datetime | None = None
     status: str | None = None
     near_duplicates: list[NearDuplicate] | None = None
+    probably_replaces: list[NearDuplicate] | None = UNLISTED
     advice: str | None = UNLISTED
     items: list[StoredItem | FailedItem] | None = None
 

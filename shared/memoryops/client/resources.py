@@ -43,7 +43,9 @@ class ApprovalResource(Resource[TransportT]):
 
 class AssetResource(Resource[TransportT]):
     @Single
-    def create(self, memory_id: str | UUID, **options: Unpack[types.AssetCreateOptions]) -> Call[types.Asset]:
+    def create(
+        self, memory_id: str | UUID | str, **options: Unpack[types.AssetCreateOptions]
+    ) -> Call[types.Asset]:
         """Wrap a record as it now is. One that has changed since it was last wrapped gets the next
         version."""
         return Call("POST", "/v1/assets", {"memory_id": memory_id, **options})
@@ -99,7 +101,9 @@ class CognitiveResource(Resource[TransportT]):
         return Call("POST", "/v1/cognitive", {"type": type, "content": content, **options})
 
     @Single
-    def get(self, id: str | UUID, **options: Unpack[types.CognitiveGetOptions]) -> Call[types.Cognitive]:
+    def get(
+        self, id: str | UUID | str, **options: Unpack[types.CognitiveGetOptions]
+    ) -> Call[types.Cognitive]:
         """Get an experience, an observation or a belief."""
         return Call("GET", "/v1/cognitive/{id}", {"id": id, **options})
 
@@ -120,7 +124,7 @@ class ContradictionResource(Resource[TransportT]):
     def resolve(
         self,
         id: str | UUID,
-        keep: str | UUID | Literal["both"],
+        keep: str | UUID | str | Literal["both"],
         **options: Unpack[types.ContradictionResolveOptions],
     ) -> Call[types.Contradiction]:
         """Say which side holds, or that both do."""
@@ -187,7 +191,9 @@ class DocumentResource(Resource[TransportT]):
 
 class DraftResource(Resource[TransportT]):
     @Single
-    def approve(self, id: str | UUID, **options: Unpack[types.DraftApproveOptions]) -> Call[types.Draft]:
+    def approve(
+        self, id: str | UUID | str, **options: Unpack[types.DraftApproveOptions]
+    ) -> Call[types.Draft]:
         """Approve a draft, if a memory that it cites holds what it says."""
         return Call("POST", "/v1/drafts/{id}/approve", {"id": id, **options})
 
@@ -203,7 +209,7 @@ class DraftResource(Resource[TransportT]):
 
     @Single
     def reject(
-        self, id: str | UUID, reason: str, **options: Unpack[types.DraftRejectOptions]
+        self, id: str | UUID | str, reason: str, **options: Unpack[types.DraftRejectOptions]
     ) -> Call[types.Draft]:
         """Reject a draft. It is kept, with the reason, and no read returns it."""
         return Call("POST", "/v1/drafts/{id}/reject", {"id": id, "reason": reason, **options})
@@ -222,7 +228,7 @@ class EntityResource(Resource[TransportT]):
         return Call("GET", "/v1/entities/find/{name+}", {"name": name, **options})
 
     @Single
-    def get(self, id: str | UUID, **options: Unpack[types.EntityGetOptions]) -> Call[types.Entity]:
+    def get(self, id: str | UUID | str, **options: Unpack[types.EntityGetOptions]) -> Call[types.Entity]:
         """Get an entity. One that was merged names the one that it went into."""
         return Call("GET", "/v1/entities/{id}", {"id": id, **options})
 
@@ -233,13 +239,15 @@ class EntityResource(Resource[TransportT]):
 
     @Single
     def merge(
-        self, id: str | UUID, target_id: str | UUID, **options: Unpack[types.EntityMergeOptions]
+        self, id: str | UUID | str, target_id: str | UUID | str, **options: Unpack[types.EntityMergeOptions]
     ) -> Call[types.Entity]:
         """Merge this entity into another. The answer is the one that stays."""
         return Call("POST", "/v1/entities/{id}/merge", {"id": id, "target_id": target_id, **options})
 
     @Single
-    def unmerge(self, id: str | UUID, **options: Unpack[types.EntityUnmergeOptions]) -> Call[types.Entity]:
+    def unmerge(
+        self, id: str | UUID | str, **options: Unpack[types.EntityUnmergeOptions]
+    ) -> Call[types.Entity]:
         """Take this entity out of the one that it was merged into, with its own names."""
         return Call("POST", "/v1/entities/{id}/unmerge", {"id": id, **options})
 
@@ -279,12 +287,14 @@ class FactResource(Resource[TransportT]):
         )
 
     @Single
-    def get(self, id: str | UUID, **options: Unpack[types.FactGetOptions]) -> Call[types.Fact]:
+    def get(self, id: str | UUID | str, **options: Unpack[types.FactGetOptions]) -> Call[types.Fact]:
         """Get a fact, whether or not it still holds."""
         return Call("GET", "/v1/facts/{id}", {"id": id, **options})
 
     @Single
-    def invalidate(self, id: str | UUID, **options: Unpack[types.FactInvalidateOptions]) -> Call[types.Fact]:
+    def invalidate(
+        self, id: str | UUID | str, **options: Unpack[types.FactInvalidateOptions]
+    ) -> Call[types.Fact]:
         """End a fact, or say that it was never true. `restore` undoes either."""
         return Call("POST", "/v1/facts/{id}/invalidate", {"id": id, **options})
 
@@ -294,7 +304,7 @@ class FactResource(Resource[TransportT]):
         return Call("GET", "/v1/facts", {**options})
 
     @Single
-    def restore(self, id: str | UUID, **options: Unpack[types.FactRestoreOptions]) -> Call[types.Fact]:
+    def restore(self, id: str | UUID | str, **options: Unpack[types.FactRestoreOptions]) -> Call[types.Fact]:
         """Undo a fact's invalidation."""
         return Call("POST", "/v1/facts/{id}/restore", {"id": id, **options})
 
@@ -426,18 +436,18 @@ class KnowledgeResource(Resource[TransportT]):
 class LinkResource(Resource[TransportT]):
     @Single
     def create(
-        self, id: str | UUID, target_id: str | UUID, **options: Unpack[types.LinkCreateOptions]
+        self, id: str | UUID | str, target_id: str | UUID | str, **options: Unpack[types.LinkCreateOptions]
     ) -> Call[types.Link]:
         """Link a memory to another. A link that is there already is left as it is."""
         return Call("POST", "/v1/memory/{id}/links", {"id": id, "target_id": target_id, **options})
 
     @Single
-    def delete(self, id: str | UUID, link_id: str | UUID) -> Call[None]:
+    def delete(self, id: str | UUID | str, link_id: str | UUID) -> Call[None]:
         """Remove a link from this memory. A merge's lineage stays."""
         return Call("DELETE", "/v1/memory/{id}/links/{link_id}", {"id": id, "link_id": link_id})
 
     @Paged
-    def list(self, id: str | UUID, **options: Unpack[types.LinkListOptions]) -> Call[types.Link]:
+    def list(self, id: str | UUID | str, **options: Unpack[types.LinkListOptions]) -> Call[types.Link]:
         """List the links from and to a memory whose other end the key can see."""
         return Call("GET", "/v1/memory/{id}/links", {"id": id, **options})
 
@@ -454,7 +464,7 @@ class MemoryResource(Resource[TransportT]):
     def bulk(
         self,
         action: Literal["pin", "unpin", "delete", "restore"],
-        ids: Sequence[str | UUID],
+        ids: Sequence[str | UUID | str],
         **options: Unpack[types.MemoryBulkOptions],
     ) -> Call[types.BulkReply]:
         """Pin, unpin, delete or restore up to 500 memories. Each succeeds or fails alone."""
@@ -466,19 +476,19 @@ class MemoryResource(Resource[TransportT]):
         return Call("POST", "/v1/memory", {"content": content, **options})
 
     @Single
-    def delete(self, id: str | UUID, **options: Unpack[types.MemoryDeleteOptions]) -> Call[None]:
+    def delete(self, id: str | UUID | str, **options: Unpack[types.MemoryDeleteOptions]) -> Call[None]:
         """Soft-delete a memory. It can be restored until it is purged."""
         return Call("DELETE", "/v1/memory/{id}", {"id": id, **options})
 
     @Single
-    def edit(self, id: str | UUID, **options: Unpack[types.MemoryEditOptions]) -> Call[types.Memory]:
+    def edit(self, id: str | UUID | str, **options: Unpack[types.MemoryEditOptions]) -> Call[types.Memory]:
         """Edit a memory. The version before is kept; an edit that changes nothing makes none."""
         return Call("PATCH", "/v1/memory/{id}", {"id": id, **options})
 
     @Single
     def feedback(
         self,
-        id: str | UUID,
+        id: str | UUID | str,
         query_id: str | UUID,
         rating: int,
         **options: Unpack[types.MemoryFeedbackOptions],
@@ -493,7 +503,10 @@ class MemoryResource(Resource[TransportT]):
 
     @Single
     def generalize(
-        self, source_ids: Sequence[str | UUID], content: str, **options: Unpack[types.MemoryGeneralizeOptions]
+        self,
+        source_ids: Sequence[str | UUID | str],
+        content: str,
+        **options: Unpack[types.MemoryGeneralizeOptions],
     ) -> Call[types.Memory]:
         """Make an unscoped semantic memory from memories of three distinct scopes, which stay."""
         return Call(
@@ -501,12 +514,14 @@ class MemoryResource(Resource[TransportT]):
         )
 
     @Single
-    def get(self, id: str | UUID, **options: Unpack[types.MemoryGetOptions]) -> Call[types.Memory]:
+    def get(self, id: str | UUID | str, **options: Unpack[types.MemoryGetOptions]) -> Call[types.Memory]:
         """Get one memory. A superseded one is still here, and names what replaced it."""
         return Call("GET", "/v1/memory/{id}", {"id": id, **options})
 
     @Paged
-    def history(self, id: str | UUID, **options: Unpack[types.MemoryHistoryOptions]) -> Call[types.Version]:
+    def history(
+        self, id: str | UUID | str, **options: Unpack[types.MemoryHistoryOptions]
+    ) -> Call[types.Version]:
         """List a memory's versions, the current one first. What its source no longer shows is left out."""
         return Call("GET", "/v1/memory/{id}/history", {"id": id, **options})
 
@@ -517,35 +532,46 @@ class MemoryResource(Resource[TransportT]):
 
     @Single
     def merge(
-        self, source_ids: Sequence[str | UUID], content: str, **options: Unpack[types.MemoryMergeOptions]
+        self,
+        source_ids: Sequence[str | UUID | str],
+        content: str,
+        **options: Unpack[types.MemoryMergeOptions],
     ) -> Call[types.Memory]:
         """Replace memories of one namespace and scope with one semantic memory."""
         return Call("POST", "/v1/memory/merge", {"source_ids": source_ids, "content": content, **options})
 
     @Single
-    def promote(self, id: str | UUID, **options: Unpack[types.MemoryPromoteOptions]) -> Call[types.Memory]:
+    def promote(
+        self, id: str | UUID | str, **options: Unpack[types.MemoryPromoteOptions]
+    ) -> Call[types.Memory]:
         """Make a memory semantic, so that it no longer decays."""
         return Call("POST", "/v1/memory/{id}/promote", {"id": id, **options})
 
     @Single
     def provenance(
-        self, id: str | UUID, **options: Unpack[types.MemoryProvenanceOptions]
+        self, id: str | UUID | str, **options: Unpack[types.MemoryProvenanceOptions]
     ) -> Call[types.Provenance]:
         """Follow a memory back through merges, derivations and corrections, to its raw events."""
         return Call("GET", "/v1/memory/{id}/provenance", {"id": id, **options})
 
     @Single
-    def restore(self, id: str | UUID, **options: Unpack[types.MemoryRestoreOptions]) -> Call[types.Memory]:
+    def restore(
+        self, id: str | UUID | str, **options: Unpack[types.MemoryRestoreOptions]
+    ) -> Call[types.Memory]:
         """Bring back a deleted, pruned or merged memory. A live one is left as it is."""
         return Call("POST", "/v1/memory/{id}/restore", {"id": id, **options})
 
     @Single
-    def similar(self, id: str | UUID, **options: Unpack[types.MemorySimilarOptions]) -> Call[types.Similar]:
+    def similar(
+        self, id: str | UUID | str, **options: Unpack[types.MemorySimilarOptions]
+    ) -> Call[types.Similar]:
         """Find the memories of its namespace that are closest to this one. It counts as no use of them."""
         return Call("GET", "/v1/memory/{id}/similar", {"id": id, **options})
 
     @Single
-    def unmerge(self, id: str | UUID, **options: Unpack[types.MemoryUnmergeOptions]) -> Call[types.Unmerged]:
+    def unmerge(
+        self, id: str | UUID | str, **options: Unpack[types.MemoryUnmergeOptions]
+    ) -> Call[types.Unmerged]:
         """Undo a merge: delete it and restore its members, which clustering then leaves apart."""
         return Call("POST", "/v1/memory/{id}/unmerge", {"id": id, **options})
 

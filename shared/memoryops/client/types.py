@@ -172,6 +172,7 @@ class AuditListOptions(TypedDict, total=False):
     actor: str | None
     action: str | None
     target_id: str | None
+    """For a memory, its id or its ref."""
     since: str | date | None
     until: str | date | None
 
@@ -263,7 +264,7 @@ class CognitiveCreateOptions(TypedDict, total=False):
     user_id: str | None
     repo: str | None
     confidence: float
-    derived_from: Sequence[str | UUID]
+    derived_from: Sequence[str | UUID | str]
     """The memories that are its evidence."""
     evidence_excerpt: str | None
     source: str
@@ -589,6 +590,8 @@ class Draft(TypedDict):
     """None where only a person can judge."""
     evidence_fault: str | None
     review: Review | None
+    ref: str
+    """A short name, which is taken wherever its id is."""
 
 
 class DraftApproveOptions(TypedDict, total=False):
@@ -684,7 +687,7 @@ class EntityCreateOptions(TypedDict, total=False):
     user_id: str | None
     repo: str | None
     confidence: float
-    derived_from: Sequence[str | UUID]
+    derived_from: Sequence[str | UUID | str]
     """The memories that are its evidence."""
     evidence_excerpt: str | None
     source: str
@@ -746,7 +749,7 @@ class EntityUnmergeOptions(TypedDict, total=False):
 
 class ErasureEraseOptions(TypedDict, total=False):
     idempotency_key: str | None
-    memory_ids: Sequence[str | UUID]
+    memory_ids: Sequence[str | UUID | str]
     """Records of any kind."""
     user_id: str | None
     actor: str | None
@@ -819,7 +822,7 @@ class FactCreateOptions(TypedDict, total=False):
     user_id: str | None
     repo: str | None
     confidence: float
-    derived_from: Sequence[str | UUID]
+    derived_from: Sequence[str | UUID | str]
     """The memories that are its evidence."""
     evidence_excerpt: str | None
     source: str
@@ -888,6 +891,28 @@ class Faded(TypedDict):
 
 class FailedItem(TypedDict):
     error: ErrorDetail
+
+
+class FiltersInput(TypedDict, total=False):
+    tags: Sequence[str] | None
+    """A memory must have all of these."""
+    entities: Sequence[str] | None
+    """A memory must name all of these. Each is a value or `type:value`, in any case."""
+    memory_type: Literal["episodic", "semantic"] | None
+    kinds: Sequence[Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]] | None
+    sources: Sequence[str] | None
+    since: str | date | None
+    """The earliest `occurred_at`."""
+    until: str | date | None
+    """The latest `occurred_at`. A date includes that day."""
+    min_importance: float | None
+    pinned: bool | None
+    project: str | None
+    """Only the sections of this synced project's documents."""
+    facts: dict[str, Sequence[str]] | None
+    """Only tickets and pull requests that now have one of the values of each predicate."""
+    open: bool | None
+    """Only open tickets and pull requests, or only closed ones."""
 
 
 class FoundEntity(TypedDict):
@@ -966,7 +991,7 @@ class GraphGetOptions(TypedDict, total=False):
     agent_id: str | None
     user_id: str | None
     repo: str | None
-    around: str | UUID | None
+    around: str | UUID | str | None
     """Only this memory's neighbourhood. The default is the newest memories."""
     depth: int | None
     """How many edges from `around`."""
@@ -1062,7 +1087,7 @@ class HistoryListOptions(TypedDict, total=False):
     """`client.report` finds all that clients reported."""
     actor: str | None
     namespace: str | None
-    memory_id: str | UUID | None
+    memory_id: str | UUID | str | None
     """Also finds the reads that returned it."""
     user_id: str | None
     session_id: str | None
@@ -1086,7 +1111,7 @@ class HistoryRecordOptions(TypedDict, total=False):
     idempotency_key: str | None
     name: str | None
     namespace: str | None
-    memory_id: str | UUID | None
+    memory_id: str | UUID | str | None
     user_id: str | None
     session_id: str | None
     """The default is the X-Session-ID header."""
@@ -1115,7 +1140,7 @@ class HistoryStatsOptions(TypedDict, total=False):
     """`client.report` finds all that clients reported."""
     actor: str | None
     namespace: str | None
-    memory_id: str | UUID | None
+    memory_id: str | UUID | str | None
     """Also finds the reads that returned it."""
     user_id: str | None
     session_id: str | None
@@ -1450,6 +1475,8 @@ class Memory(TypedDict):
     content_hash: str | None
     metadata_hash: str | None
     verification_status: Literal["unverified", "verified", "anchored"] | None
+    ref: str
+    """A short name, which is taken wherever its id is."""
 
 
 class MemoryBatchOptions(TypedDict, total=False):
@@ -1482,7 +1509,7 @@ class MemoryCreateOptions(TypedDict, total=False):
     """Its namespace's defaults fill in the rest."""
     expires_at: str | date | None
     """From then on no read returns it."""
-    supersedes: str | UUID | None
+    supersedes: str | UUID | str | None
     """A memory of the same namespace that this one replaces."""
     check_duplicates: bool
 
@@ -1862,6 +1889,15 @@ class Reindex(TypedDict):
     """The pass is done when the workspace's `pending_jobs` is 0."""
 
 
+class Replaced(TypedDict):
+    how: Literal[
+        "probably_replaced", "reverted", "partly_reverted", "superseded", "partly_superseded", "deprecated"
+    ]
+    """`probably_replaced` is read from the wording. The others are stated."""
+    by: str | None
+    """The memory that takes its place, if the query may see one."""
+
+
 class Replay(TypedDict):
     events: int
     continues_as_jobs: bool
@@ -1911,7 +1947,7 @@ class RetrievalRetrieveOptions(TypedDict, total=False):
     mode: Literal["hybrid", "keyword", "vector"]
     fusion: Literal["weighted", "rrf"]
     limit: int
-    filters: SearchFiltersInput
+    filters: FiltersInput
     as_of: str | date | None
     """Hides what happened later; shows what was current then."""
     reference_time: str | date | None
@@ -1946,7 +1982,7 @@ class RetrievalSearchOptions(TypedDict, total=False):
     mode: Literal["hybrid", "keyword", "vector"]
     fusion: Literal["weighted", "rrf"]
     limit: int
-    filters: SearchFiltersInput
+    filters: FiltersInput
     as_of: str | date | None
     """Hides what happened later; shows what was current then."""
     reference_time: str | date | None
@@ -2029,6 +2065,8 @@ class RetrievedMemory(TypedDict):
     content_hash: str | None
     metadata_hash: str | None
     verification_status: Literal["unverified", "verified", "anchored"] | None
+    replaced: Replaced | None
+    """Set if something later changes or undoes it."""
     fact: Fact | None
     outdated: list[Outdated]
     """The values that it states, and that no longer hold."""
@@ -2043,6 +2081,8 @@ class RetrievedMemory(TypedDict):
     excerpt: str
     truncated: bool
     """The context holds only `excerpt`, since the whole did not fit."""
+    ref: str
+    """A short name, which is taken wherever its id is."""
 
 
 class Review(TypedDict):
@@ -2090,8 +2130,16 @@ class ScoreBreakdown(TypedDict):
     """The cosine of its best passage with the query."""
     relevance: float
     """`keyword` and `semantic_similarity`, fused."""
+    words: float
+    """How well each word of the query is matched in meaning, by it or by the message before it."""
+    thread_words: float
+    """The same, by any candidate of its conversation."""
+    follow_up: float
+    """How relevant the memory two before it is, which in a dialogue is its author's last."""
     thread: float
     """How relevant its neighbours and the rest of its thread are."""
+    brevity: float
+    """Near 1 for a message of a few words, such as "Thanks!", which its thread would otherwise carry."""
     actor: float
     """1 if the query names its author."""
     entity: float
@@ -2120,28 +2168,6 @@ class ScoreBreakdown(TypedDict):
     """How specific it is to the agent, the user and the repository asked for, in that order."""
 
 
-class SearchFiltersInput(TypedDict, total=False):
-    tags: Sequence[str] | None
-    """A memory must have all of these."""
-    entities: Sequence[str] | None
-    """A memory must name all of these. Each is a value or `type:value`, in any case."""
-    memory_type: Literal["episodic", "semantic"] | None
-    kinds: Sequence[Literal["event", "note", "merge", "chunk", "fact", "entity", "cognitive"]] | None
-    sources: Sequence[str] | None
-    since: str | date | None
-    """The earliest `occurred_at`."""
-    until: str | date | None
-    """The latest `occurred_at`. A date includes that day."""
-    min_importance: float | None
-    pinned: bool | None
-    project: str | None
-    """Only the sections of this synced project's documents."""
-    facts: dict[str, Sequence[str]] | None
-    """Only tickets and pull requests that now have one of the values of each predicate."""
-    open: bool | None
-    """Only open tickets and pull requests, or only closed ones."""
-
-
 class SearchReply(TypedDict):
     query_id: str
     degraded: list[Literal["keyword", "vector"] | Literal["rerank"]]
@@ -2157,6 +2183,8 @@ class SearchReply(TypedDict):
 
 
 class SearchResult(TypedDict):
+    replaced: Replaced | None
+    """Set if something later changes or undoes it."""
     fact: Fact | None
     outdated: list[Outdated]
     """The values that it states, and that no longer hold."""
@@ -2239,6 +2267,8 @@ class SimilarMemory(TypedDict):
     verification_status: Literal["unverified", "verified", "anchored"] | None
     similarity: float
     """The cosine of the two texts, taken whole."""
+    ref: str
+    """A short name, which is taken wherever its id is."""
 
 
 class SourceGuide(TypedDict):
@@ -2285,8 +2315,10 @@ class Stats(TypedDict):
 
 class StoredItem(TypedDict):
     near_duplicates: list[NearDuplicate]
+    probably_replaces: list[NearDuplicate]
+    """Earlier memories that it seems to correct."""
     advice: str | None
-    """What to do about the near-duplicates, if there are any."""
+    """What to do about either, if there are any."""
     duplicates_checked: bool
     """False if the check was not asked for, or could not run in time."""
     id: str
@@ -2339,10 +2371,14 @@ class StoredMemory(TypedDict):
     metadata_hash: str | None
     verification_status: Literal["unverified", "verified", "anchored"] | None
     near_duplicates: list[NearDuplicate]
+    probably_replaces: list[NearDuplicate]
+    """Earlier memories that it seems to correct."""
     advice: str | None
-    """What to do about the near-duplicates, if there are any."""
+    """What to do about either, if there are any."""
     duplicates_checked: bool
     """False if the check was not asked for, or could not run in time."""
+    ref: str
+    """A short name, which is taken wherever its id is."""
 
 
 class TagCount(TypedDict):

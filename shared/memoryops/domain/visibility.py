@@ -41,7 +41,7 @@ AllUsers = Annotated[
 EntityName = Annotated[OneLine, Field(max_length=MAX_LABEL + 10)]
 
 
-class Filters(Input):
+class MemoryFilters(Input):
     tags: Tags | None = Field(None, description="A memory must have all of these.")
     entities: Annotated[list[EntityName], Field(max_length=MAX_TAGS)] | None = Field(
         None, description="A memory must name all of these. Each is a value or `type:value`, in any case."
@@ -152,7 +152,7 @@ def without_other_users(reach: ReachT) -> ReachT:
 @dataclass(frozen=True)
 class Visibility:
     reach: Reach
-    filters: Filters = field(default_factory=Filters)
+    filters: MemoryFilters = field(default_factory=MemoryFilters)
     as_of: datetime | None = None
     drafts: bool = False
     rejected: bool = False
@@ -170,7 +170,9 @@ class Visibility:
     @cached_property
     def stated(self) -> dict[str, Any]:
         """The scope and the filters that restrict."""
-        given = self.reach.columns | {name: getattr(self.filters, name) for name in Filters.model_fields}
+        given = self.reach.columns | {
+            name: getattr(self.filters, name) for name in MemoryFilters.model_fields
+        }
         if self.filters.entities is not None:
             given["entities"] = [entity_key(entity) for entity in self.filters.entities]
         given |= {"shared_only": self.reach.shared_only or None, "as_of": self.as_of, "threads": self.threads}

@@ -15,7 +15,7 @@ from memoryops.core.paging import OLDEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import Kind
-from memoryops.domain.visibility import Filters, Visibility
+from memoryops.domain.visibility import MemoryFilters, Visibility
 from memoryops.knowledge import entities, entity_store, evidence, people
 from memoryops.knowledge.fact_store import FactStore
 from memoryops.knowledge.topics import Topic
@@ -148,7 +148,7 @@ def _page(
 ) -> tuple[list[Memory], str | None]:
     reach = caller.confine(Reach(request.namespace)) if request.namespace else caller.reach
     visibility = Visibility(
-        reach, Filters(kinds=request.kind and [request.kind]), rejected=True, superseded=True
+        reach, MemoryFilters(kinds=request.kind and [request.kind]), rejected=True, superseded=True
     )
     query = (
         f"SELECT * FROM memories m WHERE {visibility.where} AND status <> 'approved' AND status = %(status)s"

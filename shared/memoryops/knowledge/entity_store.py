@@ -8,7 +8,7 @@ from uuid import UUID
 from memoryops.core.caller import NamespacedReach, Reach
 from memoryops.core.transaction import Transaction
 from memoryops.domain.entities import entity_key
-from memoryops.domain.visibility import Filters, Visibility, memory_by_id, without_other_users
+from memoryops.domain.visibility import MemoryFilters, Visibility, memory_by_id, without_other_users
 from memoryops.memories import store
 from memoryops.memories.merges import scope_of
 from memoryops.memories.models import Memory, NewMemory
@@ -94,7 +94,7 @@ def named(
         ),
         name=entity_key(name) if column == "key" else letters(name),
     )
-    visibility = Visibility(reach, Filters(kinds=["entity"]), rejected=drafts, superseded=True)
+    visibility = Visibility(reach, MemoryFilters(kinds=["entity"]), rejected=drafts, superseded=True)
     found = store.load(tx, sorted(set(ids)), visibility) if ids else []
     return sorted(found, key=lambda each: entity_key(each.as_entity.name) != entity_key(name))
 

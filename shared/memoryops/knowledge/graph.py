@@ -15,7 +15,7 @@ from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import Kind, MemoryType
 from memoryops.domain.refs import MemoryId
-from memoryops.domain.visibility import MEMORIES_BY_IDS, Filters, Visibility, memory_by_id
+from memoryops.domain.visibility import MEMORIES_BY_IDS, MemoryFilters, Visibility, memory_by_id
 from memoryops.ledger.entries import Subject
 from memoryops.memories import store
 from memoryops.memories.links import Relation
@@ -125,7 +125,7 @@ class GraphHealth(Reply):
 def graph(tx: Transaction, caller: Caller, request: GraphRequest) -> Audited[Graph]:
     """Get a namespace's newest memories, or one memory's neighbourhood, with the edges among them."""
     visibility = Visibility(
-        caller.confine(request.reach), Filters(kinds=request.kinds), superseded=request.history
+        caller.confine(request.reach), MemoryFilters(kinds=request.kinds), superseded=request.history
     )
     if request.around is None:
         newest = f"""SELECT id FROM memories m WHERE {visibility.where}

@@ -14,7 +14,7 @@ from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import Kind
 from memoryops.domain.refs import MemoryId
-from memoryops.domain.visibility import Filters, Visibility, memory_by_id, visible
+from memoryops.domain.visibility import MemoryFilters, Visibility, memory_by_id, visible
 from memoryops.memories import phrases, store
 from memoryops.memories.models import Memory, Scope, ScopedRead, Status
 from memoryops.platform.errors import NotFound
@@ -75,7 +75,7 @@ class RecordsRequest(PageRequest, ScopedRead):
 
     def visibility(self, caller: Caller, kind: Kind, *, superseded: bool = False) -> Visibility:
         return Visibility(
-            caller.confine(self.reach), Filters(kinds=[kind]), rejected=True, superseded=superseded
+            caller.confine(self.reach), MemoryFilters(kinds=[kind]), rejected=True, superseded=superseded
         )
 
 

@@ -12,7 +12,7 @@ from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import OLDEST_FIRST, Cursor, cursor_after, read_cursor
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
-from memoryops.domain.visibility import AllUsers, Filters, Visibility, as_querying, memory_by_id
+from memoryops.domain.visibility import AllUsers, MemoryFilters, Visibility, as_querying, memory_by_id
 from memoryops.knowledge import cognitive
 from memoryops.knowledge.cognitive import Cognitive, NewCognitive
 from memoryops.knowledge.records import MAX_EVIDENCE
@@ -86,7 +86,9 @@ class _Reflector:
         self._caller = caller
         self._min_evidence = min_evidence
         self._is_writer = caller.has_role("writer")
-        self._visibility = Visibility(place, Filters(kinds=["event", "note", "merge", "cognitive", "fact"]))
+        self._visibility = Visibility(
+            place, MemoryFilters(kinds=["event", "note", "merge", "cognitive", "fact"])
+        )
 
     def run(self, after: UUID | None) -> UUID | None:
         """Returns the last memory looked at, unless that was the namespace's last."""

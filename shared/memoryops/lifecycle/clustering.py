@@ -9,7 +9,7 @@ from memoryops.core.fields import MAX_TAGS
 from memoryops.core.policy import HELD
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import PLAIN_KINDS
-from memoryops.domain.visibility import Filters, Visibility
+from memoryops.domain.visibility import MemoryFilters, Visibility
 from memoryops.lifecycle.decay import OPENS_A_THREAD
 from memoryops.memories import neighbours, store
 from memoryops.memories.merges import MAX_MEMBERS, audience_of
@@ -18,7 +18,7 @@ from memoryops.memories.wording import say_the_same
 from memoryops.search import vectors
 from memoryops.search.analyser import analyse
 
-EPISODIC = Visibility(Reach(), Filters(kinds=PLAIN_KINDS, memory_type="episodic"))
+EPISODIC = Visibility(Reach(), MemoryFilters(kinds=PLAIN_KINDS, memory_type="episodic"))
 
 # Each of these has something that a merge would lose, or that somebody chose.
 _MERGEABLE = f"""NOT (pinned OR kept_apart OR {HELD} OR {OPENS_A_THREAD})

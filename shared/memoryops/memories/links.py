@@ -13,6 +13,7 @@ from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import NEWEST_FIRST, Page, PageRequest, fetch_page
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import Visibility, memory_by_id
 from memoryops.memories import store
 from memoryops.memories.models import Memory, MemoryRead, MemoryRequest
@@ -37,7 +38,7 @@ class Link(Reply):
 
 
 class NewLink(MemoryRequest):
-    target_id: Id = Field(description="A memory of the same namespace.")
+    target_id: MemoryId = Field(description="A memory of the same namespace.")
     relation: StatedRelation = "related_to"
 
 

@@ -14,7 +14,6 @@ from memoryops.core.fields import (
     MAX_BATCH,
     Caption,
     Content,
-    Id,
     Metadata,
     Moment,
     Share,
@@ -28,6 +27,7 @@ from memoryops.core.policy import Governance
 from memoryops.core.schema import ErrorDetail, Reply, Request, check_expiry, validate
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import MemoryType
+from memoryops.domain.refs import MemoryId
 from memoryops.domain.visibility import Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories import enrichment, governing, near_duplicates, store
@@ -58,7 +58,9 @@ class Note(ScopedRequest):
     metadata: Metadata = {}
     governance: Governance | None = Field(None, description="Its namespace's defaults fill in the rest.")
     expires_at: Moment | None = Field(None, description="From then on no read returns it.")
-    supersedes: Id | None = Field(None, description="A memory of the same namespace that this one replaces.")
+    supersedes: MemoryId | None = Field(
+        None, description="A memory of the same namespace that this one replaces."
+    )
     check_duplicates: bool = True
 
 

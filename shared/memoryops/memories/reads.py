@@ -10,7 +10,7 @@ from memoryops.core.operation import Audited, operation
 from memoryops.core.paging import Direction, Order, Page, PageRequest, fetch_page
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import PLAIN_KINDS
-from memoryops.domain.visibility import BY_INDEX_OF_TIMES, Filters, Visibility
+from memoryops.domain.visibility import BY_INDEX_OF_TIMES, MemoryFilters, Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories import scrubbing, store
 from memoryops.memories.models import Memory, MemoryRead, ScopedRead, versions_of
@@ -23,7 +23,7 @@ class GetRequest(MemoryRead):
         return Visibility(caller.reach, drafts=self.include_drafts, superseded=True)
 
 
-class ListRequest(PageRequest, Filters, ScopedRead):
+class ListRequest(PageRequest, MemoryFilters, ScopedRead):
     sort: Literal["importance_score", "decay_score", "updated_at", "created_at", "occurred_at"] = "created_at"
     direction: Direction = "desc"
     thread: Label | None = None

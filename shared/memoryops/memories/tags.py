@@ -12,7 +12,7 @@ from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.entities import EntityType, entity_key
 from memoryops.domain.kinds import PLAIN_KINDS
-from memoryops.domain.visibility import Filters, Visibility
+from memoryops.domain.visibility import MemoryFilters, Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories.models import ScopedRead
 
@@ -23,7 +23,7 @@ _MOST_USED_FIRST = Order(
 )
 
 
-class TagsRequest(PageRequest, Filters, ScopedRead):
+class TagsRequest(PageRequest, MemoryFilters, ScopedRead):
     type: TagType | None = None
     prefix: Label | None = Field(None, description="Only those whose value starts so, in any case.")
 

@@ -23,6 +23,7 @@ from memoryops.retrieval.listing import list_matches
 from memoryops.retrieval.models import EVERY_NAMESPACE, Answer, Exclusion, SearchRequest, TraceSummary
 from memoryops.retrieval.plan import Plan, make_plan
 from memoryops.retrieval.ranking import Found, Ranking
+from memoryops.retrieval.scoring import Scored
 from memoryops.retrieval.standing import Standing
 from memoryops.retrieval.tickets import Ticket, Tickets
 from memoryops.retrieval.traces import StoredTrace
@@ -48,6 +49,8 @@ def inquire(tx: Transaction, caller: Caller, request: SearchRequest, models: Mod
 class Hits(NamedTuple):
     memories: Iterable[Memory]
     """In the order in which they are returned."""
+    brought_by: Mapping[UUID, UUID]
+    """For each memory that replaces a hit, that hit."""
     standing: Callable[[Memory], Standing]
     ticket: Callable[[Memory], Ticket | None]
 
@@ -89,10 +92,21 @@ class Inquiry:
                     )
                     loaded[visibility.reach.namespace] = loading.load(tx, its_hits, wanted, visibility)
         places = {each: place for place, each in enumerate(ids)}
+        brought_by = {new: old for each in loaded.values() for new, old in each.brought_by.items()}
+        memories: Iterable[Memory] = heapq.merge(
+            *(each.memories for each in loaded.values()),
+            key=lambda each: places[brought_by.get(each.id, each.id)],
+        )
+        if self.plan.sort != "relevance":  # Time decides, and what is replaced is only marked.
+            memories = sorted(
+                (each for each in memories if each.id in places), key=lambda each: places[each.id]
+            )
+            brought_by = {}
+        for new, old in brought_by.items():
+            hits[new] = _in_place_of(hits[old], hits.get(new), new)
         return Hits(
-            heapq.merge(
-                *(each.memories for each in loaded.values()), key=lambda each: places.get(each.id, -1)
-            ),
+            memories,
+            brought_by,
             lambda memory: loaded[memory.namespace].standings.of(memory),
             lambda memory: tickets[memory.namespace].of(memory),
         )
@@ -163,3 +177,12 @@ class Inquiry:
         tags = request.filters.tags or ()
         namespace = None if reach.namespace == EVERY_NAMESPACE else reach.namespace
         return trace, Subject("query", summary.query_id, versions, namespace, reach.user_id, stated, tags)
+
+
+def _in_place_of(replaced: Scored, own: Scored | None, memory_id: UUID) -> Scored:
+    """A replacement takes the score of the hit that it replaces, if that is higher."""
+    if own is None:
+        own = Scored(
+            0, replaced.candidate._replace(id=memory_id), (0.0,) * len(replaced.values), is_weak=True
+        )
+    return own._replace(score=max(own.score, replaced.score), is_weak=own.is_weak and replaced.is_weak)

@@ -17,7 +17,7 @@ from memoryops.core.fields import (
     UpperMoment,
 )
 from memoryops.core.schema import Reply
-from memoryops.domain.visibility import AllUsers, Filters
+from memoryops.domain.visibility import AllUsers, MemoryFilters
 from memoryops.knowledge.predicates import Predicate
 from memoryops.memories.models import ScopedRead
 from memoryops.retrieval.constraints import Sort
@@ -41,7 +41,7 @@ LongQuery = Annotated[NonBlank, StringConstraints(max_length=1_000_000), AfterVa
 _Values = Annotated[list[Caption], Field(min_length=1, max_length=MAX_TAGS)]
 
 
-class SearchFilters(Filters):
+class Filters(MemoryFilters):
     facts: Annotated[dict[Predicate, _Values], Field(max_length=MAX_TAGS)] | None = Field(
         None, description="Only tickets and pull requests that now have one of the values of each predicate."
     )
@@ -65,7 +65,7 @@ class SearchRequest(ScopedRead):
     mode: Mode = "hybrid"
     fusion: Fusion = "weighted"
     limit: int = Field(20, ge=1, le=100)
-    filters: SearchFilters = Field(default_factory=SearchFilters)
+    filters: Filters = Field(default_factory=Filters)
     as_of: UpperMoment | None = Field(
         None, description="Hides what happened later; shows what was current then."
     )

@@ -52,6 +52,7 @@ class Packer:
     """If false, only identical texts are duplicates."""
     remarks: Callable[[Memory], Sequence[str]] = lambda _: ()
     """They stay with a memory, however it is cut."""
+    is_replaced: Callable[[Memory], bool] = lambda _: False
     quoter: Quoter = field(default_factory=Quoter)
     is_brief: bool = False
     """Long events are cut to the part that matches, even if they would fit."""
@@ -110,7 +111,7 @@ class Packer:
         for packed in included:
             memory = packed.memory
             # What holds now is not buried in the history that led to it.
-            joins = memory.thread and memory.traits.joins_its_thread
+            joins = memory.thread and memory.traits.joins_its_thread and not self.is_replaced(memory)
             threads.setdefault((memory.namespace, memory.thread) if joins else memory.id, []).append(packed)
         for thread in threads.values():
             yield from sorted(thread, key=lambda each: (each.memory.occurred_at, each.memory.id))

@@ -12,7 +12,7 @@ from memoryops.memories.namespaces import names_in_use
 from memoryops.platform.errors import InvalidRequest
 from memoryops.retrieval import tickets
 from memoryops.retrieval.constraints import Constraint, Sort, may_ask_for_tickets, read_constraint
-from memoryops.retrieval.models import EVERY_NAMESPACE, MAX_NAMESPACES, ReadAs, SearchFilters, SearchRequest
+from memoryops.retrieval.models import EVERY_NAMESPACE, MAX_NAMESPACES, Filters, ReadAs, SearchRequest
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _has_tag(tx: Transaction, visibility: Visibility, tag: str) -> bool:
     return bool(tx.execute(query, tag=tag, **visibility.values))
 
 
-def _implied(constraint: Constraint, stated: SearchFilters) -> dict[str, Any]:
+def _implied(constraint: Constraint, stated: Filters) -> dict[str, Any]:
     """The filters that the words give, and that the request does not state otherwise."""
     facts = {name: values for name, values in constraint.facts.items() if name not in (stated.facts or {})}
     implied: dict[str, Any] = {

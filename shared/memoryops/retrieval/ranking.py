@@ -23,8 +23,8 @@ from memoryops.retrieval.scoring import Scored
 
 
 class Found(NamedTuple):
-    hits: Mapping[UUID, Scored]
-    """Every candidate, in order."""
+    hits: dict[UUID, Scored]
+    """Every candidate, in order. Loading adds the replacements that it brings along."""
     by_namespace: Sequence[Set[UUID]]
     """The candidates of each of the plan's namespaces."""
     term_weights: Mapping[str, float]

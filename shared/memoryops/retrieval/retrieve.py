@@ -9,12 +9,13 @@ from memoryops.core.operation import Audited, operation
 from memoryops.core.policy import Decision
 from memoryops.core.transaction import Transaction
 from memoryops.memories.models import Memory
+from memoryops.platform.ids import ref_of
 from memoryops.retrieval.excerpts import excerpt
 from memoryops.retrieval.inquiry import Inquiry, inquire
 from memoryops.retrieval.models import Answer, RetrieveRequest, ScoreBreakdown, Trace, breakdown, in_points
 from memoryops.retrieval.packing import Packed, Packer
 from memoryops.retrieval.quoting import Quoter
-from memoryops.retrieval.scoring import Reasons
+from memoryops.retrieval.scoring import Reasons, Scored
 from memoryops.retrieval.signals import SIGNALS
 from memoryops.retrieval.standing import Standing
 from memoryops.retrieval.tickets import Ticket
@@ -57,6 +58,7 @@ def retrieve(
         term_weights=found.term_weights,
         drops_rewordings=caller.config.dedup_cosine_threshold < 1,
         remarks=lambda memory: list(hits.standing(memory).remarks()),
+        is_replaced=lambda memory: hits.standing(memory).replaced is not None,
         quoter=Quoter.among(likely, hits.ticket),
         is_brief=request.min_score is None,
         keeps_order=plan.sort != "relevance",
@@ -68,6 +70,11 @@ def retrieve(
         returned, eligible, packing.excluded, packing.duplicate_of, request.token_budget, packing.tokens
     )
 
+    def why(hit: Scored) -> str:
+        if replaced := hits.brought_by.get(hit.id):
+            return f"Later than {ref_of(replaced)}, and changes it."
+        return reasons.why(hit) if found.matches is None else "Matches the filters."
+
     def explained(packed: Packed) -> RetrievedMemory:
         memory, hit = packed.memory, found.hits[packed.memory.id]
         return RetrievedMemory(
@@ -75,7 +82,7 @@ def retrieve(
             **vars(hits.standing(memory)),
             score=hit.score,
             score_breakdown=breakdown(SIGNALS, in_points(hit.values)),
-            why_retrieved=reasons.why(hit) if found.matches is None else "Matches the filters.",
+            why_retrieved=why(hit),
             ticket=hits.ticket(memory),
             excerpt=packed.text if packed.is_cut else excerpt(memory.content, found.term_weights),
             truncated=packed.is_cut,

@@ -13,7 +13,7 @@ from memoryops.core.policy import PurposeRequest
 from memoryops.core.schema import Reply
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import PLAIN_KINDS
-from memoryops.domain.visibility import Filters, Visibility, as_querying
+from memoryops.domain.visibility import MemoryFilters, Visibility, as_querying
 from memoryops.ledger.entries import Subject
 from memoryops.memories import governing, namespaces, neighbours, store
 from memoryops.memories.merges import MAX_MEMBERS
@@ -100,7 +100,7 @@ def similar(tx: Transaction, caller: Caller, request: SimilarRequest, models: Mo
 def duplicates(tx: Transaction, caller: Caller, request: ScanRequest, models: Models) -> Audited[Page[Group]]:
     """Scan a namespace for groups of near-duplicates. A page ends after 8 s, even if it has found none."""
     namespaces.find(tx, caller, request.name)
-    visibility = Visibility(caller.confine(Reach(request.name)), Filters(kinds=PLAIN_KINDS))
+    visibility = Visibility(caller.confine(Reach(request.name)), MemoryFilters(kinds=PLAIN_KINDS))
     scan = _Scan(tx, models.embedder.model, visibility, request.threshold)
     after = read_cursor(request.after, OLDEST_FIRST)["id"] if request.after else UUID(int=0)
     stopped_at = scan.run(after, request.limit)

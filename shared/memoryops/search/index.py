@@ -14,7 +14,7 @@ from memoryops.platform.session import Result
 from memoryops.search import keywords, vectors
 from memoryops.search.bm25 import KeywordQuery
 from memoryops.search.opensearch import sync
-from memoryops.search.opensearch.queries import OpenSearchIndex
+from memoryops.search.opensearch.queries import OpenSearchIndex, can_filter
 from memoryops.search.vectors import Meaning
 
 # Up to this many memories that OpenSearch has not confirmed are simply all scored.
@@ -45,7 +45,7 @@ class Nominations(NamedTuple):
 def nominate(tx: Transaction, models: Models, searches: Sequence[Search]) -> Nominations:
     """One round trip. The first search must be the widest."""
     first = searches[0]
-    if (server := models.services.search) is not None:
+    if (server := models.services.search) is not None and can_filter(first.visibility):
         model = models.embedder.model
         behind = tx.send(_UNCONFIRMED, model=model, limit=MAX_UNCONFIRMED + 1, **first.visibility.values)
         weighed = None if isinstance(first.by, Meaning) else keywords.weigh(tx, first.by, first.visibility)

@@ -10,7 +10,7 @@ from memoryops.core.operation import Audited, operation
 from memoryops.core.schema import Reply, Request
 from memoryops.core.transaction import Transaction
 from memoryops.domain.kinds import PLAIN_KINDS
-from memoryops.domain.visibility import Filters, Visibility
+from memoryops.domain.visibility import MemoryFilters, Visibility
 from memoryops.ledger.entries import Subject
 from memoryops.memories.namespaces import IN_USE
 from memoryops.pipeline.outbox import count_jobs
@@ -73,7 +73,7 @@ def count_memories(tx: Transaction) -> int:
 
 
 def _plain(reach: Reach, *, drafts: bool = False, deleted: bool = False) -> Visibility:
-    return Visibility(reach, Filters(kinds=PLAIN_KINDS), drafts=drafts, deleted=deleted)
+    return Visibility(reach, MemoryFilters(kinds=PLAIN_KINDS), drafts=drafts, deleted=deleted)
 
 
 def _count(tx: Transaction, visibility: Visibility, condition: str = "true") -> int:

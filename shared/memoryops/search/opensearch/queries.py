@@ -58,6 +58,11 @@ class OpenSearchIndex:
         return {"bool": {"filter": [{"term": {"status": "approved"}}, *clauses], "must_not": ended}}
 
 
+def can_filter(visibility: Visibility) -> bool:
+    """The index holds neither threads nor projects, so PostgreSQL serves a search by those."""
+    return visibility.stated.keys() <= _CLAUSES.keys()
+
+
 def _reached(field: str, moment: datetime) -> Clause:
     return {"range": {field: {"lte": indexed_value(field, moment)}}}
 
@@ -87,7 +92,7 @@ def _bound(field: str, comparison: str) -> Callable[[Any], Clause]:
     return lambda value: {"range": {field: {comparison: value}}}
 
 
-# Visibility's conditions, by the same names. One that is missing here fails the leg; it is never ignored.
+# Visibility's conditions, by the same names.
 _CLAUSES: Mapping[str, Callable[[Any], Clause]] = {
     "namespace": _equal("namespace"),
     "agent_id": _equal_or_unset("agent_id"),
