@@ -101,7 +101,7 @@ _NO_CHANGE = re.compile(
     r"(?i)\?|\b(?:might|maybe|perhaps|could|would|if|whether|consider\w*|thinking|propos\w+|suggest\w*"
     r"|hop(?:e|es|ing)|plan(?:s|ning) to|evaluat\w+|discuss\w+|also|too(?! \w)|as well|in addition"
     r"|additional\w*|alongside|another|still|unchanged|decided against"
-    rf"|(?:not|never)(?: \w+){{0,2}} (?:{_MOVED}|{_ENDED})(?!.* any ?more))\b"
+    rf"|(?:not|never)(?: \w+){{0,2}} (?:{_MOVED}|{_ENDED}|{_LEFT})(?!.* any ?more))\b"
 )
 # What is decided counts as done.
 _DECIDED = re.compile(
@@ -133,7 +133,7 @@ _CUE = re.compile(
 _VERBS = re.compile(rf"(?i)\b(?:{_MOVED}|{_ENDED}|just)\b")
 # It points at something that only the conversation knows.
 _PRONOUN = re.compile(
-    r"(?i)\b(?:it|you|your|me|they|them|he|him|she|that|who|which|what|how|when|feel|think)\b"
+    r"(?i)\b(?:it|but|you|your|me|they|them|he|him|she|that|who|which|what|how|when|feel|think)\b"
 )
 
 

@@ -66,7 +66,6 @@ def _examine(
     sections = [each for each in ids if each not in hits or hits[each].candidate.kind == "chunk"]
     records = Records(tx, sections, hits, visibility)
     later = Later(tx, ids[:_EXAMINED], hits, visibility)
-    tx.flush()
     if visibility.as_of is not None:
         memories = iter(as_they_were(tx, list(memories), visibility.as_of))
     best = list(islice(memories, _EXAMINED))
