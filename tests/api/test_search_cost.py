@@ -88,8 +88,9 @@ def test_common_words_are_not_searched_by_but_still_count(system, team, monkeypa
 
     before = reads(system, team)["postings_pkey"]["idx_tup_read"]
     assert team.found("deploy rollback", mode="keyword")[0] == "rollback deploy"
-    # Each term's postings are counted, and then only the rare one's are read.
-    assert reads(system, team)["postings_pkey"]["idx_tup_read"] - before == 402 + 41 + 41
+    # Each term's postings are counted, and then only the rare one's are read. The look for what replaces
+    # the two best hits reads 7 for each of their words.
+    assert reads(system, team)["postings_pkey"]["idx_tup_read"] - before == 402 + 41 + 41 + 2 * 2 * 7
     assert team.found("deploy rollback", mode="keyword", filters={"tags": ["some"]}) == ["deploy"]
 
 

@@ -1953,7 +1953,7 @@ class RetrievalRetrieveOptions(TypedDict, total=False):
     reference_time: str | date | None
     """Recency is measured from here. It hides nothing."""
     min_score: float | None
-    """Without it, a retrieval stops where relevance ends, and a search fills its limit."""
+    """Without it, a retrieval stops where relevance ends."""
     rerank: bool
     """Has the configured reranker read the best hits again."""
     record_access: bool
@@ -1988,7 +1988,7 @@ class RetrievalSearchOptions(TypedDict, total=False):
     reference_time: str | date | None
     """Recency is measured from here. It hides nothing."""
     min_score: float | None
-    """Without it, a retrieval stops where relevance ends, and a search fills its limit."""
+    """0.4 rejects most off-topic queries, and keeps most real ones."""
     rerank: bool
     """Has the configured reranker read the best hits again."""
     record_access: bool

@@ -116,7 +116,7 @@ class Inquiry:
         notes = [notices.no_such(plan.missing)] if plan.missing else []
         if matches and returned < matches:
             notes.append(
-                f"{matches:,} match, and the {plan.sort} {returned} are shown. Narrow the query for the rest."
+                f"{matches:,} match, and the {plan.sort} {returned} are shown. Raise limit, or narrow it."
             )
         elif over_budget:
             notes.append(f"{over_budget} more matched than fit. Raise token_budget for them.")

@@ -73,7 +73,7 @@ class SearchRequest(ScopedRead):
         None, description="Recency is measured from here. It hides nothing."
     )
     min_score: Share | None = Field(
-        None, description="Without it, a retrieval stops where relevance ends, and a search fills its limit."
+        0, description="0.4 rejects most off-topic queries, and keeps most real ones."
     )
     rerank: bool = Field(False, description="Has the configured reranker read the best hits again.")
     record_access: bool = True
@@ -96,6 +96,7 @@ class Answer(Reply):
 
 
 class RetrieveRequest(SearchRequest):
+    min_score: Share | None = Field(None, description="Without it, a retrieval stops where relevance ends.")
     token_budget: int = Field(4096, ge=1, le=1_000_000)
     include_trace: bool = False
 
