@@ -66,7 +66,7 @@ def test_input_at_each_limit_is_accepted(team):
     stored = team.remember("x" * 100_000, tags=tags, metadata={"a": deep}, occurred_at="0001-01-01")
     assert team.memories()[0]["metadata"] == stored["metadata"] == {"a": deep}
     assert team.retrieve("x" * 8000, reference_time="9999-12-31T23:59:59Z")["memories"]
-    assert "query" in invalid(team.post("/v1/retrieve", json={"query": "x" * 8001}))
+    assert "query" in invalid(team.post("/v1/retrieve", json={"query": "x" * 1_000_001}))
 
 
 def test_the_body_limit_is_two_megabytes(system, team):

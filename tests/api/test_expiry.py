@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.client import ok, refused
+from tests.support.client import ok, ref, refused
 from tests.support.mcp import call_tool
 
 THEN = {"as_of": "2021-01-01", "mode": "keyword"}
@@ -55,7 +55,7 @@ def test_it_contradicts_nothing_under_as_of(system, team, lapsing):
     note = team.remember("The pool is full.", occurred_at="2020-01-01")["id"]
     doubt = team.remember("It is not.", **lapsing)["id"]
     ok(team.act(doubt, "links", target_id=note, relation="contradicts"))
-    assert f"Contradicted by {doubt}" in team.retrieve("pool", **THEN)["context"]
+    assert f"Contradicted by {ref(doubt)}" in team.retrieve("pool", **THEN)["context"]
     system.advance(hours=1)
     (hit,) = team.retrieve("pool", **THEN)["memories"]
     assert (hit["contradicted_by"], hit["score_breakdown"]["support"]) == ([], 0)

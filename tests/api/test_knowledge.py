@@ -5,7 +5,7 @@ import pytest
 from memoryops.knowledge import reflection
 from memoryops.memories.likeness import contradict
 from tests.support import github
-from tests.support.client import invalid, ok, refused
+from tests.support.client import invalid, ok, ref, refused
 
 REPEATED = [
     "The nightly export failed because the disk was full.",
@@ -184,7 +184,7 @@ def test_notes_that_disagree_are_found_marked_lowered_and_resolved(system, team,
     ) == ([old, new], [new])
     assert before["contradicted_by"] == []
     reply = team.retrieve("pool limit")
-    assert f"(Contradicted by {old}.)" in reply["context"]
+    assert f"(Contradicted by {ref(old)}.)" in reply["context"]
     assert [hit["score_breakdown"]["support"] < 0 for hit in reply["memories"]] == [True, True]
 
     route = f"/v1/contradictions/{found['id']}/resolve"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import github
-from tests.support.client import invalid, ok, refused
+from tests.support.client import invalid, ok, ref, refused
 from tests.support.mcp import call_tool, tool_error
 
 USERS = [None, "alice", "bob"]
@@ -91,12 +91,12 @@ def test_remarks_name_and_quote_nothing_of_a_user(team):
     team.state("owner", "is", "Asha", derived_from=[doubt])
 
     bobs = team.retrieve("owner", mode="keyword", user_id="bob")["context"]
-    for remark in (f"Contradicted by {doubt}", f"Evidence: {doubt}", 'Now: "api status: wombat"'):
+    for remark in (f"Contradicted by {ref(doubt)}", f"Evidence: {ref(doubt)}", 'Now: "api status: wombat"'):
         assert remark in bobs
     for ask in (team.retrieve, team.search):
         reply = str(ask("owner", mode="keyword"))
         assert "The owner is Asha." in reply
-        assert [each for each in (doubt, "quokka", "wombat") if each in reply] == []
+        assert [each for each in (doubt, ref(doubt), "quokka", "wombat") if each in reply] == []
 
 
 def test_a_write_is_advised_only_of_its_own_users_memories_and_the_shared(team, themes):

@@ -8,6 +8,8 @@ from urllib.parse import quote
 
 import httpx
 
+from memoryops.platform.ids import ref_of
+
 ADMIN_TOKEN = "an admin token for tests"
 WEBHOOK_SECRET = "a webhook secret for tests"
 ME = "/v1/workspaces/me"
@@ -29,6 +31,10 @@ def refused(response, status, code):
 
 def invalid(response):
     return refused(response, 400, "validation_error")
+
+
+def ref(memory_id):
+    return ref_of(uuid.UUID(memory_id))
 
 
 def signature(body, secret=WEBHOOK_SECRET):

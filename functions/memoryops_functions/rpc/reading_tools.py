@@ -124,8 +124,8 @@ class TagQuery(Purposed, Paged, AcrossUsers):
 
 @tool(retrieve.retrieve, "reads", output_depth=2)
 def memory_retrieve(door: Door, asked: Question) -> Recalled:
-    """Recall what the team knows, before you answer or act. Ask a whole question, or for a list: "open
-    blockers", "commits last week". Heed a memory's notes. Its ref serves as an id."""
+    """Recall what the team knows, before you answer or act. Ask a whole question, or for a list, as in
+    "open blockers". Heed a memory's notes."""
     reply = door.call(retrieve.retrieve, asked.given())
     memories = [
         Scored.hit(

@@ -36,7 +36,7 @@ class Arguments(Input):
 class Worded(Reply):
     """A result whose text, which is what a model reads, is shorter than its JSON."""
 
-    text: str = Field(exclude=True)
+    text: str = Field(exclude=True, json_schema_extra={"unlisted": True})
 
 
 @dataclass(frozen=True)

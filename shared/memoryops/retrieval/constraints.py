@@ -17,8 +17,9 @@ _MOST_WORDS = 20
 _TICKETS = r"issues|tickets|bugs|tasks|stories|items|prs|pull requests|merge requests"
 _OF_TICKETS = re.compile(
     rf"\b(?:{_TICKETS}|blockers?|open|unresolved|outstanding|closed|resolved|merged|priority|urgent|critical"
-    r"|assigned|working on|in progress|in review|blocked|backlog|to ?do|status|label(?:l?ed)?|left)\b"
+    r"|assigned|working on|in progress|in review|blocked|backlog|to ?do|labell?ed|left)\b"
 )
+_ONE_TICKET = re.compile(r"[a-z]-\d|#\d")
 _ENDED = "closed|resolved|fixed|done|finished|completed"
 _STILL_OPEN = rf"(?:not|\w+n't)(?: \w+){{0,2}} (?:{_ENDED})|un(?:{_ENDED})|outstanding|remaining|left|open"
 _PRIORITIES = {
@@ -60,13 +61,18 @@ class Constraint:
     """The kind of record asked for, such as commits."""
     count: int | None = None
     is_of_tickets: bool = False
+    topic: str | None = None
+    """The rest of a query about some tickets."""
     is_whole: bool = False
     """The query says nothing else, so its answer is a list."""
 
 
 def may_ask_for_tickets(query: str) -> bool:
     """If not, `read_constraint` needs no vocabulary."""
-    return len(query.split()) <= _MOST_WORDS and bool(_OF_TICKETS.search(query.casefold()))
+    text = query.casefold()
+    return (
+        len(text.split()) <= _MOST_WORDS and bool(_OF_TICKETS.search(text)) and not _ONE_TICKET.search(text)
+    )
 
 
 def read_constraint(
@@ -98,7 +104,10 @@ def read_constraint(
         read.is_whole, read.is_of_tickets = True, has_state or names_tickets
         return read
     if has_state and describes_tickets:
-        return Constraint(read.sort, facts=read.facts, open=read.open, is_of_tickets=True)
+        topic = " ".join(words.left.replace("\0", " ").split())
+        return Constraint(
+            read.sort, facts=read.facts, open=read.open, is_of_tickets=True, topic=topic or None
+        )
     return Constraint(read.sort)
 
 

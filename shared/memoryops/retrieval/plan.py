@@ -35,10 +35,12 @@ def make_plan(tx: Transaction, caller: Caller, request: SearchRequest, now: date
     reach, reaches, missing = _reaches(tx, caller, request)
     stated = request.filters
     wide = [Visibility(each, stated, request.as_of) for each in reaches]
-    vocabulary = tickets.vocabulary(tx, wide) if may_ask_for_tickets(request.query) else {}
     asks_for_state = bool(stated.facts) or stated.open is not None
     is_stated = asks_for_state or request.sort in ("newest", "oldest")
-    constraint = read_constraint(request.query, now, vocabulary, is_stated=is_stated)
+    constraint = Constraint()
+    if is_stated or request.mode != "keyword":  # Otherwise its words are what is looked for.
+        vocabulary = tickets.vocabulary(tx, wide) if may_ask_for_tickets(request.query) else {}
+        constraint = read_constraint(request.query, now, vocabulary, is_stated=is_stated)
     constraint.is_of_tickets |= asks_for_state
     if constraint.tag and not any(_has_tag(tx, each, constraint.tag) for each in wide):
         constraint.tag = None  # Such as "commits", where all came as pushes.

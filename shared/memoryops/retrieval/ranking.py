@@ -43,6 +43,8 @@ class Ranking:
 
     def run(self, now: datetime, reranker: Reranker | None) -> Found:
         request, plan = self.request, self.plan
+        if plan.constraint.topic:
+            request = request.model_copy(update={"query": plan.constraint.topic})
         gatherings = [
             Gathering(self.tx, self.models, request, each, self.timings) for each in plan.visibilities
         ]
