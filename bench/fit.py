@@ -20,10 +20,10 @@ from memoryops.retrieval.contest import Contest
 from memoryops.retrieval.signals import SIGNALS
 from memoryops_cli.evaluation.trial import MEMORY_CUTOFF, THREAD_CUTOFF
 
-EVIDENCE = ("relevance", "words", "thread_words", "follow_up", "thread")
+EVIDENCE = ("relevance", "words", "reply_words", "thread_words", "follow_up", "thread")
 BOOSTS = ("brevity", "actor", "time")
 FOLDS = 5
-# An order says nothing of scale. The first three weights add up to this, so that min_score keeps its meaning.
+# An order says nothing of scale. The first four weights add up to this, so that min_score keeps its meaning.
 SCALE = 1.3
 
 _THREAD_DEPTH = 100
@@ -64,7 +64,7 @@ def fit(questions):
         slopes, curves = zip(*(_derivatives(weights, *each) for each in examples), strict=True)
         curve = np.mean(curves, axis=0) + _RIDGE * np.eye(len(weights))
         weights -= 0.4 * np.linalg.solve(curve, np.mean(slopes, axis=0) + _RIDGE * weights)
-    weights[: len(EVIDENCE)] *= SCALE / weights[:3].sum()
+    weights[: len(EVIDENCE)] *= SCALE / weights[:4].sum()
     return dict(zip(EVIDENCE + BOOSTS, weights.round(2).tolist(), strict=True))
 
 

@@ -14,6 +14,7 @@ from memoryops.retrieval import contest, cues
 from memoryops.retrieval.periods import take_period
 from memoryops.retrieval.signals import SIGNALS
 from memoryops.search.bm25 import KeywordQuery
+from memoryops.search.words import WordQuery
 from memoryops_cli.evaluation.measures import summarise
 
 MIN_SCORE = 0.4
@@ -25,6 +26,9 @@ def _unweighted(name):
 
 WITHOUT = {
     "Nothing": nullcontext(),
+    "Word-level matching": patch.object(WordQuery, "of", lambda *_: None),
+    "Follow-up": _unweighted("follow_up"),
+    "Brevity": _unweighted("brevity"),
     "Neighbours": patch.multiple(contest, _FROM_PREVIOUS=0, _FROM_NEXT=0),
     "The thread's best": patch.multiple(contest, _FROM_THREAD=0),
     "Actor": _unweighted("actor"),

@@ -77,7 +77,7 @@ def test_only_returned_hits_count_as_accessed(stocked):
 
 
 def test_retrieve_explains_itself_and_keeps_its_trace_for_30_days(system, stocked, count_tokens):
-    reply = stocked.retrieve("when are deploys frozen?", limit=1, min_score=0.01, include_trace=True)
+    reply = stocked.retrieve("when are deploys frozen?", limit=1, min_score=0.1, include_trace=True)
     (hit,) = reply["memories"]
     assert reply["context"] == f"[{hit['occurred_at'][:10]} | api | {hit['id']}]\n> {FREEZE}"
     assert reply["total_tokens"] == count_tokens(reply["context"])

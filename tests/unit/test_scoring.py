@@ -92,7 +92,7 @@ def test_a_shared_word_scores_little_where_nothing_is_close_in_meaning():
         return next(hit.score for hit in hits if hit.id.int == 1)
 
     assert score(cosine=0.35, keyword=0.9) > 0.4
-    assert score() < 0.2 < 0.35 < score(candidate(2, cosine=0.7, keyword=0))
+    assert score() < 0.25 < 0.35 < score(candidate(2, cosine=0.7, keyword=0))
     assert score(cosine=None) > 0.5
 
 

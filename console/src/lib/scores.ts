@@ -5,6 +5,7 @@ type Breakdown = Schemas["ScoreBreakdown"];
 export const PARTS = {
   Meaning: "#6d69ea",
   Keywords: "#1fa98c",
+  Words: "#7fb23a",
   Thread: "#e59a2f",
   "Exact id": "#e2567a",
   Links: "#3c9be8",
@@ -13,14 +14,26 @@ export const PARTS = {
 };
 export type Part = keyof typeof PARTS;
 
+/** As in retrieval/signals.py. The other terms weigh 1. */
+const WEIGHTS = {
+  relevance: 0.13,
+  words: 0.17,
+  reply_words: 0.41,
+  thread_words: 0.59,
+  follow_up: 0.13,
+  thread: 0.23,
+};
+
 /** A score is a sum that boosts then scale. So each term gets its share of the score, and the shares add up to it. */
 export function partsOf(score: number, signals: Breakdown): [Part, number][] {
+  const weighted = (name: keyof typeof WEIGHTS) => WEIGHTS[name] * (signals[name] ?? 0);
   const legs = signals.semantic_similarity + signals.keyword;
   const byMeaning = legs ? signals.semantic_similarity / legs : 0.5;
   const terms: [Part, number][] = [
-    ["Meaning", signals.relevance * byMeaning],
-    ["Keywords", signals.relevance * (1 - byMeaning)],
-    ["Thread", signals.thread],
+    ["Meaning", weighted("relevance") * byMeaning],
+    ["Keywords", weighted("relevance") * (1 - byMeaning)],
+    ["Words", weighted("words") + weighted("reply_words") + weighted("thread_words")],
+    ["Thread", weighted("thread") + weighted("follow_up")],
     ["Exact id", signals.exact],
     ["Links", signals.link],
     ["Fact", signals.answer],

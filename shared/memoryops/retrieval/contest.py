@@ -1,6 +1,6 @@
 """A query's candidates, and what is worked out from all of them together. Free of I/O."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -27,6 +27,7 @@ _BASELINE_PLACE, _BASELINE_SHARE = 30, 0.8
 _CONFIDENT_COSINE = 0.7
 _LEAST_CONFIDENCE = 0.25
 _CHANCE_KEYWORD = 0.4
+_LEAST_MESSAGES = 3
 
 
 class Candidate(NamedTuple):
@@ -132,7 +133,7 @@ class Contest:
 
     @property
     def words_with_previous(self) -> list[float]:
-        found = list(self._words)
+        found = list(self.words)
         for earlier, later in self._adjacent:
             if self.candidates[later].conversation:
                 found[later] = self._words_together([earlier, later])
@@ -147,11 +148,11 @@ class Contest:
         together = {thread: self._words_together(places) for thread, places in threads.items()}
         return [
             together.get(each.conversation or "", own)
-            for each, own in zip(self.candidates, self._words, strict=True)
+            for each, own in zip(self.candidates, self.words, strict=True)
         ]
 
     @cached_property
-    def _words(self) -> list[float]:
+    def words(self) -> list[float]:
         """Where words were not matched, relevance stands in, so that one set of weights serves all."""
         if self.fusion == "rrf":
             return self.relevance
@@ -164,7 +165,13 @@ class Contest:
         """Each word of the query takes its best match in any of these."""
         known = [] if self.fusion == "rrf" else [self.candidates[at].word_matches for at in places]
         together: float = sum(map(max, zip(*filter(None, known), strict=True)))
-        return max(min(together, 1.0), *(self._words[at] for at in places))
+        return max(min(together, 1.0), *(self.words[at] for at in places))
+
+    @cached_property
+    def conversations(self) -> set[str]:
+        """The threads with enough candidates for one to be carried by the others."""
+        sizes = Counter(each.conversation for each in self.candidates if not each.as_fact)
+        return {thread for thread, size in sizes.items() if thread and size >= _LEAST_MESSAGES}
 
     @cached_property
     def _excess(self) -> list[float]:

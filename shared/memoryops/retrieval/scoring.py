@@ -90,7 +90,7 @@ def _credit_answers(candidates: Sequence[Candidate], columns: Columns) -> None:
     for at, each in enumerate(candidates):
         if each.as_fact > 0 and (ticket := best.get(each.thread)) is not None:
             columns["answer"][at] = columns["relevance"][ticket]
-            for name in ("words", "thread", "link", "entity"):
+            for name in ("words", "reply_words", "thread", "link", "entity"):
                 columns[name][at] = max(columns[name][at], columns[name][ticket])
 
 

@@ -1,6 +1,7 @@
 """The signals by which candidates are ranked. Free of I/O.
 
 Declaring one here is all it takes: it then counts in scores, and shows in breakdowns, traces and reasons.
+The weights of those that `bench/fit.py` names are fitted by it.
 """
 
 import inspect
@@ -89,6 +90,10 @@ def _close(value: float, hit: Explained) -> str:
     return "" if hit.candidate.cosine is None else f"{closeness} in meaning ({value:.2f})"
 
 
+def _worded(value: float, hit: Explained) -> str:
+    return f"has words like the query's ({value:.2f})" if hit.candidate.word_matches and value >= 0.5 else ""
+
+
 def _threaded(value: float, hit: Explained) -> str:
     return f"its thread matches ({value:.2f})" if hit.candidate.thread and value >= 0.05 else ""
 
@@ -123,46 +128,54 @@ def semantic_similarity(contest: Contest) -> Iterable[float]:
     return (unit(each.cosine) for each in contest.candidates)
 
 
-@signal("evidence", 0.18)
+@signal("evidence", 0.13)
 def relevance(contest: Contest) -> Iterable[float]:
     """`keyword` and `semantic_similarity`, fused."""
     return contest.relevance
 
 
-@signal("evidence", 0.55, says("has words close to the query's ({:.2f})", at_least=0.5))
+@signal("evidence", 0.17, _worded)
 def words(contest: Contest) -> Iterable[float]:
-    """How well each word of the query is matched in meaning, by it or by the message before it."""
+    """How well each word of the query is matched in meaning by one of its own, or else `relevance`."""
+    return contest.words
+
+
+@signal("evidence", 0.41)
+def reply_words(contest: Contest) -> Iterable[float]:
+    """As `words`, but the message before it may also match."""
     return contest.words_with_previous
 
 
-@signal("evidence", 0.57)
+@signal("evidence", 0.59)
 def thread_words(contest: Contest) -> Iterable[float]:
-    """The same, by any candidate of its conversation."""
+    """As `words`, but any candidate in its conversation may match."""
     return contest.words_in_thread
 
 
-@signal("evidence", 0.12)
+@signal("evidence", 0.13)
 def follow_up(contest: Contest) -> Iterable[float]:
     """How relevant the memory two before it is, which in a dialogue is its author's last."""
     return contest.follow_ups
 
 
-@signal("evidence", 0.24, _threaded)
+@signal("evidence", 0.23, _threaded)
 def thread(contest: Contest) -> Iterable[float]:
     """How relevant its neighbours and the rest of its thread are."""
     return contest.thread_support
 
 
-@signal("boost", -0.29)
+@signal("boost", -0.23)
 def brevity(contest: Contest) -> Iterable[float]:
     """Near 1 for a message of a few words, such as "Thanks!", which its thread would otherwise carry."""
     return (
-        math.exp(-each.length / _BRIEF_TERMS) if each.conversation and not each.as_fact else 0.0
+        math.exp(-each.length / _BRIEF_TERMS)
+        if each.thread in contest.conversations and not each.as_fact
+        else 0.0
         for each in contest.candidates
     )
 
 
-@signal("boost", 0.43, says("by the person named"))
+@signal("boost", 0.29, says("by the person named"))
 def actor(contest: Contest) -> Iterable[float]:
     """1 if the query names its author."""
     named = set(filter(contest.cues.names, {each.actor for each in contest.candidates}))
@@ -181,7 +194,7 @@ def rerank(contest: Contest) -> Iterable[float]:
     return (contest.verdicts.get(each.id, 0.0) if contest.verdicts else 0.0 for each in contest.candidates)
 
 
-@signal("boost", 0.99, says("from the time named", at_least=0.5))
+@signal("boost", 0.82, says("from the time named", at_least=0.5))
 def time(contest: Contest) -> Iterable[float]:
     """How close it is to a time that the query names."""
     period = contest.cues.period

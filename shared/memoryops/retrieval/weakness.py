@@ -1,6 +1,5 @@
 """Where relevance ends. Free of I/O."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,8 +20,6 @@ class _Bar(NamedTuple):
 # A note, a commit or a section says a whole thing. A conversation spreads it over many short messages, and
 # has something near to any question about daily life.
 _STANDALONE, _CONVERSATION = _Bar(0.22, 0.62, 0.04), _Bar(0.38, 0.55, 0.02)
-# A thread counts as a conversation if this many of its memories are candidates.
-_MESSAGES = 3
 # However many there are, hits that are as good as the best stay.
 _HIGHEST_SHARE = 0.98
 # Among few memories, little is close by chance. So a vague question can be trusted on less.
@@ -33,10 +30,7 @@ def weak(contest: Contest, ranked: Sequence[tuple[float, Candidate]]) -> list[bo
     """For each score and its candidate, best first: whether a retrieval leaves it out."""
     if not ranked:
         return []
-    sizes = Counter(each.conversation for _, each in ranked if each.conversation and not each.as_fact)
-    bars = [
-        _CONVERSATION if sizes[each.conversation or ""] >= _MESSAGES else _STANDALONE for _, each in ranked
-    ]
+    bars = [_CONVERSATION if each.thread in contest.conversations else _STANDALONE for _, each in ranked]
     best, _ = ranked[0]
     is_answered = best >= bars[0].least or (len(ranked) < _FEW and contest.closeness >= _CLOSE_AMONG_FEW)
     return [

@@ -12,6 +12,8 @@ from memoryops.search.analyser import STOP_WORDS, analyse
 MEMORY_BYTES = 2500
 # A longer query is a pasted text. Some word of any memory is then close to most of its own.
 _MOST_ASKED = 16
+# A longer word is an identifier. One of its many tokens cannot stand for it, and keywords find it better.
+_LONGEST_WORD = 18
 
 
 def words_of(passages: Sequence[Vector]) -> dict[str, bytes] | None:
@@ -49,8 +51,9 @@ class WordQuery:
 
     @classmethod
     def of(cls, words: Mapping[str, bytes], topic: str) -> Self | None:
-        """The words of the query's topic. None if there are none, or too many."""
-        if len(telling := _telling(words)) > _MOST_ASKED:
+        """The words of the query's topic. None if it is not to be matched word by word."""
+        telling = _telling(words)
+        if len(telling) > _MOST_ASKED or any(len(word) > _LONGEST_WORD for word in telling):
             return None
         in_topic = analyse(topic)
         asked = {word: terms for word in telling if (terms := analyse(word).keys() & in_topic.keys())}

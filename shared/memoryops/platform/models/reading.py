@@ -11,6 +11,7 @@ _UNKNOWN = ("[UNK]", "<unk>")
 _GOES_ON, _STARTS = "##", "▁Ġ"
 # An English vocabulary has a thousand or so entries in other scripts, nearly all single characters.
 _MULTILINGUAL_ENTRIES = 3000
+_SAMPLED = 20
 _MOST_UNREAD = 1 / 3
 
 
@@ -20,20 +21,19 @@ class Reader:
 
     def words(self, text: str, ids: Sequence[int]) -> dict[str, int]:
         """Each distinct word, with the place of its longest token. None at all if the text cannot be read."""
+        if self._is_multilingual:
+            return {
+                "": 0
+            }  # It reads everything, but its tokens do not show where a word ends in every script.
         tokens = self._tokenizer.decode_tokens(ids)
         words = list(self._pieces_by_word(tokens))
-        if sum(map(tokens.count, _UNKNOWN)) > len(words) or self._only_spells(text):
+        if sum(map(tokens.count, _UNKNOWN)) > len(words) or _is_largely_foreign(text):
             return {}
         places: dict[str, int] = {}
         for pieces in words:
             lengths = {place: len(piece) for place, piece in pieces.items()}
             places.setdefault("".join(pieces.values()).casefold(), max(lengths, key=lengths.__getitem__))
         return places
-
-    def _only_spells(self, text: str) -> bool:
-        """Whether much of it is in scripts of which the vocabulary has characters, but no words."""
-        letters = [] if text.isascii() else list(filter(str.isalpha, text))
-        return sum(map(_is_foreign, letters)) > _MOST_UNREAD * len(letters) and not self._is_multilingual
 
     def _pieces_by_word(self, tokens: Sequence[str]) -> Iterator[dict[int, str]]:
         pieces: dict[int, str] = {}
@@ -54,8 +54,14 @@ class Reader:
 
     @cached_property
     def _is_multilingual(self) -> bool:
-        entries = (self._tokenizer.decode([each]) for each in range(self._tokenizer.get_vocab_size()))
-        return sum(any(map(_is_foreign, entry)) for entry in entries) >= _MULTILINGUAL_ENTRIES
+        sample = range(0, self._tokenizer.get_vocab_size(), _SAMPLED)
+        foreign = sum(any(map(_is_foreign, self._tokenizer.decode([each]))) for each in sample)
+        return foreign * _SAMPLED >= _MULTILINGUAL_ENTRIES
+
+
+def _is_largely_foreign(text: str) -> bool:
+    letters = [] if text.isascii() else list(filter(str.isalpha, text))
+    return sum(map(_is_foreign, letters)) > _MOST_UNREAD * len(letters)
 
 
 def _is_foreign(character: str) -> bool:
