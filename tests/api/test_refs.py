@@ -57,7 +57,7 @@ def test_every_request_field_that_names_a_memory_takes_a_ref():
     assert set(lacking) == OTHER_PLACES
 
 
-def test_every_tool_passes_a_ref_on_and_says_so(team):
+def test_every_tool_passes_a_ref_on(team):
     """A `MemoryId` would not: it is for use cases, and a tool needs `IdOrRef`."""
     lacking = [
         (tool.name, *place)
@@ -68,7 +68,7 @@ def test_every_tool_passes_a_ref_on_and_says_so(team):
     ]
     assert lacking == []
     forget = list_tools(team)["memory_forget"]["inputSchema"]["properties"]
-    assert forget["id"] == forget["ids"]["items"] == {"type": "string", "description": "Id or ref"}
+    assert forget["id"] == forget["ids"]["items"] == {"type": "string"}
 
 
 def test_a_memory_shows_its_ref_and_an_export_does_not(team):

@@ -77,7 +77,10 @@ def test_each_word_asked_takes_its_best_match(size):
 
 def test_a_rare_word_counts_for_more():
     query = WordQuery.of({"the": b"\x0f", "pool": b"\xff", "leak": b"\0"}, "the pool leak")
-    assert query.matches({"m": b"\xff\0"}, {"pool": 1, "leak": 3}) == {"m": [0.25, 0.75]}
+    assert query.matches({"m": b"\xff\0"}, {"pool": 1, "leak": 3}, {}) == {"m": [0.25, 0.75]}
+    # It had no room for "leak", but the keyword index knows that it has the word.
+    long = {"m": b"\xff" * 2500}
+    assert query.matches(long, {"pool": 1, "leak": 3}, {"m": {"leak"}}) == {"m": [0.25, 0.65 * 0.75]}
 
 
 @pytest.mark.parametrize(

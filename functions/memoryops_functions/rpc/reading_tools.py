@@ -125,7 +125,7 @@ class TagQuery(Purposed, Paged, AcrossUsers):
 @tool(retrieve.retrieve, "reads", output_depth=2)
 def memory_retrieve(door: Door, asked: Question) -> Recalled:
     """Recall what the team knows, before you answer or act. Ask a whole question, or for a list, as in
-    "open blockers". Heed a memory's notes."""
+    "open blockers". Heed a memory's notes. Refs serve as ids."""
     reply = door.call(retrieve.retrieve, asked.given())
     memories = [
         Scored.hit(
@@ -146,7 +146,7 @@ def memory_retrieve(door: Door, asked: Question) -> Recalled:
 
 @tool(search.search, "reads", output_depth=2)
 def memory_search(door: Door, asked: Search) -> Hits:
-    """Search by words or a ticket key. If none match, drop filters or see list_tags."""
+    """Search by words or a ticket key."""
     reply = door.call(search.search, asked.given(search_type="mode"))
     memories = [
         Scored.hit(
@@ -170,7 +170,7 @@ def memory_get(door: Door, asked: Get) -> Detailed:
 
 @tool(reads.list_memories, "reads")
 def memory_list(door: Door, asked: Listing) -> Listed:
-    """Browse newest first, with filters. To page, pass next_cursor as after."""
+    """Browse newest first. To page, pass next_cursor as after."""
     arguments = asked.given()
     filters = arguments.pop("filters", {})
     page = door.browse(reads.list_memories, arguments | filters)
@@ -192,11 +192,11 @@ def memory_similar(door: Door, asked: Likeness) -> Alike:
 
 @tool(namespaces.list_namespaces, "reads")
 def list_namespaces(door: Door, asked: Paged) -> Page[NamespaceCounts]:
-    """List namespaces, with counts. Other tools use "default" unless you name one."""
+    """List namespaces, with counts."""
     return door.call(namespaces.list_namespaces, asked.given())
 
 
 @tool(tags.list_tags, "reads")
 def list_tags(door: Door, asked: TagQuery) -> Page[TagCount]:
-    """See the tags and entities in use, to tag or filter by."""
+    """See the tags and entities in use."""
     return door.browse(tags.list_tags, asked.given())

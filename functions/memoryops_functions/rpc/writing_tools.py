@@ -107,5 +107,5 @@ def _id_of(door: Door, deleted: str) -> UUID:
 
 @tool(feedback.rate, "adds")
 def memory_feedback(door: Door, asked: Rating) -> Rated:
-    """After using a hit, rate it: 1 helped, -1 misled. query_id is from that retrieval."""
+    """Rate a hit that you used: 1 helped, -1 misled."""
     return door.call(feedback.rate, asked.given())

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from pydantic import (
     AfterValidator,
-    Field,
     TypeAdapter,
     ValidatorFunctionWrapHandler,
     WithJsonSchema,
@@ -64,7 +63,7 @@ MemoryId = Annotated[Id, WrapValidator(_as_id), TakesRef(find), WithJsonSchema({
 """For a request. Its use case always gets an id."""
 NameOrRef = Annotated[Label, TakesRef(find)]
 """For a request's field that takes other names besides a memory's id."""
-IdOrRef = Annotated[str, AfterValidator(_checked), Field(description="Id or ref")]
+IdOrRef = Annotated[str, AfterValidator(_checked)]
 """For a tool, which passes it on as it is."""
 
 _MEMORY_ID = TypeAdapter[UUID](MemoryId)

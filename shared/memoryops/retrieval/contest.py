@@ -156,10 +156,11 @@ class Contest:
         """Where words were not matched, relevance stands in, so that one set of weights serves all."""
         if self.fusion == "rrf":
             return self.relevance
-        pairs = zip(self.candidates, self.relevance, strict=True)
-        return [
-            min(sum(each.word_matches), 1.0) if each.word_matches else relevance for each, relevance in pairs
-        ]
+        pairs = list(zip((sum(each.word_matches) for each in self.candidates), self.relevance, strict=True))
+        known = [pair for pair in pairs if all(pair)]
+        # On the scale of the others, or those that still lack words would all come first.
+        scale = sum(words for words, _ in known) / sum(relevance for _, relevance in known) if known else 1
+        return [min(words or scale * relevance, 1.0) for words, relevance in pairs]
 
     def _words_together(self, places: Sequence[int]) -> float:
         """Each word of the query takes its best match in any of these."""

@@ -133,7 +133,8 @@ class EvidenceReader:
             ]
         )
         worded = {row["id"]: signs for row in rows if (signs := row.pop("words"))}
-        matches = word_query.matches(worded, query.weights if query else {}) if word_query and worded else {}
+        held, rarity = {row["id"]: row["matched_terms"] for row in rows}, query.weights if query else {}
+        matches = word_query.matches(worded, rarity, held) if word_query and worded else {}
         candidates = (
             Candidate(
                 keyword=query.score(row["matched_terms"], row["length"]) if query else None,

@@ -41,4 +41,4 @@ def weak(contest: Contest, ranked: Sequence[tuple[float, Candidate]]) -> list[bo
 
 def _is_asked_for(contest: Contest, candidate: Candidate) -> bool:
     holds_identifier = bool(contest.cues.identifiers and contest.cues.exactness(candidate.matched_terms))
-    return holds_identifier or candidate.links_away is not None or candidate.as_fact > 0
+    return holds_identifier or candidate.links_away is not None

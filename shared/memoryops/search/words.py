@@ -14,6 +14,8 @@ MEMORY_BYTES = 2500
 _MOST_ASKED = 16
 # A longer word is an identifier. One of its many tokens cannot stand for it, and keywords find it better.
 _LONGEST_WORD = 18
+# About how well one word agrees with itself in another sentence.
+_SAME_WORD = 0.65
 
 
 def words_of(passages: Sequence[Vector]) -> dict[str, bytes] | None:
@@ -59,12 +61,25 @@ class WordQuery:
         asked = {word: terms for word in telling if (terms := analyse(word).keys() & in_topic.keys())}
         return cls([words[word] for word in asked], list(asked.values())) if asked else None
 
-    def matches(self, memories: Mapping[UUID, bytes], rarity: Mapping[str, float]) -> dict[UUID, list[float]]:
-        """For each memory, what each word earns: its best match, times its share of the query's rarity."""
+    def matches(
+        self,
+        memories: Mapping[UUID, bytes],
+        rarity: Mapping[str, float],
+        held: Mapping[UUID, Collection[str]],
+    ) -> dict[UUID, list[float]]:
+        """For each memory, what each word earns: its best match, times its share of the query's rarity.
+
+        A long memory keeps only some of its words, so there a term that it has `held` counts as a match too.
+        """
         # Imported late: functions that embed nothing are deployed without numpy.
         from memoryops.platform.models.signs import best_matches
 
         rarest = max(rarity.values(), default=1)
         weights = [max(rarity.get(term, rarest) for term in terms) for terms in self.terms]
         shares = [weight / sum(weights) for weight in weights]
-        return dict(zip(memories, best_matches(self.signs, list(memories.values()), shares), strict=True))
+        earned = dict(zip(memories, best_matches(self.signs, list(memories.values()), shares), strict=True))
+        for each in (each for each, signs in memories.items() if len(signs) > MEMORY_BYTES * 3 // 4):
+            for place, terms in enumerate(self.terms):
+                if all(term in held[each] for term in terms):
+                    earned[each][place] = max(earned[each][place], _SAME_WORD * shares[place])
+        return earned
