@@ -201,6 +201,15 @@ def test_an_empty_answer_says_why(system, team):
     assert "more matched than fit" in team.retrieve("deploys", namespace="ops", token_budget=5)["notice"]
 
 
+def test_a_name_from_code_lifts_the_memories_that_have_it_whole(team):
+    whole, _ = team.remember_many(["JobQueue drops duplicates.", "A job leaves the queue."])
+    hits = team.retrieve("what is JobQueue?", min_score=0)["memories"]
+    assert [(each["id"] == whole, each["score_breakdown"]["symbol"]) for each in hits] == [
+        (True, 1),
+        (False, 0),
+    ]
+
+
 def test_a_pasted_log_is_answered(system, team):
     team.remember("KeyError tenant means that the header is missing.")
     log = "\n".join([*(f"INFO served request {n}" for n in range(3000)), "KeyError: 'tenant'"])

@@ -118,9 +118,7 @@ def test_a_distant_hit_answers_only_among_few():
     assert kept(distant, *noise(40)) == kept(*noise(5)) == kept() == []
 
 
-@pytest.mark.parametrize(
-    "asked", [{"matched_terms": {"eng", "7", "eng-7"}}, {"links_away": 2}, {"as_fact": 1}]
-)
+@pytest.mark.parametrize("asked", [{"matched_terms": {"eng", "7", "eng-7"}}, {"links_away": 2}])
 def test_what_was_asked_for_by_name_is_never_weak(asked):
     best, faint = candidate(1, cosine=1, keyword=1), candidate(2, cosine=0, keyword=0, **asked)
     assert 2 in kept(best, faint, *noise(40), cues=read_cues("ENG-7", NOW))

@@ -2131,9 +2131,11 @@ class ScoreBreakdown(TypedDict):
     relevance: float
     """`keyword` and `semantic_similarity`, fused."""
     words: float
-    """How well each word of the query is matched in meaning, by it or by the message before it."""
+    """How well each word of the query is matched in meaning by one of its own, or else `relevance`."""
+    reply_words: float
+    """As `words`, but the message before it may also match."""
     thread_words: float
-    """The same, by any candidate of its conversation."""
+    """As `words`, but any candidate in its conversation may match."""
     follow_up: float
     """How relevant the memory two before it is, which in a dialogue is its author's last."""
     thread: float
@@ -2144,6 +2146,8 @@ class ScoreBreakdown(TypedDict):
     """1 if the query names its author."""
     entity: float
     """1 if the query names something that it is about."""
+    symbol: float
+    """The fraction of the query's names from code, such as JobQueue, that it contains whole."""
     rerank: float
     """The reranker's verdict. It can only raise a score, so what was read stays above what was not."""
     time: float

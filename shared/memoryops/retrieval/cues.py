@@ -25,6 +25,7 @@ _IDENTIFIER = re.compile(
     )(?!\w)""",
     re.VERBOSE,
 )
+_SYMBOL = re.compile(r"\b\w*(?:[a-z][A-Z]|[a-z]_[a-z])\w*")  # JobQueue, retry_delay
 # Past this many words a query is a pasted text, and its identifiers are incidental.
 _QUESTION_WORDS = 30
 
@@ -43,6 +44,8 @@ class Cues:
     """Its words and pairs of words, spelled as an entity of that name would be."""
     predicates: list[str] = field(default_factory=list)
     """Those of the sources' facts that it asks for."""
+    symbols: tuple[frozenset[str], ...] = ()
+    """The names from code in it, each as its terms."""
 
     def names(self, actor: str | None) -> bool:
         """A login must be there whole. Of a full name, the first word is enough."""
@@ -67,9 +70,9 @@ def read_cues(query: str, now: datetime) -> Cues:
     period, rest = take_period(query, now)
     topic = rest if _WORD.search(rest) else query
     words = _words(query)
-    return Cues(
-        topic, words, period, identifiers, list(map(entity_key, found)), entity_keys, asked_for(words)
-    )
+    symbols = tuple(frozenset(analyse(each)) for each in _SYMBOL.findall(spaced))
+    link_keys = list(map(entity_key, found))
+    return Cues(topic, words, period, identifiers, link_keys, entity_keys, asked_for(words), symbols)
 
 
 @lru_cache(maxsize=256)

@@ -188,6 +188,16 @@ def entity(contest: Contest) -> Iterable[float]:
     return (float(each.has_entity_named) for each in contest.candidates)
 
 
+@signal("boost", 0.15, says("has the name from code that was asked about"))
+def symbol(contest: Contest) -> Iterable[float]:
+    """The fraction of the query's names from code, such as JobQueue, that it contains whole."""
+    named = contest.cues.symbols
+    return (
+        sum(terms.issubset(each.matched_terms) for terms in named) / len(named) if named else 0.0
+        for each in contest.candidates
+    )
+
+
 @signal("evidence", wording=says("the reranker agrees ({:.2f})", at_least=0.5))
 def rerank(contest: Contest) -> Iterable[float]:
     """The reranker's verdict. It can only raise a score, so what was read stays above what was not."""
