@@ -16,12 +16,12 @@ export type Part = keyof typeof PARTS;
 
 /** As in retrieval/signals.py. The other terms weigh 1. */
 const WEIGHTS = {
-  relevance: 0.13,
+  relevance: 0.12,
   words: 0.17,
-  reply_words: 0.41,
+  reply_words: 0.42,
   thread_words: 0.59,
-  follow_up: 0.13,
-  thread: 0.23,
+  follow_up: 0.12,
+  thread: 0.22,
 };
 
 /** A score is a sum that boosts then scale. So each term gets its share of the score, and the shares add up to it. */

@@ -128,7 +128,7 @@ def semantic_similarity(contest: Contest) -> Iterable[float]:
     return (unit(each.cosine) for each in contest.candidates)
 
 
-@signal("evidence", 0.13)
+@signal("evidence", 0.12)
 def relevance(contest: Contest) -> Iterable[float]:
     """`keyword` and `semantic_similarity`, fused."""
     return contest.relevance
@@ -140,7 +140,7 @@ def words(contest: Contest) -> Iterable[float]:
     return contest.words
 
 
-@signal("evidence", 0.41)
+@signal("evidence", 0.42)
 def reply_words(contest: Contest) -> Iterable[float]:
     """As `words`, but the message before it may also match."""
     return contest.words_with_previous
@@ -152,13 +152,13 @@ def thread_words(contest: Contest) -> Iterable[float]:
     return contest.words_in_thread
 
 
-@signal("evidence", 0.13)
+@signal("evidence", 0.12)
 def follow_up(contest: Contest) -> Iterable[float]:
     """How relevant the memory two before it is, which in a dialogue is its author's last."""
     return contest.follow_ups
 
 
-@signal("evidence", 0.23, _threaded)
+@signal("evidence", 0.22, _threaded)
 def thread(contest: Contest) -> Iterable[float]:
     """How relevant its neighbours and the rest of its thread are."""
     return contest.thread_support
@@ -175,7 +175,7 @@ def brevity(contest: Contest) -> Iterable[float]:
     )
 
 
-@signal("boost", 0.29, says("by the person named"))
+@signal("boost", 0.3, says("by the person named"))
 def actor(contest: Contest) -> Iterable[float]:
     """1 if the query names its author."""
     named = set(filter(contest.cues.names, {each.actor for each in contest.candidates}))
@@ -194,7 +194,7 @@ def rerank(contest: Contest) -> Iterable[float]:
     return (contest.verdicts.get(each.id, 0.0) if contest.verdicts else 0.0 for each in contest.candidates)
 
 
-@signal("boost", 0.82, says("from the time named", at_least=0.5))
+@signal("boost", 0.77, says("from the time named", at_least=0.5))
 def time(contest: Contest) -> Iterable[float]:
     """How close it is to a time that the query names."""
     period = contest.cues.period
@@ -213,7 +213,7 @@ def feedback(contest: Contest) -> Iterable[float]:
     return (tally(each.ratings) for each in contest.candidates)
 
 
-@signal("boost", 0.3, says("supported by others", if_negative="contradicted by others"))
+@signal("boost", 0.4, says("supported by others", if_negative="contradicted by others"))
 def support(contest: Contest) -> Iterable[float]:
     """The memories that support it, less those that contradict it, from -1 to 1."""
     return (tally(len(each.supported_by) - len(each.contradicted_by)) for each in contest.candidates)
