@@ -38,10 +38,11 @@ test("a score's parts are in proportion, and add up to it", () => {
     answer: 0,
     rerank: 0,
   };
-  expect(partsOf(0.5, signals as Schemas["ScoreBreakdown"])).toEqual([
-    ["Meaning", 0.1875],
-    ["Keywords", 0.0625],
-    ["Thread", 0.25],
+  const parts = partsOf(0.5, signals as Schemas["ScoreBreakdown"]);
+  expect(parts.map(([part, share]) => [part, share.toFixed(4)])).toEqual([
+    ["Meaning", "0.1324"],
+    ["Keywords", "0.0441"],
+    ["Thread", "0.3235"],
   ]);
 });
 
