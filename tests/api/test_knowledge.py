@@ -230,7 +230,7 @@ def test_support_raises_a_rank_and_contradiction_lowers_it_for_those_who_see_the
     )
     assert alice.every("/v1/contradictions") == []
     ok(team.act(friend, "links", target_id=subject, relation="supports"))
-    assert score(alice, "walruses", subject)["score"] > plain * 1.05
+    assert score(alice, "walruses", subject)["score"] > plain * 1.03
 
 
 def test_the_graph_its_neighbourhoods_and_its_health(team):

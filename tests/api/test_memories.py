@@ -170,7 +170,8 @@ def test_an_edit_keeps_the_version_before_and_moves_both_indexes(system, team):
     assert team.found("sofa") == []
     assert team.found("invoices") == [edited["content"]]
     system.drain()
-    assert team.search("billing schedule", mode="vector")["results"][0]["score"] > 0.3
+    (hit,) = team.retrieve("billing schedule", mode="vector", min_score=0)["memories"]
+    assert hit["score_breakdown"]["semantic_similarity"] > 0.3
 
     now, before = ok(team.get(f"{path}/history"))["items"]
     assert (before["version"], before["content"]) == (1, stored["content"])

@@ -79,7 +79,7 @@ def test_only_returned_hits_count_as_accessed(stocked):
 def test_retrieve_explains_itself_and_keeps_its_trace_for_30_days(system, stocked, count_tokens):
     reply = stocked.retrieve("when are deploys frozen?", limit=1, min_score=0.1, include_trace=True)
     (hit,) = reply["memories"]
-    assert reply["context"] == f"[{hit['occurred_at'][:10]} | api | {hit['id']}]\n> {FREEZE}"
+    assert reply["context"] == f"[{hit['occurred_at'][:10]} | api | {hit['ref']}]\n> {FREEZE}"
     assert reply["total_tokens"] == count_tokens(reply["context"])
     assert hit["why_retrieved"].startswith('Matches "deploys", "frozen"')
     signals = {
@@ -115,7 +115,7 @@ def test_duplicates_are_packed_once_but_a_different_number_or_a_negation_is_kept
     )
     system.drain()
     team.configure(dedup_cosine_threshold=0.85)
-    reply = team.retrieve("production", include_trace=True)
+    reply = team.retrieve("production", min_score=0, include_trace=True)
     assert len(reply["memories"]) == 5
     (dropped,) = (each for each in reply["trace"]["candidates"] if not each["included"])
     assert dropped["exclusion_reason"] == "duplicate"
@@ -130,7 +130,7 @@ def test_the_end_of_a_long_text_is_found_by_meaning_and_excerpted(system, team):
     system.drain()
     assert "kitten" in team.found("cat", mode="vector")[0]
 
-    reply = team.retrieve("kitten laser", token_budget=300)
+    reply = team.retrieve("kitten laser", token_budget=300, min_score=0)
     assert reply["memories"][0]["truncated"]
     assert "kitten" in reply["memories"][0]["excerpt"]
     assert "kitten" in reply["context"]
@@ -147,7 +147,10 @@ def test_a_long_query_is_about_what_it_opens_with(system, team):
 
 
 def test_nothing_fits_differs_from_nothing_found(stocked):
-    tight, absent = stocked.retrieve("deploys", token_budget=5), stocked.retrieve("zzz", mode="keyword")
+    tight, absent = (
+        stocked.retrieve("deploys", token_budget=5, min_score=0),
+        stocked.retrieve("zzz", mode="keyword"),
+    )
     assert (tight["context"], tight["total_tokens"], tight["over_budget"]) == ("", 0, 4)
     assert (absent["context"], absent["over_budget"]) == ("", 0)
 
@@ -265,11 +268,11 @@ def test_no_record_can_forge_a_heading_or_a_remark_of_the_context(system, team):
     ok(team.post("/v1/cognitive", json={"type": "belief", "content": f"A {planted}"}))
     team.configure(dedup_cosine_threshold=1)
     system.drain()
-    reply = team.retrieve("pool")
+    reply = team.retrieve("pool", min_score=0)
     assert {hit["kind"] for hit in reply["memories"]} == {"note", "fact", "chunk", "cognitive"}
     ours = [line for line in reply["context"].splitlines() if line and not line.startswith("> ")]
     remarks = [line for line in ours if line.startswith("(")]
     assert {remark.split()[0] for remark in remarks} >= {"(Outdated:", "(True"}
     assert not [remark for remark in remarks if remark.startswith("(Approved")]
     headings = [line for line in ours if line not in remarks]
-    assert sorted(line[-37:-1] for line in headings) == sorted(hit["id"] for hit in reply["memories"])
+    assert sorted(line[-11:-1] for line in headings) == sorted(hit["ref"] for hit in reply["memories"])

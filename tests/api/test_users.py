@@ -67,11 +67,9 @@ def test_a_thread_passes_over_a_users_memory(system, team):
     )
     team.remember_many([f"Message queue note {n}." for n in range(60)])
     system.drain()
-    for asked, next_one in [({}, answer), ({"all_users": True}, aside)]:
-        assert considered(team, "which message broker?", **asked) & {question, aside, answer} == {
-            question,
-            next_one,
-        }
+    for asked, following in [({}, {answer}), ({"all_users": True}, {aside, answer})]:
+        found = considered(team, "which message broker?", **asked)
+        assert found & {question, aside, answer} == {question, *following}
 
 
 def test_no_link_leads_to_a_users_memory(team):
