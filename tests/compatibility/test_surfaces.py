@@ -15,7 +15,6 @@ DECIDED = (
     " pruning_enabled: default was true and is false",
     "POST /v1/retrieve body min_score: default was 0 and is null",
     "memoryops ask --min-score: default was 0.05 and is null",
-    "memory_retrieve takes limit: default was 10 and is 20",
 )
 
 

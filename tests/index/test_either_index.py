@@ -94,7 +94,24 @@ def test_each_filter_works_in_each_mode_and_in_lists(team, indexed):
         for mode in MODES:
             assert team.found("pool", mode=mode, filters=filters) == [event["content"]], (mode, filters)
     assert len(team.memories(tags="José,two")) == 1
-    assert {name for filters in FILTERS for name in filters} == MemoryFilters.model_fields.keys()
+    assert {name for filters in FILTERS for name in filters} == MemoryFilters.model_fields.keys() - {
+        "project"
+    }
+
+
+def test_a_project_and_a_tickets_state_filter_in_each_mode(team, indexed):
+    team.connect_github()
+    ok(team.deliver("issues", github.event("opened", issue=github.issue(title="The pool leaks"))))
+    team.save("pool.md", "The pool is sized by hand.", project="api")
+    team.save("pool.md", "The pool is shared.", project="web")
+    team.remember_many(["pool"] * 60)
+    indexed()
+    for mode in MODES:
+        assert team.found("pool", mode=mode, filters={"project": "api"}) == team.contents(
+            kinds="chunk", project="api"
+        )
+        (issue,) = team.found("pool", mode=mode, filters={"open": True, "kinds": ["event"]})
+        assert "The pool leaks" in issue
 
 
 def test_a_scope_or_a_filter_of_one_row_in_a_hundred_still_fills_the_limit(team, indexed, monkeypatch):

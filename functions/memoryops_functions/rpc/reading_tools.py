@@ -52,7 +52,7 @@ class Question(Purposed, AcrossUsers, Scoped):
     namespaces: list[str] | None = None
     sort: Sort | None = None
     filters: Filters | None = OPAQUE
-    limit: int = Field(20, ge=1, le=50)
+    limit: int = Field(10, ge=1, le=50)
     min_score: Share | None = None
     token_budget: int | None = Field(None, ge=1, le=1_000_000)
     as_of: UpperMoment | None = None
