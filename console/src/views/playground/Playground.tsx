@@ -65,7 +65,15 @@ export default function Playground() {
         </Button>
         <Input label="Token budget" name="budget" type="number" min={1} />
         <Input label="Most memories" name="limit" type="number" min={1} max={100} />
-        <Input label="Least score" name="min_score" placeholder="automatic" type="number" min={0} max={1} step="any" />
+        <Input
+          label="Least score"
+          name="min_score"
+          placeholder="automatic"
+          type="number"
+          min={0}
+          max={1}
+          step="any"
+        />
         <Select label="Mode" name="mode" options={["hybrid", "keyword", "vector"]} />
         <Input
           label="User"
