@@ -96,6 +96,14 @@ def test_a_thread_says_its_title_and_state_once_and_no_fact_is_bare(system, trac
     assert (context.count("The export hangs"), "It is the lock." in context) == (1, True)
 
 
+def test_an_erasure_reaches_a_stored_reply_that_only_names_a_tickets_assignee(system, tracker):
+    reply = tracker.post("/v1/retrieve", json={"query": "open blockers"}, headers={"Idempotency-Key": "once"})
+    assert "Asha Rao" in reply.text
+    (fact,) = (each for each in tracker.memories(kinds="fact") if "Asha Rao" in each["content"])
+    tracker.erase(memory_ids=[fact["id"]])
+    assert system.count("idempotent_replies WHERE strpos(reply, 'Asha') > 0") == 0
+
+
 def test_a_period_or_the_latest_lists_commits_and_nothing_else(system, team):
     days = ["2024-10-31", "2024-11-01", "2024-11-30", "2024-12-01"]
     team.backfill("git", [commit(n, f"Step {n}\n\nA long story.", day) for n, day in enumerate(days)])

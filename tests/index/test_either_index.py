@@ -99,16 +99,20 @@ def test_each_filter_works_in_each_mode_and_in_lists(team, indexed):
     }
 
 
-def test_a_project_and_a_tickets_state_filter_in_each_mode(team, indexed):
+def test_postgresql_serves_a_search_by_project_or_ticket_state(system, team, opensearch):
+    system.use_opensearch(opensearch.url)
     team.connect_github()
     ok(team.deliver("issues", github.event("opened", issue=github.issue(title="The pool leaks"))))
     team.save("pool.md", "The pool is sized by hand.", project="api")
     team.save("pool.md", "The pool is shared.", project="web")
     team.remember_many(["pool"] * 60)
-    indexed()
+    system.drain()
     for mode in MODES:
-        assert team.found("pool", mode=mode, filters={"project": "api"}) == team.contents(
-            kinds="chunk", project="api"
+        found = team.found("pool", mode=mode, filters={"project": "api"})
+        assert (
+            set(found)
+            == team.contents(kinds="chunk", project="api")
+            == {"pool.md\n\nThe pool is sized by hand."}
         )
         (issue,) = team.found("pool", mode=mode, filters={"open": True, "kinds": ["event"]})
         assert "The pool leaks" in issue

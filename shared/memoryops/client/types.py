@@ -2443,6 +2443,8 @@ class Ticket(TypedDict):
     title: str
     state: dict[str, list[str]]
     """Its status, priority and assignees."""
+    derived_from: list[str]
+    """The memories that give its title and its state."""
 
 
 class Told(TypedDict):

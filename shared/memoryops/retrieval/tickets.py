@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from uuid import UUID
 
 from pydantic import Field
 
@@ -38,15 +39,16 @@ _MATCHING = Query(
 )
 _DESCRIBE = Query(
     "describe_tickets",
-    f"""SELECT asked AS thread, facts, (
-                   SELECT split_part(left(m.content, 2000), E'\\n', 1) FROM memories m
-                   WHERE m.namespace = %(namespace)s AND m.thread = asked AND m.kind = 'event' AND {_CURRENT}
-                   ORDER BY m.occurred_at, m.id LIMIT 1) AS headline
+    f"""SELECT asked AS thread, facts, fact_ids, headline, first_id
         FROM unnest(%(tickets)s::text[]) asked, LATERAL (
-            SELECT json_agg(m.metadata ORDER BY m.id) AS facts
+            SELECT json_agg(m.metadata ORDER BY m.id) AS facts, array_agg(m.id ORDER BY m.id) AS fact_ids
             FROM (SELECT * FROM memories
                   WHERE thread = asked AND workspace_id = %(workspace_id)s AND kind = 'fact' OFFSET 0) m
-            WHERE {_CURRENT}) its
+            WHERE {_CURRENT} AND m.metadata ->> 'predicate' IN {_STATE}) its
+        LEFT JOIN LATERAL (
+            SELECT split_part(left(m.content, 2000), E'\\n', 1) AS headline, m.id AS first_id FROM memories m
+            WHERE m.namespace = %(namespace)s AND m.thread = asked AND m.kind = 'event' AND {_CURRENT}
+            ORDER BY m.occurred_at, m.id LIMIT 1) opening ON true
         WHERE facts IS NOT NULL""",
 )
 
@@ -55,6 +57,8 @@ class Ticket(Reply):
     key: str
     title: str
     state: dict[str, list[str]] = Field(description="Its status, priority and assignees.")
+    # By these, an erasure finds a stored reply that has the title or a name.
+    derived_from: list[UUID] = Field(description="The memories that give its title and its state.")
 
     @property
     def line(self) -> str:
@@ -107,5 +111,6 @@ class Tickets:
                 key = next(each["subject"] for each in row["facts"] if each["predicate"] == "status")
                 title = (row["headline"] or "").partition(key)[2].partition(": ")[2]
                 known = {name: values for name, values in state.items() if values}
-                tickets[row["thread"]] = Ticket(key=key, title=title, state=known)
+                cited = list(filter(None, [row["first_id"], *row["fact_ids"]]))
+                tickets[row["thread"]] = Ticket(key=key, title=title, state=known, derived_from=cited)
         return tickets

@@ -23,7 +23,7 @@ _STANDALONE, _CONVERSATION = _Bar(0.22, 0.62, 0.04), _Bar(0.38, 0.55, 0.02)
 # However many there are, hits that are as good as the best stay.
 _HIGHEST_SHARE = 0.98
 # Among few memories, little is close by chance. So a vague question can be trusted on less.
-_FEW, _CLOSE_AMONG_FEW = 30, 0.28
+_CLOSE_AMONG_FEWER_THAN = {10: 0.22, 30: 0.28}
 
 
 def weak(contest: Contest, ranked: Sequence[tuple[float, Candidate]]) -> list[bool]:
@@ -32,7 +32,9 @@ def weak(contest: Contest, ranked: Sequence[tuple[float, Candidate]]) -> list[bo
         return []
     bars = [_CONVERSATION if each.thread in contest.conversations else _STANDALONE for _, each in ranked]
     best, _ = ranked[0]
-    is_answered = best >= bars[0].least or (len(ranked) < _FEW and contest.closeness >= _CLOSE_AMONG_FEW)
+    is_answered = best >= bars[0].least or any(
+        len(ranked) < few and contest.closeness >= close for few, close in _CLOSE_AMONG_FEWER_THAN.items()
+    )
     return [
         not (_is_asked_for(contest, each) or (is_answered and score >= best * bars[place].share_at(place)))
         for place, (score, each) in enumerate(ranked)
