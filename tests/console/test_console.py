@@ -228,6 +228,8 @@ def test_the_playground_says_what_was_left_out_and_takes_feedback(team, console)
     page = console.sign_in(team.key, "/playground?q=pool+limit&limit=1")
     context = team.retrieve("pool limit", limit=1, record_access=False)["context"]
     assert page.get_by_role("group", name="The context").text_content() == context
+    console.sees("Not relevant enough")
+    console.go("/playground?q=pool+limit&limit=1&min_score=0")
     console.sees("Past the most memories")
     helped = page.get_by_role("button", name="It helped").first
     helped.click()
