@@ -122,5 +122,7 @@ def show_retrieved(reply: Mapping[str, Any]) -> None:
         say(f"{reply['total_tokens']} tokens of context. Trace: {reply['query_id']}", "dim")
     if reply["over_budget"] and not reply["memories"]:
         say("Memories were found, but none fits the budget. Raise it with --budget.")
+    elif not reply["memories"]:
+        say(f"Nothing was found. {reply['notice']}")
     elif reply["notice"]:
         say(reply["notice"])

@@ -94,7 +94,7 @@ def test_the_local_model_tells_an_answer_from_a_look_alike(system, stocked, use)
         ],
     )
     assert 1 > answer > 0.7 > look_alike > 0.2 > other > 0
-    reply = stocked.retrieve(QUESTION, rerank=True)
+    reply = stocked.retrieve(QUESTION, rerank=True, min_score=0)
     verdicts = {memory["content"]: memory["score_breakdown"]["rerank"] for memory in reply["memories"]}
     assert reply["degraded"] == []
     assert verdicts[ANSWER] > 0.5 > verdicts["Lunch is at noon."] > 0
