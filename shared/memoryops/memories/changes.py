@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 
-class Change(NamedTuple):
+class Announcement(NamedTuple):
     """Each part is a phrase of the text, or empty."""
 
     subject: str = ""
@@ -170,7 +170,7 @@ def timeless(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def changes_in(text: str) -> tuple[Change, ...]:
+def changes_in(text: str) -> tuple[Announcement, ...]:
     if not any(map(_is_cue, text.lower().split())):
         return ()
     told = (each for each in sentences(text) if not _NO_CHANGE.search(each))
@@ -183,29 +183,31 @@ def _is_cue(word: str) -> bool:
     return bool(_CUE.fullmatch(word.strip(".,;:!*()")))
 
 
-def _changes(sentence: str) -> Iterator[Change]:
+def _changes(sentence: str) -> Iterator[Announcement]:
     is_news, previous = bool(_NOW.match(sentence)), ""
     for whole in _CLAUSE_END.split(sentence):
         clause = _DECIDED.sub(lambda found: f" {_PAST[found[1].lower()]}", _REASON.sub("", whole)).strip()
         change = _by_form(clause) or (_as_statement(clause) if is_news or _NOW.search(clause) else None)
         if previous and (found := _DENIED.fullmatch(clause)):
-            yield Change(before=found["before"], after=previous)
+            yield Announcement(before=found["before"], after=previous)
         elif change and (change.before or not _PRONOUN.search(change.subject)):
             yield change
         previous = clause
 
 
-def _by_form(clause: str) -> Change | None:
+def _by_form(clause: str) -> Announcement | None:
     for form, is_move in _FORMS:
         if found := form.fullmatch(clause):
             parts = found.groupdict("")
             subject = _VERBS.sub("", parts.get("topic") or parts.get("subject", ""))
-            return Change(_NOW.sub("", subject), parts.get("before", ""), parts.get("after", ""), is_move)
+            return Announcement(
+                _NOW.sub("", subject), parts.get("before", ""), parts.get("after", ""), is_move
+            )
     return None
 
 
-def _as_statement(clause: str) -> Change | None:
+def _as_statement(clause: str) -> Announcement | None:
     found = _STATEMENTS[0].fullmatch(re.sub(r"(?i)\b(?:from now on|(?:right|for|by) now)\b", "", clause))
     plain = _NOW.sub("", clause).strip()
     found = found or _STATEMENTS[1].fullmatch(plain) or _STATEMENTS[2].fullmatch(plain)
-    return Change(_NOW.sub("", found["subject"]), after=found["after"]) if found else None
+    return Announcement(_NOW.sub("", found["subject"]), after=found["after"]) if found else None

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from memoryops.memories.changes import (
-    Change,
+    Announcement,
     changes_in,
     resumed_in,
     retracts,
@@ -126,7 +126,7 @@ def _share_half_their_words(new: str, old: str) -> bool:
     return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 
-def _applies(change: Change, new: str, old: str, cosine: float) -> bool:
+def _applies(change: Announcement, new: str, old: str, cosine: float) -> bool:
     held = _held(old)
     subject, after = _as_spelt_in(held, _terms(change.subject)), _terms(change.after)
     if _names_another(change.subject, old) or _holds_elsewhere(change.after, old):
@@ -149,14 +149,14 @@ def _applies(change: Change, new: str, old: str, cosine: float) -> bool:
 
 
 def _shares_subject(
-    subject: frozenset[str], held: frozenset[str], change: Change, old: str, cosine: float
+    subject: frozenset[str], held: frozenset[str], change: Announcement, old: str, cosine: float
 ) -> bool:
     if _has_other_value(change.after, old):
         return bool(subject & held) and cosine >= (_CLOSE if subject - held <= _MEASURES else _ALIKE)
     return len(subject & held) * 2 > len(subject) and cosine >= _CLOSE
 
 
-def _ends(change: Change, new: str, old: str, cosine: float) -> bool:
+def _ends(change: Announcement, new: str, old: str, cosine: float) -> bool:
     """Whether what has ended is what the old text says."""
     held, subject = _held(old), _terms(change.subject)
     thing, *where = _QUALIFIER.split(change.before, maxsplit=1)
@@ -173,7 +173,7 @@ def _ends(change: Change, new: str, old: str, cosine: float) -> bool:
     return not (about and limits) or bool(limits & held) or bool(about & _terms(new))
 
 
-def _is_alternative(change: Change, new: str, old: str, cosine: float) -> bool:
+def _is_alternative(change: Announcement, new: str, old: str, cosine: float) -> bool:
     """Whether the new value answers the question that the old one did."""
     if _has_other_value(change.after, old):
         return True
