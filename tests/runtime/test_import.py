@@ -39,7 +39,7 @@ def test_a_clone_answers_why(command, team, tmp_path):
     git("commit", "--allow-empty", "-m", "Tidy the logo")
     assert [tally(command("import", "git", ".", "--json")) for _ in range(2)] == [(2, 0), (0, 2)]
     settle(team)
-    hit, _ = team.retrieve("why are connections limited per pod?")["memories"]
+    (hit,) = team.retrieve("why are connections limited per pod?")["memories"]
     assert (
         "acme/api: Cap the pool\n\nSix pods would exhaust the server.\n\nFiles: pool é.py" in hit["content"]
     )
