@@ -135,6 +135,7 @@ def over_mcp(cloud, team):
     tool = partial(call_tool, team)
     ual = tool("asset_wrap", memory_id=tool("memory_store", content="Stored over MCP.")["id"])["ual"]
     assert tool("asset_anchor", ual=ual, target="s3")["location"].startswith("s3://")
+    tool("memory_store", content="Too long to embed at once, so a job is queued. " * 200)
     assert tool("memory_retrieve", query="MCP")["memories"][0]["ual"] == ual
     assert (tool("health_check")["status"], tool("audit_verify")["verified"]) == ("ok", True)
     erase_from_the_spool(
