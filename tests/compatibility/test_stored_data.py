@@ -43,8 +43,10 @@ def assert_still_found(team, first_hits):
 
 @contextmanager
 def jobs_of_the_upgrade_set_aside(system):
-    system.sql("CREATE TEMPORARY TABLE aside AS SELECT * FROM jobs WHERE kind = 'recover'")
-    system.sql("DELETE FROM jobs WHERE kind = 'recover'")
+    system.sql(
+        "CREATE TEMPORARY TABLE aside AS SELECT * FROM jobs WHERE kind IN ('recover', 'embed_workspace')"
+    )
+    system.sql("DELETE FROM jobs WHERE kind IN ('recover', 'embed_workspace')")
     yield
     system.sql("INSERT INTO jobs TABLE aside")
 
