@@ -57,7 +57,7 @@ def requests():
         "Name": _note("at most 256 characters", actor="x" * 257),
         "Namespace": _note("at most 64 characters", namespace="x" * 65),
         "URL": _note("at most 2048 characters", url="x" * 2049),
-        "Query": Request("POST /v1/retrieve", {"query": "x" * 8001}, 400, "at most 8000 characters"),
+        "Query": Request("POST /v1/retrieve", {"query": "x" * 1_000_001}, 400, "at most 1000000 characters"),
         "Wrong items": Request(
             "POST /v1/retrieve",
             {"query": "x", "filters": {"kinds": [0] * 1_000_000}},

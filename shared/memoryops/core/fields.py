@@ -96,7 +96,7 @@ Content = Annotated[
     AfterValidator(_text),
     AfterValidator(redact),
 ]
-NonBlank = Annotated[str, StringConstraints(min_length=1), AfterValidator(_text)]
+PastedText = Annotated[str, StringConstraints(min_length=1, max_length=1_000_000), AfterValidator(_text)]
 QueryText = Annotated[str, StringConstraints(min_length=1, max_length=8000), AfterValidator(_text)]
 SecretText = Annotated[str, StringConstraints(min_length=1, max_length=1024), AfterValidator(_text)]
 OneLine = Annotated[str, AfterValidator(_line)]

@@ -5,14 +5,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, create_model, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, create_model, model_validator
 
 from memoryops.core.fields import (
     MAX_TAGS,
     Caption,
     Moment,
     Namespace,
-    NonBlank,
+    PastedText,
     Share,
     UpperMoment,
 )
@@ -37,7 +37,7 @@ POINTS = 10_000
 EVERY_NAMESPACE = "*"
 MAX_NAMESPACES = 100
 
-LongQuery = Annotated[NonBlank, StringConstraints(max_length=1_000_000), AfterValidator(telling_parts)]
+LongQuery = Annotated[PastedText, AfterValidator(telling_parts)]
 _Values = Annotated[list[Caption], Field(min_length=1, max_length=MAX_TAGS)]
 
 
