@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from memoryops.client import MemoryOps
 from tests.support.client import eventually
 
 ROOT = Path(__file__).parents[2]
@@ -73,6 +74,9 @@ def test_the_samples_run(served, checkout, page, said):
         pytest.skip("this machine has no curl")
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     environment = os.environ | served | {"PATH": path, "LANGSMITH_TRACING": "false", "no_proxy": "127.0.0.1"}
+    # What an earlier page stored ranks differently until it is embedded.
+    with MemoryOps(served["MEMORYOPS_URL"], served["MEMORYOPS_API_KEY"]) as client:
+        eventually(lambda: client.workspace.stats()["pending_jobs"] == 0, seconds=300)
     printed = ""
     for language, code in samples(page):
         if {line.partition("#")[0].strip() for line in code.splitlines()} <= STARTED_ELSEWHERE:
